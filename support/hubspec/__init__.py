@@ -1,0 +1,1 @@
+"""Gherkin acceptance tests for chat agents and multi-agent hubs."""
