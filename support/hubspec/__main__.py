@@ -1,0 +1,3 @@
+from hubspec.cli import main
+
+main()

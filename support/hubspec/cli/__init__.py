@@ -1,0 +1,39 @@
+"""The `hubspec` command. Each module here is one command: a thin `command` function over the layers below."""
+
+import importlib
+import sys
+
+import typer
+
+from hubspec.errors import HubspecError
+from hubspec.text.secrets import mask
+
+COMMANDS = (
+    "init",
+    "check",
+    "phrases",
+    "studio",
+    "capture",
+    "convert",
+    "report",
+    "watch",
+    "doctor",
+    "serve",
+    "mutate",
+    "matrix",
+    "compare",
+    "judge",
+)
+
+
+def main() -> None:
+    app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+    app.callback(help="Tools around a hubspec suite. To run scenarios, use `behave`.")(lambda: None)
+    # Import only the command asked for: the practice hub is started this way for every run.
+    for name in [name for name in COMMANDS if sys.argv[1:2] == [name]] or COMMANDS:
+        app.command(name)(importlib.import_module(f"hubspec.cli.{name}").command)
+    try:
+        app(prog_name="hubspec")
+    except HubspecError as error:
+        print(mask(str(error)), file=sys.stderr)
+        sys.exit(2)

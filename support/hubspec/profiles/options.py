@@ -1,0 +1,78 @@
+"""What `behave -D NAME=VALUE`, or HUBSPEC_NAME in the environment, says about one run."""
+
+import os
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+from hubspec.errors import BadInput
+
+
+def _switch(text: str) -> bool:
+    if text.lower() not in ("1", "true", "yes", "on", "0", "false", "no", "off"):
+        raise ValueError("1 or 0")
+    return text.lower() in ("1", "true", "yes", "on")
+
+
+def _whole(least: int) -> Callable[[str], int]:
+    def read(text: str) -> int:
+        if not text.isdecimal() or int(text) < least:
+            raise ValueError(f"a whole number, at least {least}")
+        return int(text)
+
+    return read
+
+
+def _shard(text: str) -> tuple[int, int]:
+    found = re.fullmatch(r"(\d+)/(\d+)", text)
+    if found is None or not 1 <= int(found[1]) <= int(found[2]):
+        raise ValueError("I/N with I from 1 to N, such as 2/3")
+    return int(found[1]), int(found[2])
+
+
+READERS: dict[str, Callable[[str], Any]] = {
+    "profile": str,
+    "url": str,
+    "out": str,
+    "keep": _switch,
+    "verbose": _switch,
+    "rounds": _whole(1),
+    "messages": _whole(1),
+    "trials": _whole(1),
+    "seed": _whole(0),
+    "shard": _shard,
+    "timings": str,
+    "cluster": str,
+}
+
+
+@dataclass(frozen=True)
+class Options:
+    profile: str = "fast"
+    url: str | None = None
+    out: str | None = None
+    keep: bool = False
+    verbose: bool = False
+    rounds: int | None = None
+    messages: int | None = None
+    trials: int | None = None
+    seed: int | None = None
+    shard: tuple[int, int] | None = None
+    timings: str | None = None
+    cluster: str | None = None
+
+    @classmethod
+    def read(cls, defines: Mapping[str, str]) -> Self:
+        """A define wins over the environment. Names that are not ours are left to the user's own steps."""
+        values = {}
+        for name, reader in READERS.items():
+            variable = f"HUBSPEC_{name.upper()}"
+            text = str(defines.get(name, os.environ.get(variable, ""))).strip()
+            try:
+                if text:
+                    values[name] = reader(text)
+            except ValueError as error:
+                given = f"-D {name}" if name in defines else variable
+                raise BadInput(f"{given}={text} should be {error}.") from None
+        return cls(**values)

@@ -1,0 +1,133 @@
+"""The keys of a profile."""
+
+from typing import Annotated, Any, Literal, Self
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, ConfigDict, Field, model_validator
+
+from hubspec.profiles.needs import Need
+from hubspec.profiles.validation import Seconds, Settings
+
+
+def _http_address(url: str) -> str:
+    parts = urlsplit(url)
+    if parts.scheme not in ("http", "https") or not parts.hostname:
+        raise ValueError('should be an address such as "http://127.0.0.1:8000"')
+    return url
+
+
+Address = Annotated[str, AfterValidator(_http_address)]
+
+
+class TargetSettings(Settings):
+    """What every kind of target has. A driver's own settings class checks the other keys."""
+
+    model_config = ConfigDict(extra="allow")
+
+    kind: str
+    url: Address | None = None
+    """Where an attached target is. For a launched one, where it will be: it may hold {port}."""
+    launch: tuple[str, ...] = ()
+    env: dict[str, str] = {}
+    files: dict[str, str] = {}
+    """Written into a launched target's scratch home before it starts."""
+    programs: tuple[str, ...] = ("git", "sh")
+    """All that is on a launched target's PATH."""
+    lacks: tuple[Need, ...] = ()
+    exclusive: bool = False
+    """Nobody else uses this attached target."""
+    repository: str | None = None
+    """A checkout of the target, whose commit the run records."""
+    prompts: tuple[str, ...] = ()
+    """Files whose hashes the run records; wildcards work."""
+
+    @model_validator(mode="after")
+    def _is_somewhere(self) -> Self:
+        if not self.url and not self.launch:
+            raise ValueError('needs "url", to attach to a running target, or "launch", to start one')
+        return self
+
+
+class ModelSettings(Settings):
+    """What the target's own model calls reach."""
+
+    mode: Literal["scripted", "live", "record", "replay"] = "live"
+    script: str = "default"
+    """A name in fixtures/scripts, or a path. In every mode it says how to tell agent and stage."""
+    port: int | None = Field(None, ge=1, le=65535)
+    """Where the stand-in listens, for an attached target that was pointed at it."""
+    kind: Literal["ollama", "openai"] = "ollama"
+    url: Address | None = None
+    model: str | None = None
+    """The real model that answers, whichever one the target asks for."""
+    api_key: str = ""
+    options: dict[str, Any] = {}
+    """Added to every request to the real model, such as temperature or a token limit."""
+    cassette: str | None = None
+    """The folder of recordings; fixtures/cassettes/<profile> unless given."""
+    fault: str | None = None
+    """A deliberate fault that the stand-in injects."""
+
+
+class HelperModel(Settings):
+    """A model that hubspec itself calls: the judge, or the simulated user."""
+
+    kind: Literal["openai", "ollama", "anthropic"]
+    url: Address | None = None
+    model: str
+    api_key: str = ""
+    votes: int = Field(1, ge=1, le=15)
+
+
+class Timeouts(Settings):
+    reply: Seconds = 90
+    collaboration: Seconds = 300
+    """For a phase, a recap or the tasks."""
+    memory: Seconds = 120
+    quiet: Seconds = 2
+    join: Seconds = 0
+    request: Seconds = 15
+    """For an HTTP call that does not wait on a model."""
+    launch: Seconds = 30
+    judge: Seconds = 120
+
+
+class KnownFailure(Settings):
+    file: str
+    scenario: str
+    step: str
+    why: str = Field(min_length=1)
+
+
+class Profile(Settings):
+    name: str
+    """Set from the file's name."""
+    description: str = ""
+    target: TargetSettings
+    model: ModelSettings = Field(default_factory=ModelSettings.model_construct)
+    judge: HelperModel | None = None
+    simulated_user: HelperModel | None = None
+    roster: dict[str, str] = {}
+    timeouts: Timeouts = Field(default_factory=Timeouts.model_construct)
+    users: dict[str, dict[str, Any]] = {}
+    known_failures: tuple[KnownFailure, ...] = ()
+
+    @model_validator(mode="after")
+    def _can_reach_the_stand_in(self) -> Self:
+        if self.model.mode != "live" and not self.has_stand_in:
+            raise ValueError(
+                f'model.mode "{self.model.mode}" on an attached target needs "model.port": '
+                "the port on this machine to which the target sends its model calls"
+            )
+        return self
+
+    @property
+    def is_launched(self) -> bool:
+        return bool(self.target.launch)
+
+    @property
+    def has_stand_in(self) -> bool:
+        """Whether the target's model calls pass through hubspec."""
+        if self.is_launched:
+            return self.model.mode != "live" or self.model.url is not None
+        return self.model.port is not None
