@@ -1,0 +1,3 @@
+from hubspec.runner import take_over
+
+take_over(__file__)
