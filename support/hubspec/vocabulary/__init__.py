@@ -1,0 +1,43 @@
+"""The language of feature files: phrases, subjects and checks, and how a step's words find them.
+
+A module of steps registers each with a decorator. The function takes the scene, then the expression's values:
+
+    @then("{agent} apologises")
+    def apologises(scene: Scene, agent: str) -> None:
+        '''What it means, then examples.
+
+        Then Assistant apologises
+        '''
+"""
+
+from hubspec.vocabulary.binding import BoundStep, StepText, Vocabulary
+from hubspec.vocabulary.parameters import choice, parameter
+from hubspec.vocabulary.phrases import Phrase, Registry
+from hubspec.vocabulary.tables import Table, columns, pairs
+
+VOCABULARY = Vocabulary()
+
+given = VOCABULARY.phrases.decorator("Given")
+when = VOCABULARY.phrases.decorator("When")
+then = VOCABULARY.phrases.decorator("Then")
+subject = VOCABULARY.subjects.decorator("subject")
+check = VOCABULARY.checks.decorator("check")
+
+__all__ = [
+    "VOCABULARY",
+    "BoundStep",
+    "Phrase",
+    "Registry",
+    "StepText",
+    "Table",
+    "Vocabulary",
+    "check",
+    "choice",
+    "columns",
+    "given",
+    "pairs",
+    "parameter",
+    "subject",
+    "then",
+    "when",
+]

@@ -1,0 +1,141 @@
+"""From a step as written to a call that is ready to run. `within`, lists and doc strings are handled here."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from hubspec.errors import BadInput
+from hubspec.profiles import Need, Project
+from hubspec.vocabulary.parameters import COLUMN, DURATION, PARAMETERS, Parameter, Quotes, seconds
+from hubspec.vocabulary.phrases import Phrase, Reading, Registry
+from hubspec.vocabulary.quoting import separate
+from hubspec.vocabulary.tables import Table, items
+
+if TYPE_CHECKING:
+    from hubspec.scene import Scene
+
+_WITHIN = re.compile(rf" within ({DURATION})(?= with$|$)", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class StepText:
+    text: str
+    """Without its keyword. In an outline, with the `<column>`s left in."""
+    doc_string: str | None = None
+    table: Table | None = None
+    cells: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(slots=True)
+class BoundStep:
+    phrase: Phrase
+    arguments: list[Any]
+    """Plain values, and a BoundStep for each nested subject, check or action."""
+    needs: frozenset[Need]
+    waives: frozenset[Need]
+    to_vet: list[tuple[Parameter, Any]]
+    within: float | None = None
+
+    @property
+    def is_check(self) -> bool:
+        return self.phrase.keyword == "Then"
+
+    def vet(self, project: Project) -> None:
+        """Raise BadInput if the step names a fixture or the like that the project lacks."""
+        for parameter, value in self.to_vet:
+            if parameter.vet:
+                parameter.vet(value, project)
+
+    def run(self, scene: "Scene") -> None:
+        with scene.waiting.at_most(self.within):
+            self._call(scene)
+
+    def _call(self, scene: "Scene") -> Any:
+        values = [
+            each._as_argument(scene) if isinstance(each, BoundStep) else each for each in self.arguments
+        ]
+        return self.phrase.function(scene, *values)
+
+    def _as_argument(self, scene: "Scene") -> Any:
+        """An action is handed over to be performed; a subject or check, as what its function returns."""
+        return partial(self._call, scene) if self.phrase.keyword == "When" else self._call(scene)
+
+
+class Vocabulary:
+    def __init__(self) -> None:
+        self.phrases = Registry(self._nested)
+        self.subjects = Registry(self._nested)
+        self.checks = Registry(self._nested)
+
+    def bind(self, step: StepText) -> BoundStep | None:
+        """None if no phrase fits. Raises BadInput if one fits but the step has no meaning."""
+        skeleton, texts = separate(step.text, step.cells)
+        within = _WITHIN.search(skeleton)
+        if within:
+            skeleton = _WITHIN.sub("", skeleton)
+        for spelling in _spellings(skeleton, step, len(texts)):
+            if reading := self.phrases.read(spelling):
+                bound = _bind_whole(reading, step, texts, spelled_out=spelling == skeleton)
+                return _limit(bound, seconds(within[1])) if within else bound
+        return None
+
+    def _nested(self, kind: str, words: str) -> Reading | None:
+        if kind != "action":
+            return (self.subjects if kind == "subject" else self.checks).read(words)
+        reading = self.phrases.read(f"I {words}")
+        return reading if reading and reading.phrase.keyword == "When" else None
+
+
+def _spellings(skeleton: str, step: StepText, quotes: int) -> Iterator[str]:
+    """The skeleton with the doc string or table in each place where it may belong, then as it is."""
+    if step.doc_string is not None:
+        words = skeleton.split()
+        for place in range(len(words), 0, -1):
+            yield " ".join([*words[:place], f'"{quotes}"', *words[place:]])
+    elif step.table is not None:
+        yield f"{skeleton} {COLUMN}"
+    yield skeleton
+
+
+def _bind_whole(reading: Reading, step: StepText, texts: list[str], *, spelled_out: bool) -> BoundStep:
+    if step.doc_string is not None and spelled_out:
+        raise BadInput("This step has all its text already, so the doc string below it would be ignored.")
+    is_list = step.table is not None and step.doc_string is None and not spelled_out
+    tables = [step.table] if step.table is not None and not is_list else []
+    quotes = Quotes([*texts, step.doc_string or ""], items(step.table or ()) if is_list else ())
+    bound = _bind(reading, quotes, tables)
+    if tables:
+        raise BadInput("This step takes no table, so the one below it would be ignored.")
+    return bound
+
+
+def _bind(reading: Reading, quotes: Quotes, tables: list[Table]) -> BoundStep:
+    """`tables` holds the step's table until a phrase takes it."""
+    phrase = reading.phrase
+    bound = BoundStep(phrase, [], phrase.needs, phrase.waives, [])
+    for argument in reading.arguments:
+        if isinstance(argument, Reading):
+            value = _bind(argument, quotes, tables)
+            bound.needs |= value.needs
+            bound.waives |= value.waives
+            bound.to_vet += value.to_vet
+        else:
+            parameter = PARAMETERS[argument[0]]
+            value = parameter.convert(argument[1], quotes)
+            if parameter.vet:
+                bound.to_vet.append((parameter, value))
+        bound.arguments.append(value)
+    if phrase.table:
+        if not tables:
+            raise BadInput("This step needs a table below it.")
+        bound.arguments.append(phrase.table(tables.pop()))
+    return bound
+
+
+def _limit(bound: BoundStep, within: float) -> BoundStep:
+    if not (bound.is_check and bound.phrase.waits):
+        raise BadInput('"within" goes with a check that waits for something to happen; this step does not.')
+    bound.within = within
+    return bound

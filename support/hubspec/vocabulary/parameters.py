@@ -1,0 +1,119 @@
+"""What each `{name}` in an expression matches, and the value that it becomes."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from hubspec.checks.amounts import Amount
+from hubspec.checks.patterns import Pattern
+from hubspec.errors import BadInput
+from hubspec.profiles import Project
+from hubspec.text.folding import fold
+
+QUOTE = r'"\d+"'
+"""Quoted text, as it stands in a skeleton."""
+
+COLUMN = "[column]"
+"""Stands in a skeleton for a list that is given as a table."""
+
+NAME = rf"""(?:{QUOTE}|@?[^\s"',@\[]+)"""
+
+
+@dataclass(frozen=True)
+class Quotes:
+    """The text that was lifted out of one step."""
+
+    texts: Sequence[str]
+    column: Sequence[str] = ()
+
+    def text(self, token: str) -> str:
+        return _not_blank(self.texts[int(token.strip('"'))])
+
+    def name(self, token: str) -> str:
+        return (self.text(token) if token.startswith('"') else token).removeprefix("@")
+
+    def items(self, tokens: str) -> tuple[str, ...]:
+        if tokens == COLUMN:
+            return tuple(map(_not_blank, self.column))
+        return tuple(map(self.text, re.findall(QUOTE, tokens)))
+
+
+@dataclass(frozen=True)
+class Parameter:
+    regexp: str
+    """In lower case, without capturing groups."""
+    convert: Callable[[str, Quotes], Any]
+    vet: Callable[[Any, Project], object] | None = None
+    """Raises BadInput before a run if the value names something that the project lacks."""
+
+
+PARAMETERS: dict[str, Parameter] = {}
+
+
+def parameter(
+    name: str,
+    regexp: str = QUOTE,
+    convert: Callable[[str, Quotes], Any] = lambda token, quotes: quotes.text(token),
+    *,
+    vet: Callable[[Any, Project], object] | None = None,
+) -> None:
+    """Define `{name}`; by default it is quoted text."""
+    PARAMETERS[name] = Parameter(regexp, convert, vet)
+
+
+def choice(name: str, values: Mapping[str, Any]) -> None:
+    """Define `{name}` as one of some fixed words, each standing for a value."""
+    parameter(name, "|".join(map(re.escape, values)), lambda words, _: values[words.lower()])
+
+
+def _not_blank(text: str) -> str:
+    if not fold(text):
+        raise BadInput("The text in this step is empty, so the step means nothing.")
+    return text
+
+
+def _list_without(wrong: str, right: str) -> Callable[[str, Quotes], tuple[str, ...]]:
+    def read(tokens: str, quotes: Quotes) -> tuple[str, ...]:
+        if wrong in tokens.lower().split():
+            raise BadInput(
+                f'This list can be read in two ways. Join its items with "{right}", not "{wrong}".'
+            )
+        return quotes.items(tokens)
+
+    return read
+
+
+def _names(tokens: str, quotes: Quotes) -> tuple[str, ...]:
+    names = tuple(map(quotes.name, re.split(r",? and |, ?", tokens, flags=re.IGNORECASE)))
+    if len(set(map(fold, names))) < len(names):
+        raise BadInput("This step names someone twice.")
+    return names
+
+
+def _whole_number(digits: str, _: Quotes) -> int:
+    if int(digits) < 0:
+        raise BadInput(f"{digits} is less than nothing.")
+    return int(digits)
+
+
+def seconds(words: str) -> float:
+    number, unit = words.lower().split()
+    if not float(number):
+        raise BadInput("Nothing can happen in no time at all.")
+    return float(number) * {"mil": 0.001, "sec": 1, "min": 60}[unit[:3]]
+
+
+DURATION = r"\d+(?:\.\d+)? (?:millisecond|second|minute)s?"
+_LIST = rf"{re.escape(COLUMN)}|{QUOTE}(?:(?:, ?|,? (?:and|or|nor) ){QUOTE})*"
+
+parameter("string")
+parameter("int", r"-?\d+", _whole_number)
+parameter("pattern", QUOTE, lambda token, quotes: Pattern.checked(quotes.text(token)))
+parameter("agent", NAME, lambda token, quotes: quotes.name(token))
+parameter("agents", rf"{NAME}(?:(?:,? and |, ?){NAME})*", _names)
+parameter("list", _LIST, lambda tokens, quotes: quotes.items(tokens))
+parameter("or_list", _LIST, _list_without("and", "or"))
+parameter("and_list", _LIST, _list_without("or", "and"))
+parameter("duration", DURATION, lambda words, _: seconds(words))
+parameter("amount", Amount.REGEXP, lambda words, _: Amount.read(words))

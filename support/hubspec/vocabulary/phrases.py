@@ -1,0 +1,149 @@
+"""A phrase, and a registry that finds the one that some words mean."""
+
+import inspect
+import re
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Protocol, TypeVar
+
+from hubspec.errors import BadInput
+from hubspec.profiles import Need
+from hubspec.vocabulary.expressions import Expression, fixed_words, lower
+from hubspec.vocabulary.tables import Table
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_NESTED = re.compile(r" ?\{(subject|check|action)\} ?")
+_FIRST_EXAMPLE = re.compile(r"^(?=(?:Given|When|Then) )", re.MULTILINE)
+
+
+@dataclass(eq=False)
+class Phrase:
+    expression: str
+    keyword: str
+    """Given, When or Then, although any keyword works; or else "subject" or "check". Only a Then checks."""
+    function: Callable[..., Any]
+    needs: frozenset[Need] = frozenset()
+    waives: frozenset[Need] = frozenset()
+    """Needs of other steps that do not apply in a scenario that has this one."""
+    table: Callable[[Table], Any] | None = None
+    """Reads the step's table, which becomes the function's last argument."""
+    waits: bool = True
+    """Whether a Then takes `within 30 seconds`."""
+
+    @property
+    def topic(self) -> str:
+        return self.function.__module__.rpartition(".")[2].replace("_", " ")
+
+    @property
+    def summary(self) -> str:
+        return " ".join(self._documentation[0].split())
+
+    @property
+    def examples(self) -> list[str]:
+        """The steps that end the docstring, each with its table or doc string."""
+        return [example.rstrip() for example in self._documentation[1:]]
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        return fixed_words(self.expression)
+
+    @cached_property
+    def parts(self) -> list[Expression | str]:
+        """Plain stretches of the expression, and between them the names of the nested kinds of phrase."""
+        pieces = _NESTED.split(self.expression.removesuffix(":"))
+        return [piece if index % 2 else Expression(piece) for index, piece in enumerate(pieces) if piece]
+
+    @property
+    def _documentation(self) -> list[str]:
+        return _FIRST_EXAMPLE.split(inspect.getdoc(self.function) or "")
+
+
+@dataclass(frozen=True)
+class Reading:
+    """One way to read some words: a phrase, and what each of its parameters matched."""
+
+    phrase: Phrase
+    arguments: Sequence["tuple[str, str] | Reading"]
+
+
+class Decorator(Protocol):
+    def __call__(
+        self,
+        expression: str,
+        *,
+        needs: Collection[Need] = (),
+        waives: Collection[Need] = (),
+        table: Callable[[Table], Any] | None = None,
+        waits: bool = True,
+    ) -> Callable[[F], F]: ...
+
+
+Nested = Callable[[str, str], Reading | None]
+"""Reads words as a "subject", a "check" or an "action"."""
+
+
+class Registry:
+    def __init__(self, nested: Nested) -> None:
+        self._phrases: dict[str, Phrase] = {}
+        self._readings: dict[str, Reading | None] = {}
+        self._nested = nested
+
+    def __iter__(self) -> Iterator[Phrase]:
+        return iter(self._phrases.values())
+
+    def decorator(self, keyword: str) -> Decorator:
+        def define(
+            expression: str, *, needs: Collection[Need] = (), waives: Collection[Need] = (), **options: Any
+        ) -> Callable[[F], F]:
+            def register(function: F) -> F:
+                self._add(
+                    Phrase(expression, keyword, function, frozenset(needs), frozenset(waives), **options)
+                )
+                return function
+
+            return register
+
+        return define
+
+    def read(self, skeleton: str) -> Reading | None:
+        if skeleton not in self._readings:
+            self._readings[skeleton] = self._search(skeleton)
+        return self._readings[skeleton]
+
+    def _add(self, phrase: Phrase) -> None:
+        earlier = self._phrases.get(lower(phrase.expression))
+        # behave runs a project's step files again when it loads them twice; that is no clash.
+        if earlier and earlier.function.__code__ != phrase.function.__code__:
+            raise BadInput(f'The phrase "{phrase.expression}" is defined twice.')
+        self._phrases[lower(phrase.expression)] = phrase
+        self._readings.clear()
+
+    def _search(self, skeleton: str) -> Reading | None:
+        words, present = skeleton.split(), set(lower(skeleton).split())
+        # The most specific phrase wins: `every agent speaks` over `{subject} {check}`.
+        candidates = sorted(
+            (each for each in self if each.words <= present), key=lambda each: -len(each.words)
+        )
+        for phrase in candidates:
+            if (arguments := self._fit(phrase.parts, words)) is not None:
+                return Reading(phrase, arguments)
+        return None
+
+    def _fit(
+        self, parts: Sequence[Expression | str], words: Sequence[str]
+    ) -> list[tuple[str, str] | Reading] | None:
+        """Share `words` out among `parts`, trying each place where the first could end."""
+        first, *rest = parts
+        for cut in range(1, len(words)) if rest else [len(words)]:
+            found = self._fit_one(first, " ".join(words[:cut]))
+            if found is not None and (others := self._fit(rest, words[cut:]) if rest else []) is not None:
+                return [*found, *others]
+        return None
+
+    def _fit_one(self, part: Expression | str, words: str) -> Sequence[tuple[str, str] | Reading] | None:
+        if isinstance(part, Expression):
+            return part.match(words)
+        reading = self._nested(part, words)
+        return None if reading is None else [reading]
