@@ -1,0 +1,116 @@
+"""The routes as a Starlette application, and the server that runs it on loopback."""
+
+import asyncio
+import json
+import os
+import socket
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from types import FrameType
+
+import uvicorn
+from starlette.applications import Starlette
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, PlainTextResponse, Response
+from starlette.routing import Route, WebSocketRoute
+from starlette.websockets import WebSocket
+
+from hubspec.practice.api import channels, collaborations, general, learnings, messages, sockets
+from hubspec.practice.api.access import Access, Caller
+from hubspec.practice.api.calls import Call, Fields, Guard, Handler
+from hubspec.practice.hub import Hub
+from hubspec.practice.refusal import Refusal
+from hubspec.practice.switches import Switches
+
+_PAGE = "<!DOCTYPE html><title>Practice hub</title><p>This is hubspec's practice hub. Try /api/health."
+
+
+@dataclass
+class _Endpoints:
+    hub: Hub
+    switches: Switches
+    access: Access
+
+    async def http(self, guard: Guard, handler: Handler, request: Request) -> Response:
+        try:
+            caller = self._admit(guard, request)
+            body = Fields.parse(await request.body())
+            answer = handler(Call(self.hub, self.switches, self.access, caller, request, body))
+        except Refusal as refusal:
+            return _plain(str(refusal), refusal.status)
+        if answer is None:
+            return Response(status_code=204)
+        return Response(json.dumps(answer), media_type="application/json")
+
+    async def websocket(self, socket: WebSocket) -> None:
+        try:
+            self.access.check_client(socket)
+            listener = sockets.listener_for(
+                socket, self.hub.channels, self.access.identify(socket, writing=False)
+            )
+        except Refusal as refusal:
+            await socket.send_denial_response(_plain(str(refusal), refusal.status))
+        else:
+            await sockets.relay(socket, self.hub.channels, listener)
+
+    def _admit(self, guard: Guard, request: Request) -> Caller:
+        writing = request.method not in ("GET", "HEAD")
+        if guard != "nobody":
+            self.access.check_client(request)
+            self.access.count(request, writing=writing)
+        return self.access.identify(request, writing=writing) if guard == "session" else Caller(role="viewer")
+
+
+def application(hub: Hub, switches: Switches) -> Starlette:
+    endpoints = _Endpoints(hub, switches, Access(switches))
+    routes = [
+        Route(path, partial(endpoints.http, guard, handler), methods=[method])
+        for module in (general, channels, messages, collaborations, learnings)
+        for method, path, guard, handler in module.routes.table
+    ]
+    return Starlette(
+        routes=[*routes, WebSocketRoute("/ws", endpoints.websocket)],
+        exception_handlers={404: _no_such_route, 405: _wrong_method},
+    )
+
+
+def run(app: Starlette, port: int, on_listening: Callable[[str], object]) -> None:
+    # asyncio turns Nagle's algorithm off only where the protocol is named; with it on, answers take 40 ms.
+    with socket.socket(socket.AF_INET, socket.SOCK_STREAM, socket.IPPROTO_TCP) as listening:
+        listening.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        listening.bind(("127.0.0.1", port))
+        listening.listen()
+        on_listening(f"http://127.0.0.1:{listening.getsockname()[1]}")
+        config = uvicorn.Config(
+            app,
+            loop="asyncio",
+            ws="websockets-sansio",
+            ws_ping_interval=None,
+            ws_per_message_deflate=False,
+            lifespan="off",
+            log_level="warning",
+            timeout_keep_alive=600,
+        )
+        _AbruptServer(config).run([listening])
+
+
+class _AbruptServer(uvicorn.Server):
+    """There is no state to save, so a signal waits for no model and no socket; only for a file write."""
+
+    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        asyncio.get_running_loop().call_soon_threadsafe(os._exit, 0)
+
+
+async def _no_such_route(request: Request, _: Exception) -> Response:
+    if request.url.path == "/ws":
+        return _plain("Bad Request", 400)
+    return _plain("404 page not found", 404) if request.url.path.startswith("/api/") else HTMLResponse(_PAGE)
+
+
+async def _wrong_method(_request: Request, _error: Exception) -> Response:
+    return _plain("Method not allowed", 405)
+
+
+def _plain(text: str, status: int) -> Response:
+    return PlainTextResponse(f"{text}\n".encode(errors="replace"), status)

@@ -1,0 +1,141 @@
+"""Slash commands. They run before the send is answered, and a refusal is a notice, not an HTTP error."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Literal
+
+from hubspec.practice.agents import Roster
+from hubspec.practice.channels import Channels
+from hubspec.practice.collaboration import Collaboration, Collaborations
+from hubspec.practice.lifecycle import Lifecycle
+from hubspec.practice.messages import Message, notice
+from hubspec.practice.options import Options, is_deliverables_folder
+from hubspec.practice.refusal import Refusal
+from hubspec.practice.workspace import Workspace
+
+_LEADING_MENTIONS = re.compile(r"^(@\w+[\s,]*)+")
+
+
+@dataclass(frozen=True)
+class Outcome:
+    response: str = ""
+    """Stored in place of the typed line. Without one, the line itself is stored."""
+    about: Collaboration | None = None
+    created: Collaboration | None = None
+
+
+@dataclass
+class Commands:
+    roster: Roster
+    channels: Channels
+    collaborations: Collaborations
+    lifecycle: Lifecycle
+
+    def run(self, message: Message) -> Collaboration | None:
+        """Carry the command out, and give the collaboration that it created, if any."""
+        name, arguments = _first_word(message.content)
+        try:
+            if not (command := self._commands().get(name.lower())):
+                raise Refusal(f"Unknown command: {name}\n/help lists the commands.")
+            outcome = command(arguments, message)
+        except Refusal as refusal:
+            outcome = Outcome(f"❌ {refusal}")
+        if outcome.response:
+            message = notice(message.channel, outcome.response)
+            message.metadata = outcome.about.stamp() if outcome.about else {}
+        self.channels.post(message)
+        return outcome.created
+
+    def _commands(self) -> dict[str, Callable[[str, Message], Outcome]]:
+        return {
+            "/collaborate": partial(self._create, "discussion"),
+            "/runbook": partial(self._create, "runbook"),
+            "/submit-plan": partial(self._act, self.lifecycle.submit, "📋 **Plan Submitted**"),
+            "/approve-plan": partial(self._act, self.lifecycle.approve, "✅ **Plan Approved**"),
+            "/resume-plan": partial(self._act, self.lifecycle.resume, "▶️ **Plan Resumed**"),
+            "/cancel-plan": partial(self._act, self.lifecycle.cancel, "🛑 **Collaboration Cancelled**"),
+            "/revise-plan": self._revise,
+            "/complete-collab": self._complete,
+            "/collab-status": self._status,
+            "/pause-agent": partial(self._pause, True),
+            "/unpause-agent": partial(self._pause, False),
+            "/help": self._help,
+        }
+
+    def _create(self, source: Literal["discussion", "runbook"], arguments: str, message: Message) -> Outcome:
+        options = Options.read(arguments)
+        team, strangers = self.roster.mentioned(options.rest), self.roster.strangers(options.rest)
+        fewest = 2 if source == "discussion" else 1
+        if len(team) < fewest and strangers:
+            raise Refusal(f"Could not resolve enough agents. Unresolved: @{', @'.join(strangers)}")
+        if len(team) < fewest:
+            raise Refusal(f"At least {'2 agents' if fewest == 2 else '1 agent'} must be @mentioned.")
+        if not (goal := _LEADING_MENTIONS.sub("", options.rest)):
+            raise Refusal("Say what the goal is, after the mentions.")
+        collaboration = Collaboration(
+            goal=goal,
+            description=options.rest,
+            team=team,
+            origin=message.channel,
+            created_by=message.sender.name,
+            budget=options.budget,
+            source=source,
+            execution_mode="worktree" if "--worktree" in options.flags else "sandbox",
+            repository=self._repository(options, message),
+        )
+        self.lifecycle.create(collaboration)
+        return Outcome(created=collaboration)
+
+    def _repository(self, options: Options, message: Message) -> Workspace | None:
+        path = options.source(message.metadata)
+        if is_deliverables_folder(path):
+            text = f"⚠️ Ignored the workspace `{path}`: it is another collaboration's deliverables folder."
+            self.channels.post(notice(message.channel, text))
+            return None
+        if not (path and options.binds_source):
+            return None
+        if repository := Workspace.at(path):
+            return repository
+        raise Refusal(f"The workspace must be the absolute path of a folder, and `{path}` is not.")
+
+    def _act(
+        self, action: Callable[[Collaboration], None], headline: str, arguments: str, _: Message
+    ) -> Outcome:
+        collaboration = self.collaborations.typed_as(_first_word(arguments)[0])
+        action(collaboration)
+        return Outcome(f"{headline} (`{collaboration.short_id}`)", about=collaboration)
+
+    def _revise(self, arguments: str, _: Message) -> Outcome:
+        typed_id, feedback = _first_word(arguments)
+        if not feedback:
+            raise Refusal("Usage: /revise-plan ID FEEDBACK")
+        self.lifecycle.revise(self.collaborations.typed_as(typed_id), feedback)
+        return Outcome()
+
+    def _complete(self, arguments: str, message: Message) -> Outcome:
+        complete = partial(self.lifecycle.complete, force="--force" in arguments.split())
+        return self._act(
+            complete, "✅ **Collaboration Completed**", arguments.replace("--force", ""), message
+        )
+
+    def _status(self, arguments: str, _: Message) -> Outcome:
+        chosen = [self.collaborations.typed_as(arguments)] if arguments else self.collaborations.open()
+        lines = [f"- `{each.short_id}` {each.phase}: {each.title}" for each in chosen]
+        return Outcome("\n".join(["**Collaborations**", *lines]) if lines else "No active collaborations.")
+
+    def _pause(self, paused: bool, arguments: str, _: Message) -> Outcome:
+        name = arguments.removeprefix("@")
+        if not (agent := self.roster.named(name)):
+            raise Refusal(self.roster.not_found(name))
+        agent.paused = paused
+        return Outcome(f"@{agent.name} is {'paused' if paused else 'active'}.")
+
+    def _help(self, _arguments: str, _message: Message) -> Outcome:
+        return Outcome(f"**Available Commands:** {', '.join(self._commands())}")
+
+
+def _first_word(text: str) -> tuple[str, str]:
+    first, rest, *_ = [*text.strip().split(maxsplit=1), "", ""]
+    return first, rest

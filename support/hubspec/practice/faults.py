@@ -1,0 +1,197 @@
+"""Deliberate faults, to see whether a suite notices them. Each replaces one of the rules."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from types import MappingProxyType
+
+from hubspec.practice.agents import Speaker
+from hubspec.practice.collaboration import Budget, Collaboration, Discussion, Phase, Plan
+from hubspec.practice.messages import Message
+from hubspec.practice.plans import Task
+from hubspec.practice.replies import TaskStatus
+from hubspec.practice.router import Intent, Mode, Route
+from hubspec.practice.rules import Rules
+from hubspec.practice.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Fault:
+    name: str
+    description: str
+    rules: Rules
+
+
+_faults: dict[str, Fault] = {}
+FAULTS: Mapping[str, Fault] = MappingProxyType(_faults)
+
+
+def rules_with(fault: str | None) -> Rules:
+    if fault is None:
+        return Rules()
+    if fault not in FAULTS:
+        raise ValueError(f"The practice hub has no fault named {fault!r}. It has: {', '.join(FAULTS)}.")
+    return FAULTS[fault].rules
+
+
+def _fault(name: str, description: str) -> Callable[[type[Rules]], type[Rules]]:
+    def register(rules: type[Rules]) -> type[Rules]:
+        _faults[name] = Fault(name, description, rules())
+        return rules
+
+    return register
+
+
+@_fault("closure", "A thank-you goes to the model.")
+class _NoClosure(Rules):
+    def canned_reply(self, text: str, answered_before: bool) -> str:
+        return ""
+
+
+@_fault("intent", "A task is taken for an ordinary question.")
+class _NoTasks(Rules):
+    def intent(self, text: str) -> Intent:
+        intent = super().intent(text)
+        return "substantive" if intent == "task" else intent
+
+
+@_fault("mode", "The conversation mode that the user chose is ignored.")
+class _GuessedMode(Rules):
+    def mode(self, text: str, intent: Intent, stated: str) -> Mode:
+        return super().mode(text, intent, "")
+
+
+@_fault("prompt-tier", "Small talk gets the full prompt.")
+class _AlwaysFullPrompt(Rules):
+    def wants_short_prompt(self, route: Route) -> bool:
+        return False
+
+
+@_fault("history-cap", "The model is shown the whole conversation.")
+class _WholeHistory(Rules):
+    def history_shown(self, route: Route, history: Sequence[Message]) -> Sequence[Message]:
+        return history
+
+
+@_fault("tool-gate", "Tools are offered with every message, in chat mode too.")
+class _AlwaysTools(Rules):
+    def offers_tools(self, agent: Speaker, route: Route) -> bool:
+        return True
+
+
+@_fault("open-cap", "Any number of collaborations can be open.")
+class _NoCap(Rules):
+    def check_room_for_another(self, open_now: Sequence[Collaboration]) -> None:
+        pass
+
+
+@_fault("phase-guard", "Every action is allowed in every phase.")
+class _AnyPhase(Rules):
+    def check_phase(self, collaboration: Collaboration, *allowed: Phase) -> None:
+        pass
+
+
+@_fault("recap-before-approval", "A plan can be approved before its recap is posted.")
+class _NoWaitForRecap(Rules):
+    def check_recap_is_in(self, collaboration: Collaboration) -> None:
+        pass
+
+
+@_fault("one-executing", "Two collaborations from one channel can execute at once.")
+class _SharedOrigin(Rules):
+    def check_origin_is_free(self, collaboration: Collaboration, open_now: Sequence[Collaboration]) -> None:
+        pass
+
+
+@_fault("edit-after-cancel", "After a cancel the agents work on, and their file changes stay pending.")
+class _NeverCalledOff(Rules):
+    def is_called_off(self, collaboration: Collaboration) -> bool:
+        return False
+
+
+@_fault("turn-order", "The first agent speaks twice in each round.")
+class _TwoTurns(Rules):
+    def speaking_order(self, team: Sequence[Speaker]) -> Sequence[Speaker]:
+        return [team[0], *team]
+
+
+@_fault("round-budget", "A discussion runs one round over its limit.")
+class _ExtraRound(Rules):
+    def has_round_left(self, discussion: Discussion, budget: Budget) -> bool:
+        return discussion.round <= budget.rounds
+
+
+@_fault("message-budget", "A discussion runs one message over its limit.")
+class _ExtraMessage(Rules):
+    def has_message_left(self, discussion: Discussion, budget: Budget) -> bool:
+        return len(discussion.messages) <= budget.messages
+
+
+@_fault("consensus", "One agent's agreement counts as everyone's.")
+class _OneVote(Rules):
+    def has_consensus(self, discussion: Discussion) -> bool:
+        return "agrees" in discussion.votes.values()
+
+
+@_fault("plan-parsing", "The dependencies in a plan are not read.")
+class _NoDependencies(Rules):
+    def read_tasks(self, text: str, team: Sequence[Speaker]) -> list[Task]:
+        tasks = super().read_tasks(text, team)
+        for task in tasks:
+            task.dependencies = []
+        return tasks
+
+
+@_fault("task-owners", "Every task goes to the first agent, whoever the plan names.")
+class _OneOwner(Rules):
+    def read_tasks(self, text: str, team: Sequence[Speaker]) -> list[Task]:
+        tasks = super().read_tasks(text, team)
+        for task in tasks:
+            task.owner = team[0]
+        return tasks
+
+
+@_fault("plan-versions", "A revised plan stays at version 1.")
+class _OneVersion(Rules):
+    def next_version(self, plan: Plan) -> int:
+        return 1
+
+
+@_fault("cycle-check", "A plan whose tasks wait for each other is accepted.")
+class _BlindToCycles(Rules):
+    def find_cycle(self, tasks: Sequence[Task]) -> str:
+        return ""
+
+
+@_fault("prompt-leak", "A prompt carries the goals and plans of other open collaborations.")
+class _Leak(Rules):
+    def briefed_on(
+        self, current: Collaboration, open_now: Sequence[Collaboration]
+    ) -> Sequence[Collaboration]:
+        return [current, *(other for other in open_now if other is not current)]
+
+
+@_fault("workspace-gate", "Tasks go out before the workspace is confirmed.")
+class _NoGate(Rules):
+    def may_hand_out_tasks(self, collaboration: Collaboration) -> bool:
+        return True
+
+
+@_fault("dependency-waves", "A task goes out before those it depends on are completed.")
+class _AllAtOnce(Rules):
+    def is_ready(self, task: Task, collaboration: Collaboration) -> bool:
+        return True
+
+
+@_fault("task-status", 'The word "done" completes a task, even in "not done yet".')
+class _DoneIsDone(Rules):
+    def task_status(self, reply: str) -> TaskStatus:
+        return "completed" if re.search(r"\bdone\b", reply, re.I) else super().task_status(reply)
+
+
+@_fault("path-escape", "A file change outside the workspace is accepted.")
+class _AnyPath(Rules):
+    # Approval has a limit of its own, so even this writes nowhere but in the hub's home or the workspace.
+    def target_of(self, path: str, workspace: Workspace) -> Path:
+        return workspace.resolve(path)

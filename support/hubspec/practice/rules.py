@@ -1,0 +1,119 @@
+"""Every decision of the hub, as one small method each. The rest of the package asks, and then acts."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from hubspec.practice import plans, replies, router
+from hubspec.practice.agents import Speaker
+from hubspec.practice.collaboration import Budget, Collaboration, Discussion, Phase, Plan
+from hubspec.practice.messages import Message
+from hubspec.practice.plans import Task
+from hubspec.practice.refusal import Refusal
+from hubspec.practice.replies import TaskStatus
+from hubspec.practice.router import Intent, Mode, Route
+from hubspec.practice.workspace import Workspace
+
+MOST_OPEN = 3
+
+
+class Rules:
+    # Chat
+
+    def route(self, text: str, *, mode: str, scope: str, answered_before: bool) -> Route:
+        """`mode` and `scope` are what the client stated, if anything."""
+        canned_reply = self.canned_reply(text, answered_before)
+        intent = "closure" if canned_reply else self.intent(text)
+        chosen_mode = self.mode(text, intent, mode)
+        chosen_scope = router.SCOPES.get(scope, "focus" if chosen_mode == "code" else "none")
+        return Route(intent, chosen_mode, chosen_scope, canned_reply)
+
+    def canned_reply(self, text: str, answered_before: bool) -> str:
+        return router.canned_reply(text, answered_before=answered_before)
+
+    def intent(self, text: str) -> Intent:
+        return router.intent(text)
+
+    def mode(self, text: str, intent: Intent, stated: str) -> Mode:
+        return router.MODES.get(stated) or router.likely_mode(text, intent)
+
+    def wants_short_prompt(self, route: Route) -> bool:
+        return route.intent in ("casual", "meta")
+
+    def history_shown(self, route: Route, history: Sequence[Message]) -> Sequence[Message]:
+        return history[-2:] if route.intent in ("casual", "meta") else history[-8:]
+
+    def offers_tools(self, agent: Speaker, route: Route) -> bool:
+        return agent.is_specialist and route.mode == "code" and route.intent in ("substantive", "task")
+
+    # Phases
+
+    def check_room_for_another(self, open_now: Sequence[Collaboration]) -> None:
+        if len(open_now) >= MOST_OPEN:
+            listed = ", ".join(f"`{other.short_id}` {other.phase}" for other in open_now)
+            raise Refusal(f"maximum concurrent collaborations ({MOST_OPEN}) reached: {listed}")
+
+    def check_phase(self, collaboration: Collaboration, *allowed: Phase) -> None:
+        if collaboration.phase not in allowed:
+            raise Refusal(f"collaboration is in {collaboration.phase} phase, expected {' or '.join(allowed)}")
+
+    def check_recap_is_in(self, collaboration: Collaboration) -> None:
+        recap = collaboration.recaps.get("planning")
+        if recap and recap.status == "pending":
+            raise Refusal(f"recap in progress: approval opens when @{recap.author.name} has posted it")
+
+    def check_origin_is_free(self, collaboration: Collaboration, open_now: Sequence[Collaboration]) -> None:
+        for other in open_now:
+            if other is not collaboration and (other.phase, other.origin) == (
+                "executing",
+                collaboration.origin,
+            ):
+                raise Refusal(f"collaboration `{other.short_id}` is already executing in #{other.origin}")
+
+    def is_called_off(self, collaboration: Collaboration) -> bool:
+        """Whether its agents must stop, and what they proposed be withdrawn."""
+        return collaboration.phase == "cancelled"
+
+    # Planning
+
+    def speaking_order(self, team: Sequence[Speaker]) -> Sequence[Speaker]:
+        """Who speaks in one round."""
+        return team
+
+    def has_round_left(self, discussion: Discussion, budget: Budget) -> bool:
+        return discussion.round < budget.rounds
+
+    def has_message_left(self, discussion: Discussion, budget: Budget) -> bool:
+        return len(discussion.messages) < budget.messages
+
+    def has_consensus(self, discussion: Discussion) -> bool:
+        return all(vote == "agrees" for vote in discussion.votes.values())
+
+    def read_tasks(self, text: str, team: Sequence[Speaker]) -> list[Task]:
+        return plans.read_tasks(text, team)
+
+    def next_version(self, plan: Plan) -> int:
+        return plan.version + 1
+
+    def find_cycle(self, tasks: Sequence[Task]) -> str:
+        return plans.find_cycle(tasks)
+
+    def briefed_on(
+        self, current: Collaboration, open_now: Sequence[Collaboration]
+    ) -> Sequence[Collaboration]:
+        """The collaborations that an agent is told about while it works on the current one."""
+        return [current]
+
+    # Execution
+
+    def may_hand_out_tasks(self, collaboration: Collaboration) -> bool:
+        return collaboration.acknowledged
+
+    def is_ready(self, task: Task, collaboration: Collaboration) -> bool:
+        return all(collaboration.task(earlier).status == "completed" for earlier in task.dependencies)
+
+    def task_status(self, reply: str) -> TaskStatus:
+        return replies.task_status(reply)
+
+    def target_of(self, path: str, workspace: Workspace) -> Path:
+        """The file that a proposal would change."""
+        return workspace.locate(path)

@@ -1,0 +1,96 @@
+"""One turn of one agent: wait for its go, show that it is thinking, stream the model's words."""
+
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import replace
+
+from hubspec.practice.agents import Speaker
+from hubspec.practice.channels import Channel, Channels
+from hubspec.practice.messages import Message
+from hubspec.practice.model import Model, ModelFailure
+from hubspec.practice.wire import Json, text_at, timestamp, unless_empty
+from hubspec.practice.workspace import Workspace, use_tool
+
+TOOL_ROUNDS = 4
+
+
+class Turn:
+    def __init__(self, channels: Channels, model: Model, agent: Speaker, trigger: Message) -> None:
+        self._channels = channels
+        self._model = model
+        self._trigger = trigger
+        self._draft = trigger.answer("chat", agent)
+        self._tool_calls: list[Json] = []
+        self.failed = False
+
+    async def ask(
+        self, prompt: Sequence[Json], tools: Sequence[Json] = (), workspace: Workspace | None = None
+    ) -> Message | None:
+        """The reply, for the caller to act on and post; or None, once a failure has been reported."""
+        try:
+            text = await self._converse(list(prompt), tools, workspace)
+        except ModelFailure as failure:
+            self._report(failure)
+            return None
+        self._stream("stream_end", "")
+        metadata = unless_empty(tool_calls=self._tool_calls)
+        return replace(self._draft, content=text, metadata=metadata, sent_at=timestamp())
+
+    def show(self, status: str) -> None:
+        metadata = {"question_id": self._trigger.id, "thinking_status": status}
+        self._channels.broadcast(
+            Message("agent_status", self._draft.channel, self._draft.sender, metadata=metadata)
+        )
+
+    async def _converse(self, entries: list[Json], tools: Sequence[Json], workspace: Workspace | None) -> str:
+        text = ""
+        for rounds_left in range(TOOL_ROUNDS, -1, -1):
+            offered = tools if rounds_left else ()
+            completion = await self._model.complete(entries, offered, self._stream_text)
+            text += completion.text
+            if not (offered and completion.tool_calls):
+                break
+            entries.append(
+                {"role": "assistant", "content": completion.text, "tool_calls": completion.tool_calls}
+            )
+            entries += [self._call(call, workspace) for call in completion.tool_calls]
+        if not text.strip():
+            raise ModelFailure("the model returned an empty reply")
+        return text.strip()
+
+    def _call(self, call: Json, workspace: Workspace | None) -> Json:
+        name = text_at(call, "function", "name")
+        arguments = call["function"].get("arguments", {}) if name else {}
+        self._tool_calls.append({"name": name, "arguments": arguments})
+        return {"role": "tool", "tool_name": name, "content": use_tool(workspace, name, arguments)}
+
+    def _stream_text(self, text: str) -> None:
+        self._stream("stream_delta", text)
+
+    def _stream(self, type: str, text: str) -> None:
+        self._channels.broadcast(replace(self._draft, type=type, content=text, sent_at=timestamp()))
+
+    def _report(self, failure: ModelFailure) -> None:
+        self.failed = True
+        text = f"I encountered an error while generating a reply: {failure}"
+        report = self._trigger.answer("system_info", self._draft.sender, text)
+        report.metadata = {"error_code": failure.code, "retryable": failure.retryable}
+        self._channels.post(report)
+
+
+class Turns:
+    def __init__(self, channels: Channels, model: Model) -> None:
+        self._channels = channels
+        self._model = model
+
+    @asynccontextmanager
+    async def take(self, channel: Channel, agent: Speaker, trigger: Message) -> AsyncIterator[Turn]:
+        """The agent counts as thinking until the block ends, so post its reply inside."""
+        async with channel.busy[agent]:
+            await channel.released.wait()
+            turn = Turn(self._channels, self._model, agent, trigger)
+            turn.show("started")
+            try:
+                yield turn
+            finally:
+                turn.show("error" if turn.failed else "completed")
