@@ -1,0 +1,126 @@
+"""Give each step its meaning: one of the user's own steps, or else a phrase of the vocabulary."""
+
+import re
+from dataclasses import dataclass
+
+from hubspec.errors import BadInput
+from hubspec.profiles import Project
+from hubspec.runner.loading import own_steps
+from hubspec.runner.loading.outlines import Draft
+from hubspec.runner.loading.placeholders import Row, names_in
+from hubspec.runner.loading.syntax import FeatureFile, WrittenStep
+from hubspec.text.wording import shorten
+from hubspec.vocabulary import VOCABULARY, BoundStep, StepText
+
+_NO_ROW = Row({})
+
+Table = tuple[tuple[str, ...], ...]
+_Key = tuple[str, str, str | None, Table | None, tuple[tuple[str, str], ...]]
+
+
+@dataclass(frozen=True, slots=True)
+class Meaning:
+    text: str
+    doc_string: str | None
+    table: Table | None
+    bound: BoundStep | None
+    is_check: bool
+
+
+def type_of(text: str) -> str | None:
+    """Whether `text` is a known step, with or without what goes under it, and its usual type."""
+    try:
+        bound = VOCABULARY.bind(StepText(text))
+    except BadInput:
+        return "when"
+    return own_steps.type_that_matches(text) if bound is None else bound.phrase.keyword.lower()
+
+
+class Binder:
+    """Binds the steps of one file. Equal steps are bound once, and share their meaning."""
+
+    def __init__(self, file: FeatureFile, project: Project) -> None:
+        self.file = file
+        self.project = project
+        self._meanings: dict[_Key, Meaning | None] = {}
+        self._faulty: set[WrittenStep] = set()
+
+    def bind(self, draft: Draft) -> list[tuple[WrittenStep, Meaning]]:
+        """The steps of `draft`, those of its backgrounds first. What is wrong is reported to the file."""
+        scenario = draft.scenario
+        steps = [
+            (step, self._meaning(step, draft)) for step in (*scenario.background_steps(), *scenario.steps)
+        ]
+        own = [meaning for _, meaning in steps[len(steps) - len(scenario.steps) :]]
+        if not scenario.garbled and not any(meaning is None or meaning.is_check for meaning in own):
+            fault = "checks nothing" if own else "has no steps"
+            advice = 'End it with what should happen, such as: Then the reply contains "hello"'
+            self.file.report(scenario.line, f"This scenario {fault}, so it would always pass.", advice)
+        return [(step, meaning) for step, meaning in steps if meaning is not None]
+
+    def _meaning(self, step: WrittenStep, draft: Draft) -> Meaning | None:
+        if step in self._faulty:
+            return None
+        row = draft.row or _NO_ROW
+        doc_string = None if step.doc_string is None else row.fill(step.doc_string)
+        table = tuple(tuple(map(row.fill, cells)) for cells, _ in step.table) or None
+        cells = row.used_by(step.text)
+        key = (step.type, step.text, doc_string, table, tuple(cells.items()))
+        written = StepText(step.text, doc_string, table, cells)
+        try:
+            if key not in self._meanings:
+                self._meanings[key] = self._look_up(written, step.type, row)
+        except BadInput as error:
+            has_values = cells or doc_string != step.doc_string or any("<" in str(r) for r in step.table)
+            source = f" (with {draft.info.row_source})" if draft.row and has_values else ""
+            self.file.report(
+                step.line, error.message + source, "\n".join([*error.details, error.cure]).strip()
+            )
+            return None
+        meaning = self._meanings[key]
+        if meaning is None:
+            self._faulty.add(step)
+            self._report_undefined(step, written, draft)
+        elif draft.row is None and not meaning.is_check:
+            self._refuse_stray_mark(step)
+        return meaning
+
+    def _look_up(self, written: StepText, step_type: str, row: Row) -> Meaning | None:
+        text = row.fill(written.text)
+        if spelling := own_steps.spelling_that_matches(text, step_type):
+            return Meaning(spelling, written.doc_string, written.table, None, is_check=step_type == "then")
+        bound = VOCABULARY.bind(written)
+        if bound is None:
+            return None
+        bound.vet(self.project)
+        return Meaning(text, written.doc_string, written.table, bound, bound.is_check)
+
+    def _refuse_stray_mark(self, step: WrittenStep) -> None:
+        for name in names_in(step.text):
+            if re.search(f'["“]<{re.escape(name)}>["”]', step.text):
+                advice = "Give the scenario Examples with that column, or write the value itself."
+                self.file.report(step.line, f"<{name}> has no value, because there are no Examples.", advice)
+
+    def _report_undefined(self, step: WrittenStep, written: StepText, draft: Draft) -> None:
+        from hubspec.vocabulary.suggesting import suggest_step
+
+        text = (draft.row or _NO_ROW).fill(step.text)
+        if other := own_steps.type_that_matches(text):
+            self.file.report(step.line, f"This step of yours is defined only for use after {other.title()}.")
+            return
+        message = f"There is no step like this: {step.keyword} {shorten(text)}"
+        if written.cells:
+            message += f" (with {draft.info.row_source})"
+        patterns = [own.pattern for own in own_steps.own_steps() if own.type in (step.type, "step")]
+        suggestion = suggest_step(
+            written,
+            step.type,
+            patterns,
+            lambda meant: bool(own_steps.spelling_that_matches(meant, step.type)),
+        )
+        if suggestion is None:
+            self.file.report(step.line, message, "`hubspec phrases WORD` lists the steps about a word.")
+        else:
+            self.file.propose(
+                step.line, message, f"{step.keyword} {suggestion.text}", certain=suggestion.certain
+            )

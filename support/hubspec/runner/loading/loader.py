@@ -1,0 +1,104 @@
+"""Put the stages together: for a run, and for a check that runs nothing."""
+
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from behave.configuration import Configuration
+
+from hubspec.errors import BadInput
+from hubspec.profiles import Project
+from hubspec.runner.loading import selecting
+from hubspec.runner.loading.behave_model import ModelBuilder
+from hubspec.runner.loading.binding import Binder, type_of
+from hubspec.runner.loading.cases import Suite
+from hubspec.runner.loading.findings import Finding, refusal
+from hubspec.runner.loading.locating import Locations
+from hubspec.runner.loading.outlines import Draft, draft_cases
+from hubspec.runner.loading.parsing import parse
+from hubspec.runner.loading.syntax import FeatureFile
+from hubspec.text.decoding import read_text
+
+
+@dataclass(frozen=True)
+class Inspection:
+    files: list[Path]
+    scenarios: int
+    findings: list[Finding]
+
+
+def load_suite(config: Configuration, project: Project, *, defines: Mapping[str, str]) -> Suite:
+    """What `config` selects. Call it after the step modules are loaded.
+
+    Only selected scenarios need steps that exist, so that work in progress does not hold up the rest.
+    """
+    locations = Locations(config.paths or [str(project.root / "features")], project)
+    findings = [*selecting.misspelt_defines(defines), *locations.findings]
+    suite = Suite([], [])
+    every_draft: list[Draft] = []
+    for path, lines in locations.lines.items():
+        if config.exclude(os.path.relpath(path)):
+            continue
+        file, drafts = _read(path, project, config.lang or "en")
+        every_draft += drafts
+        selected = [d for d in selecting.at_lines(file, drafts, lines) if selecting.passes_filters(config, d)]
+        selecting.dissolve_partial_groups(drafts, selected)
+        _add_feature(suite, file, selected, project)
+        findings += file.findings
+    findings += selecting.idle_filters(config, every_draft, lambda: _tags_in_project(project))
+    if findings or not suite.cases:
+        raise refusal(findings or [selecting.nothing_selected(config)])
+    return suite
+
+
+def inspect_files(paths: Iterable[str], project: Project) -> Inspection:
+    locations = Locations(paths, project)
+    findings, scenarios = list(locations.findings), 0
+    for path, lines in locations.lines.items():
+        file, drafts = _read(path, project)
+        selected = selecting.at_lines(file, drafts, lines)
+        findings += _bind_all(file, selected, project)
+        scenarios += len(selected)
+    return Inspection(list(locations.lines), scenarios, findings)
+
+
+def inspect_text(text: str, path: Path, project: Project) -> list[Finding]:
+    """The findings that `text` would have if it were saved at `path`."""
+    lines = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    file = FeatureFile(path, project.show(path), lines)
+    parse(file, type_of)
+    return _bind_all(file, draft_cases(file, project), project)
+
+
+def _read(path: Path, project: Project, language: str = "en") -> tuple[FeatureFile, list[Draft]]:
+    file = FeatureFile(path, project.show(path), [""], language)
+    try:
+        file.lines = read_text(path).split("\n")
+    except BadInput as error:
+        file.report(0, error.message.replace(str(path), path.name), error.cure)
+    else:
+        parse(file, type_of)
+    return file, draft_cases(file, project)
+
+
+def _bind_all(file: FeatureFile, drafts: list[Draft], project: Project) -> list[Finding]:
+    binder = Binder(file, project)
+    for draft in drafts:
+        binder.bind(draft)
+    return file.findings
+
+
+def _add_feature(suite: Suite, file: FeatureFile, drafts: list[Draft], project: Project) -> None:
+    binder = Binder(file, project)
+    meanings = [binder.bind(draft) for draft in drafts]
+    if drafts and file.feature and not file.findings:
+        builder = ModelBuilder(file, file.feature)
+        suite.cases.extend(map(builder.add, drafts, meanings))
+        suite.features.append(builder.feature)
+
+
+def _tags_in_project(project: Project) -> set[str]:
+    paths = Locations([str(project.root / "features")], project).lines
+    features = (_read(path, project)[0].feature for path in paths)
+    return {tag.name for feature in features if feature for section in feature.walk() for tag in section.tags}

@@ -1,0 +1,112 @@
+"""Which scenarios a command line asks for, and the parts of it that ask for nothing."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from fnmatch import fnmatchcase
+
+from behave.configuration import Configuration
+
+from hubspec.profiles.options import READERS
+from hubspec.runner.loading.findings import Finding
+from hubspec.runner.loading.locating import WHOLE_FILE
+from hubspec.runner.loading.outlines import Draft
+from hubspec.runner.loading.syntax import FeatureFile, Section
+from hubspec.runner.loading.tags import OUR_TAGS
+from hubspec.text.typos import typo_of
+from hubspec.text.wording import count, nearest
+
+_TAG_IN_EXPRESSION = re.compile(r"(?<![^\s(,])[-~]?@?([^\s(),@]+)")
+_OPERATORS = ("and", "or", "not")
+_OTHER_WORDS = frozenset("speed feed need send seen shared share hard deep timing put cut".split())
+"""One slip away from one of our -D names, but more likely a name of the user's own."""
+
+
+def at_lines(file: FeatureFile, drafts: list[Draft], lines: Collection[int]) -> list[Draft]:
+    """A line selects the row, Examples, scenario, rule or feature that it is part of."""
+    last = len(file.lines) - (file.lines[-1] == "")
+    chosen: set[Draft] = set()
+    for line in sorted(lines):
+        if line > last:
+            file.report(line, f"There is no such line: the file has {count(last, 'line')}.")
+        elif line == WHOLE_FILE:
+            chosen.update(drafts)
+        elif file.feature is not None:
+            chosen.update(_at_line(file.feature, drafts, line))
+    return [draft for draft in drafts if draft in chosen]
+
+
+def _at_line(feature: Section, drafts: list[Draft], line: int) -> list[Draft]:
+    if rows := [
+        draft for draft in drafts if draft.info.line == line and draft.examples and draft.examples.table
+    ]:
+        return rows
+    begun = (section for section in feature.walk() if section.first_line <= line)
+    section = max(begun, key=lambda section: section.first_line, default=feature)
+    if section.parent and section.line == section.parent.line:  # the rows that a tag gave to an outline
+        section = section.parent
+    return [draft for draft in drafts if section in (draft.examples or draft.scenario).lineage()]
+
+
+def passes_filters(config: Configuration, draft: Draft) -> bool:
+    named = not config.name or config.name_re.search(draft.behave_name)
+    return bool(named and config.tag_expression.check(set(draft.info.tags)))
+
+
+def dissolve_partial_groups(drafts: Iterable[Draft], selected: Sequence[Draft]) -> None:
+    """`@rows_must_pass=190` says nothing about three rows that are run by themselves."""
+    left_out = Counter(draft.row_group for draft in drafts) - Counter(draft.row_group for draft in selected)
+    for draft in selected:
+        if draft.row_group in left_out:
+            draft.row_group = None
+
+
+def idle_filters(
+    config: Configuration, drafts: Sequence[Draft], tags_elsewhere: Callable[[], set[str]]
+) -> Iterator[Finding]:
+    """Each `--name` and tag that picks nothing, even if the others pick something."""
+    for pattern in config.name or ():
+        if not any(re.search(pattern, draft.behave_name) for draft in drafts):
+            close = nearest(pattern, {draft.info.name for draft in drafts}, cutoff=0.5)
+            guess = f'Did you mean "{close}"? ' if close else ""
+            advice = f"{guess}It is a regular expression, in which case matters."
+            yield Finding("", 0, f'--name "{pattern}" matches no scenario.', advice)
+    known = {tag for draft in drafts for tag in draft.info.tags} | OUR_TAGS
+    if unknown := _unknown(_tags_asked_for(config), known):
+        known |= tags_elsewhere()
+        for tag in _unknown(unknown, known):
+            close = nearest(tag, known)
+            advice = f"Did you mean @{close}?" if close else ""
+            yield Finding("", 0, f"--tags names @{tag}, which no scenario has.", advice)
+
+
+def _tags_asked_for(config: Configuration) -> list[str]:
+    """A standing `not @wip` in the project's settings is fine while nothing is in progress."""
+    standing = set(_tags_in(config.config_tags or config.default_tags))
+    return [tag for tag in _tags_in(config.tags) if tag not in standing]
+
+
+def _tags_in(expression: str | Sequence[str] | None) -> list[str]:
+    text = expression if isinstance(expression, str) else " ".join(expression or ())
+    return [word for word in dict.fromkeys(_TAG_IN_EXPRESSION.findall(text)) if word not in _OPERATORS]
+
+
+def _unknown(tags: Iterable[str], known: Collection[str]) -> list[str]:
+    return [tag for tag in tags if tag not in known and not any(fnmatchcase(name, tag) for name in known)]
+
+
+def nothing_selected(config: Configuration) -> Finding:
+    tags = [config.tags] if isinstance(config.tags, str) else config.tags or []
+    filters = [f'--tags "{tag}"' for tag in tags if tag] + [f'--name "{name}"' for name in config.name or ()]
+    for option, pattern in (("--include", config.include_re), ("--exclude", config.exclude_re)):
+        if pattern:
+            filters.append(f'{option} "{pattern.pattern}"')
+    return Finding("", 0, f"No scenario is selected by {' '.join([*config.paths, *filters])}.")
+
+
+def misspelt_defines(names: Iterable[str]) -> Iterator[Finding]:
+    for name in names:
+        bare = re.sub(r"^hubspec[_.-]", "", name.lower())
+        meant = None if name in READERS or bare in _OTHER_WORDS else typo_of(bare, READERS)
+        if meant:
+            yield Finding("", 0, f"-D {name} would have no effect.", f"Did you mean -D {meant}?")

@@ -1,0 +1,82 @@
+"""Lines that were meant as a step or a heading, but that Gherkin would take for description and never run."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from hubspec.runner.loading.keywords import Heading, Keywords, StepLine
+from hubspec.text.typos import typo_of
+
+_ORDINARY_WORDS = frozenset(
+    "the they them than thin ten hen teen ben wen chen wren whew whet give gives giver liven riven even "
+    "an ad add aid any ana ann ant end band hand land sand andy bat bet bit bot bud bug bun bus buy cut gut "
+    "hut nut out put rut".split()
+)
+"""Each is one slip away from an English step keyword, and may well begin a sentence."""
+
+_FIRST_WORD = re.compile(r"([^\s:,;.]+)[\s:,;.]+(.+)")
+_LIST_MARK = re.compile(r"(?:[-–—•·]|\d+[.)])\s*")
+
+StepTypeOf = Callable[[str], str | None]
+"""For the words of a known step, its usual type: given, when or then."""
+
+
+class Slip(NamedTuple):
+    meant: StepLine | Heading
+    message: str
+    certain: bool
+
+
+@dataclass(frozen=True)
+class SlipFinder:
+    keywords: Keywords
+    type_of: StepTypeOf
+
+    def step(self, line: str) -> Slip | None:
+        if mark := _LIST_MARK.match(line):
+            listed = self.keywords.step(line[mark.end() :])
+            if listed and self.type_of(listed.text):
+                return Slip(listed, f'A step begins with its keyword, not with "{mark[0].strip()}".', True)
+            return None
+        return self._misspelt_keyword(line) or self._missing_keyword(line)
+
+    def _misspelt_keyword(self, line: str) -> Slip | None:
+        found = _FIRST_WORD.fullmatch(line)
+        keyword = found and typo_of(found[1], self.keywords.steps)
+        if not found or not keyword:
+            return None
+        word, text = found.groups()
+        meant = StepLine(self.keywords.steps[keyword], keyword, text)
+        known = self.type_of(text) is not None
+        if word.casefold() == keyword.casefold():
+            # "But, as it turns out, ..." is a sentence; "Given: ..." is not.
+            if not known and not line[len(word) :].startswith(":"):
+                return None
+            return Slip(meant, f'Only a space may follow "{keyword}".', known)
+        if word.casefold() in _ORDINARY_WORDS and (not known or self.type_of(line)):
+            return None
+        return Slip(meant, f'"{word}" is not a keyword, so this step would never run.', known)
+
+    def _missing_keyword(self, line: str) -> Slip | None:
+        for keyword, step_type in self.keywords.steps.items():
+            text = line[len(keyword) :]
+            if line.startswith(keyword) and not text[:1].islower() and self.type_of(text):
+                return Slip(StepLine(step_type, keyword, text), f'A space must follow "{keyword}".', True)
+        # After some other first word only an action counts: "Sometimes Assistant replies" is a remark.
+        rest = line.partition(" ")[2]
+        for text in (line, rest):
+            usual = self.type_of(text) if text else None
+            if usual and (text is line or usual != "then" or '"' in text):
+                meant = StepLine(usual, self.keywords.word_for(usual), text)
+                return Slip(meant, "This step does not begin with a keyword, so it would never run.", False)
+        return None
+
+    def heading(self, line: str) -> Slip | None:
+        word, colon, name = line.partition(":")
+        if colon and (keyword := typo_of(word.strip(), self.keywords.headings)):
+            meant = Heading(self.keywords.headings[keyword], keyword, name.strip())
+            return Slip(meant, f'"{word.strip()}" is not a keyword, so this is not a heading.', True)
+        if bare := self.keywords.heading(line, colon=False):
+            return Slip(bare, f'A colon must follow "{bare.keyword}".', True)
+        return None
