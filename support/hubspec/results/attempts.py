@@ -77,3 +77,9 @@ class Attempt:
     attachments: list[Attachment] = field(default_factory=list)
     transcript: Transcript = field(default_factory=Transcript)
     """Stored in a file of its own, not in the run record."""
+    skip_reason: str = ""
+    """What a user's hook or step gave to `scenario.skip`."""
+    hook_steps: list[StepResult] = field(default_factory=list)
+    """What the scenario's hooks opened with `allure.step` or `context.execute_steps`."""
+    label: str = ""
+    """Which row this was, where the rows of an outline give one verdict together."""

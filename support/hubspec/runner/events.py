@@ -1,0 +1,58 @@
+"""All that passes between the run and its workers. Workers mask secrets before they send anything."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from hubspec.conversation import Message
+from hubspec.results import Attempt
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    """One attempt to be made."""
+
+    scenario: str
+    """Its id."""
+    trial: int
+    """From 0, in the order of starting."""
+
+
+@dataclass(frozen=True, slots=True)
+class Done:
+    job: Job
+    attempt: Attempt
+
+
+@dataclass(frozen=True, slots=True)
+class Said:
+    """A message as it arrives, for -D verbose=1."""
+
+    scenario: str
+    message: Message
+
+
+@dataclass(frozen=True, slots=True)
+class Printed:
+    """Output of a worker process that was not captured."""
+
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Learnt:
+    """What a worker found out from the live target."""
+
+    caveats: tuple[str, ...]
+    tested: dict[str, str]
+
+
+@dataclass(frozen=True, slots=True)
+class Trouble:
+    """Something went wrong outside any scenario, which fails the run."""
+
+    text: str
+    stops: bool = False
+
+
+Event = Done | Said | Printed | Learnt | Trouble
+Emit = Callable[[Event], None]

@@ -1,0 +1,138 @@
+"""`-D cluster=ADDRESS`: attempts as Dask tasks. When a Dask worker dies, Dask runs its task again elsewhere."""
+
+import signal
+import time
+import uuid
+from contextlib import suppress
+from queue import Empty, SimpleQueue
+from typing import Any
+
+from hubspec.errors import BadInput, Unreachable
+from hubspec.runner.events import Done, Emit, Job, Trouble
+from hubspec.runner.executors.shipment import pack
+from hubspec.runner.setup import Setup
+from hubspec.runner.signals import Signals
+from hubspec.runner.steps import lost_attempt
+from hubspec.text.wording import duration, shorten
+
+try:
+    from distributed import Client, KilledWorker
+
+    from hubspec.runner.executors import hosting
+except ImportError:
+    raise BadInput("-D cluster needs Dask.", cure='Install it with: pip install "hubspec[dask]"') from None
+
+_LOOK_SECONDS = 0.2
+
+
+class Cluster:
+    def __init__(self, setup: Setup, workers: int, signals: Signals, emit: Emit) -> None:
+        self._most, self._signals, self._emit = workers, signals, emit
+        self._address = setup.options.cluster
+        self._patience = setup.profile.timeouts.launch
+        self._name = f"hubspec-{uuid.uuid4().hex}"
+        self._running: dict[Any, tuple[Job, float]] = {}
+        self._finished: SimpleQueue[Any] = SimpleQueue()
+        self._signals_passed_on = 0
+        self._threads, self._last_had_threads = 0, time.monotonic()
+        host = hosting.Host(pack(setup))
+        with signals.interruptible():
+            self._client = self._connect(host)
+        self._count_threads()
+
+    def _connect(self, host: hosting.Host) -> Any:
+        try:
+            client: Any = Client(self._address, timeout=self._patience, set_as_default=False)  # type: ignore[no-untyped-call]
+        except (OSError, ValueError) as error:
+            raise Unreachable(
+                f"No Dask scheduler answers at {self._address}.",
+                details=[shorten(str(error))],
+                cure='Start one with "dask scheduler", and give the address that it prints.',
+            ) from None
+        try:
+            client.register_plugin(host, name=self._name)
+        except Exception as error:
+            client.close()
+            raise BadInput(
+                f"The cluster at {self._address} cannot run hubspec: {shorten(str(error))}",
+                cure="Install the same version of hubspec on its scheduler and on every worker.",
+            ) from None
+        return client
+
+    @property
+    def has_room(self) -> bool:
+        return len(self._running) < min(self._most, max(self._threads, 1))
+
+    def start(self, job: Job) -> None:
+        try:
+            future = self._client.submit(hosting.run_job, self._name, job, pure=False)
+        except Exception as error:
+            self._lose(job, time.time(), f"The cluster took no more work: {shorten(str(error))}")
+            return
+        self._running[future] = job, time.time()
+        future.add_done_callback(self._finished.put)
+
+    def wait(self) -> None:
+        self._pass_on_signals()
+        try:
+            future = self._finished.get(timeout=_LOOK_SECONDS)
+        except Empty:
+            self._count_threads()
+            self._give_up_if_deserted()
+        else:
+            if future in self._running:
+                self._collect(future)
+
+    def close(self) -> None:
+        try:
+            if self._client.status == "running":
+                for events in self._client.run(hosting.close_host, self._name).values():
+                    for event in events:
+                        self._emit(event)
+                self._client.unregister_worker_plugin(self._name)
+        except Exception as error:
+            self._emit(Trouble(f"The cluster's workers could not clean up: {shorten(str(error))}"))
+        finally:
+            self._client.close()
+
+    def _collect(self, future: Any) -> None:
+        job, started = self._running.pop(future)
+        try:
+            events = future.result(timeout=self._patience)
+        except KilledWorker:
+            message = "Every worker of the cluster that took this scenario died."
+            events = [Done(job, lost_attempt(message, started=started))]
+        except BaseException as error:  # Dask's errors share no class, and a cancellation is no Exception
+            self._lose(job, started, f"The cluster failed: {type(error).__name__}: {shorten(str(error))}")
+            return
+        for event in events:
+            self._emit(event)
+
+    def _lose(self, job: Job, started: float, why: str) -> None:
+        self._emit(Trouble(why, stops=True))
+        self._emit(Done(job, lost_attempt(why, started=started)))
+
+    def _count_threads(self) -> None:
+        self._threads = 0
+        with suppress(Exception):
+            if self._client.status == "running":
+                self._threads = sum(self._client.nthreads().values())
+        if self._threads:
+            self._last_had_threads = time.monotonic()
+
+    def _give_up_if_deserted(self) -> None:
+        if self._threads or not (
+            self._signals.received or time.monotonic() - self._last_had_threads > self._patience
+        ):
+            return
+        waited = duration(time.monotonic() - self._last_had_threads)
+        while self._running:
+            _, (job, started) = self._running.popitem()
+            self._lose(job, started, f"The cluster at {self._address} has had no worker for {waited}.")
+
+    def _pass_on_signals(self) -> None:
+        if self._signals.received > self._signals_passed_on:
+            self._signals_passed_on = self._signals.received
+            number = self._signals.first if self._signals.received == 1 else signal.SIGKILL
+            with suppress(Exception):  # then the cluster is gone, which `wait` finds out
+                self._client.run(hosting.pass_on_signal, self._name, int(number))

@@ -1,0 +1,125 @@
+"""`-j N`: long-lived workers, forked when needed from a process that has already loaded everything."""
+
+import os
+import signal
+import sys
+import time
+import traceback
+from contextlib import suppress
+from dataclasses import dataclass
+from multiprocessing.connection import Connection, Pipe, wait
+from typing import NoReturn
+
+from hubspec.runner.events import Done, Emit, Job, Trouble
+from hubspec.runner.executors.serving import describe_death, serve
+from hubspec.runner.setup import Setup
+from hubspec.runner.signals import Signals
+from hubspec.runner.steps import lost_attempt
+from hubspec.text.secrets import mask
+
+_LOOK_SECONDS = 0.1
+_STOPS = (signal.SIGINT, signal.SIGTERM)
+
+
+@dataclass
+class _Child:
+    pid: int
+    connection: Connection
+    job: Job | None = None
+    since: float = 0.0
+
+
+class Forked:
+    def __init__(self, setup: Setup, workers: int, signals: Signals, emit: Emit) -> None:
+        self._setup = setup
+        self._most = workers
+        self._signals = signals
+        self._emit = emit
+        self._children: list[_Child] = []
+        self._signals_passed_on = 0
+
+    @property
+    def has_room(self) -> bool:
+        return sum(child.job is not None for child in self._children) < self._most
+
+    def start(self, job: Job) -> None:
+        child = next((each for each in self._children if each.job is None), None) or self._fork()
+        child.job, child.since = job, time.time()
+        self._tell(child, job)
+
+    def wait(self) -> None:
+        self._pass_on_signals()
+        ready = wait([child.connection for child in self._children], _LOOK_SECONDS)
+        for child in list(self._children):
+            if child.connection in ready:
+                self._hear(child)
+            elif not ready:  # a process that the worker forked may hold a dead worker's connection open
+                self._bury(child, os.WNOHANG)
+
+    def close(self) -> None:
+        for child in self._children:
+            self._tell(child, None)
+        while self._children:
+            self.wait()
+
+    def _tell(self, child: _Child, job: Job | None) -> None:
+        with suppress(OSError):  # `wait` will find it dead
+            child.connection.send(job)
+
+    def _hear(self, child: _Child) -> None:
+        try:
+            event = child.connection.recv()
+        except (EOFError, OSError):
+            self._bury(child, 0)
+            return
+        if isinstance(event, Done):
+            child.job = None
+        self._emit(event)
+
+    def _bury(self, child: _Child, flags: int) -> None:
+        pid, status = os.waitpid(child.pid, flags)
+        if not pid:
+            return
+        self._children.remove(child)
+        child.connection.close()
+        death = describe_death(os.waitstatus_to_exitcode(status))
+        if child.job is not None:
+            self._emit(Done(child.job, lost_attempt(f"{death} during this scenario.", started=child.since)))
+        elif status:
+            self._emit(Trouble(f"{death} before it had cleaned up."))
+
+    def _pass_on_signals(self) -> None:
+        """The first asks workers to clean up. The second does not ask."""
+        if self._signals.received > self._signals_passed_on:
+            self._signals_passed_on = self._signals.received
+            for child in self._children:
+                os.kill(child.pid, self._signals.first if self._signals.received == 1 else signal.SIGKILL)
+
+    def _fork(self) -> _Child:
+        ours, theirs = Pipe()
+        sys.stdout.flush()
+        sys.stderr.flush()
+        signal.pthread_sigmask(signal.SIG_BLOCK, _STOPS)  # until the child has handlers of its own
+        try:
+            if (pid := os.fork()) == 0:
+                for connection in (ours, *(child.connection for child in self._children)):
+                    connection.close()
+                self._be_worker(theirs)
+        finally:
+            signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOPS)
+        theirs.close()
+        self._children.append(_Child(pid, ours))
+        return self._children[-1]
+
+    def _be_worker(self, connection: Connection) -> NoReturn:
+        exit_code = 1
+        try:
+            with Signals(escalates=False) as signals:
+                signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOPS)
+                serve(connection, self._setup, signals)
+                signal.pthread_sigmask(signal.SIG_BLOCK, _STOPS)
+                exit_code = 0
+        except BaseException:
+            os.write(2, mask(traceback.format_exc()).encode(errors="replace"))
+        finally:
+            os._exit(exit_code)  # the parent's reports and exit handlers are not the child's to finish

@@ -1,0 +1,65 @@
+"""A worker in a process of its own: it takes jobs from a connection and sends events back."""
+
+import os
+import signal
+import sys
+import threading
+import time
+from contextlib import suppress
+from multiprocessing.connection import Connection
+from queue import SimpleQueue
+
+from hubspec.runner.events import Event, Job, Printed
+from hubspec.runner.setup import Setup
+from hubspec.runner.signals import Signals
+from hubspec.runner.streams import masked
+from hubspec.runner.worker import Worker
+
+ORPHAN_SECONDS = 10
+"""How long a worker may clean up after its parent has died."""
+
+
+def serve(connection: Connection, setup: Setup, signals: Signals) -> None:
+    """Until it is sent None, or the other end is gone."""
+    jobs: SimpleQueue[Job | None] = SimpleQueue()
+    events: SimpleQueue[Event | None] = SimpleQueue()
+    threading.Thread(target=_receive, args=(connection, jobs), daemon=True).start()
+    # Sent from a thread, so that a signal cannot cut an event in half.
+    sender = threading.Thread(target=_send, args=(connection, events), daemon=True)
+    sender.start()
+    sys.stdout = sys.stderr = masked(sys.stderr, write=lambda text: events.put(Printed(text)))
+    worker = Worker(setup, signals, events.put)
+    try:
+        while job := jobs.get():
+            worker.run(job)
+    finally:
+        worker.close()
+        events.put(None)
+        sender.join()
+
+
+def _receive(connection: Connection, jobs: SimpleQueue[Job | None]) -> None:
+    with suppress(EOFError, OSError):
+        while True:
+            jobs.put(connection.recv())
+    jobs.put(None)
+    signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGTERM)
+    time.sleep(ORPHAN_SECONDS)
+    os._exit(1)
+
+
+def _send(connection: Connection, events: SimpleQueue[Event | None]) -> None:
+    while event := events.get():
+        try:
+            connection.send(event)
+        except OSError:
+            return  # the parent is gone, as `_receive` has noticed too
+        except Exception as error:  # cannot be pickled; ending is better than leaving the parent to wait
+            os.write(2, f"A worker could not send its result: {type(error).__name__}\n".encode())
+            os._exit(1)
+
+
+def describe_death(exit_code: int) -> str:
+    if exit_code >= 0:
+        return f"The worker process ended with exit code {exit_code}"
+    return f"The worker process was killed ({signal.strsignal(-exit_code)}, signal {-exit_code})"

@@ -1,0 +1,95 @@
+"""Which scenarios this run takes, in what order, how often, and on how many workers."""
+
+import os
+import random
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from hubspec.errors import BadInput
+from hubspec.results import Shard
+from hubspec.results.trials import Repetition
+from hubspec.runner import shards
+from hubspec.runner.known import Expectation, expectations
+from hubspec.runner.loading import Case
+from hubspec.runner.schedule import Entry
+from hubspec.runner.setup import Setup
+from hubspec.runner.units import Unit, units_of
+from hubspec.scene import lacking, takes_turns, workers_allowed
+from hubspec.text.wording import count
+
+
+@dataclass
+class Plan:
+    units: list[Unit]
+    cases: list[Case]
+    """Those of the units, in the order of the files."""
+    shard: Shard | None
+    timings: dict[str, float]
+    expected: dict[str, list[Expectation]]
+    entries: list[Entry] = field(default_factory=list)
+    """What is to be run, in order."""
+    skipped: list[tuple[Case, str]] = field(default_factory=list)
+    workers: int = 1
+    caveats: list[str] = field(default_factory=list)
+
+
+def make_plan(setup: Setup) -> Plan:
+    options, units = setup.options, units_of(setup.suite.cases)
+    timings = shards.read_timings(Path(options.timings)) if options.timings else {}
+    shard = Shard(*options.shard, tuple(unit.info.id for unit in units)) if options.shard else None
+    if shard:
+        sizes = {unit.info.id: sum(_repetition(case, setup).most for case in unit.cases) for unit in units}
+        ours = set(shards.split(sizes, shard.of, timings)[shard.index - 1])
+        units = [unit for unit in units if unit.info.id in ours]
+    taken = {case for unit in units for case in unit.cases}
+    cases = [case for case in setup.suite.cases if case in taken]
+    if options.seed is not None:
+        random.Random(options.seed).shuffle(units)
+    plan = Plan(units, cases, shard, timings, expectations(setup.suite.cases, setup.profile, setup.project))
+    _add_entries(plan, setup)
+    _add_workers(plan, setup)
+    _add_caveats(plan, setup)
+    return plan
+
+
+def _repetition(case: Case, setup: Setup) -> Repetition:
+    trials = setup.options.trials
+    return case.repetition.with_trials(trials) if trials else case.repetition
+
+
+def _add_entries(plan: Plan, setup: Setup) -> None:
+    lacks = lacking(setup.profile)
+    for case in (case for unit in plan.units for case in unit.cases):
+        if reasons := dict.fromkeys(lacks[need] for need in sorted(case.needs & lacks.keys())):
+            plan.skipped.append((case, " ".join(reasons)))
+        else:
+            plan.entries.append(Entry(case, _repetition(case, setup), takes_turns(setup.profile, case.needs)))
+
+
+def _add_workers(plan: Plan, setup: Setup) -> None:
+    jobs = str(setup.config.jobs)  # from a configuration file it comes as text
+    if not jobs.isdecimal() or int(jobs) < 1:
+        raise BadInput(f"-j {jobs} should be a whole number, at least 1.")
+    attempts = sum(entry.repetition.most for entry in plan.entries)
+    # Without -j a cluster is used as far as it goes.
+    wanted = attempts if setup.options.cluster and int(jobs) == 1 else min(int(jobs), attempts)
+    allowed = workers_allowed(setup.profile) if hasattr(os, "fork") else 1
+    plan.workers = max(1, min(wanted, allowed or wanted))
+    if plan.workers < wanted:
+        why = "the target has one stand-in model" if hasattr(os, "fork") else "this system cannot fork"
+        plan.caveats.append(f"Only {count(plan.workers, 'scenario')} ran at a time, because {why}.")
+
+
+def _add_caveats(plan: Plan, setup: Setup) -> None:
+    if setup.profile.model.mode == "replay" and any(entry.repetition.most > 1 for entry in plan.entries):
+        plan.caveats.append(
+            "Trials of a replayed cassette are not independent evidence: they repeat what was recorded."
+        )
+    if plan.shard and setup.options.timings and not plan.timings:
+        plan.caveats.append(f"There are no timings at {setup.options.timings}, so shards are split by count.")
+    if plan.shard and not plan.units:
+        raise BadInput(
+            f"Shard {plan.shard.index}/{plan.shard.of} would run nothing: "
+            f"the suite has only {count(len(plan.shard.suite), 'scenario')}.",
+            cure="Use fewer shards.",
+        )

@@ -1,0 +1,81 @@
+"""Which attempt starts next, and when a scenario's verdict is in. No I/O."""
+
+from collections import deque
+from dataclasses import dataclass, field
+
+from hubspec.results import Attempt, Outcome, Verdict
+from hubspec.results.trials import Repetition, decide
+from hubspec.runner.events import Job
+from hubspec.runner.loading import Case
+
+
+@dataclass(eq=False, slots=True)
+class Entry:
+    """A scenario and its trials so far."""
+
+    case: Case
+    repetition: Repetition
+    takes_turns: bool
+    started: int = 0
+    running: int = 0
+    attempts: list[Attempt] = field(default_factory=list)
+    """Those that count, in the order of starting."""
+    ahead: dict[int, Attempt] = field(default_factory=dict)
+    """Finished before an earlier trial. Counting them first would favour whichever outcome is quicker."""
+
+
+class Schedule:
+    def __init__(self, entries: list[Entry]) -> None:
+        self.running = 0
+        self._entries = {entry.case.info.id: entry for entry in entries}
+        self._waiting = deque(entries)
+        self._undecided: list[Entry] = []
+        self._turn_is_taken = False
+
+    def next_job(self) -> Job | None:
+        """None if nothing may start now."""
+        entry = self._choose()
+        if entry is None:
+            return None
+        if entry.started == 0:
+            self._waiting.remove(entry)
+            self._undecided.append(entry)
+        entry.started += 1
+        entry.running += 1
+        self.running += 1
+        self._turn_is_taken |= entry.takes_turns
+        return Job(entry.case.info.id, entry.started - 1)
+
+    def _choose(self) -> Entry | None:
+        """A trial that may prove needless starts only when there is nothing else to do."""
+        begun = [each for each in self._undecided if each.started < each.repetition.most]
+        next_in_line = min(filter(self._may_start, begun), key=lambda each: each.running, default=None)
+        if next_in_line is not None and next_in_line.running == 0:
+            return next_in_line
+        return next(filter(self._may_start, self._waiting), next_in_line)
+
+    def _may_start(self, entry: Entry) -> bool:
+        return not (entry.takes_turns and self._turn_is_taken)
+
+    def finish(self, job: Job, attempt: Attempt) -> tuple[Entry, Verdict] | None:
+        """The scenario and its verdict, if this attempt decides it."""
+        entry = self._entries[job.scenario]
+        entry.running -= 1
+        self.running -= 1
+        self._turn_is_taken &= not entry.takes_turns
+        if entry not in self._undecided:
+            return None
+        entry.ahead[job.trial] = attempt
+        while len(entry.attempts) in entry.ahead:
+            entry.attempts.append(entry.ahead.pop(len(entry.attempts)))
+            if verdict := decide(entry.repetition, [each.outcome for each in entry.attempts]):
+                self._undecided.remove(entry)
+                entry.ahead.clear()
+                if verdict.outcome is Outcome.SKIPPED:
+                    verdict = Verdict(Outcome.SKIPPED, entry.attempts[0].skip_reason)
+                return entry, verdict
+        return None
+
+    @property
+    def without_verdict(self) -> list[Entry]:
+        return [*self._undecided, *self._waiting]

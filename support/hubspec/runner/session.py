@@ -1,0 +1,191 @@
+"""One run, from loading to its exit code."""
+
+import gc
+import sys
+import time
+from contextlib import redirect_stderr, redirect_stdout
+from pathlib import Path
+from typing import Any, TextIO
+
+from hubspec.profiles import Options
+from hubspec.reports import open_reports, prepare_folder
+from hubspec.reports.folder import ALLURE
+from hubspec.results import Outcome, Run, ScenarioResult, Verdict
+from hubspec.results.record import exit_code
+from hubspec.runner import shards
+from hubspec.runner.events import Done, Event, Learnt, Printed, Said, Trouble
+from hubspec.runner.executors import Executor, open_executor
+from hubspec.runner.formatters import Formatters
+from hubspec.runner.plan import Plan, make_plan
+from hubspec.runner.schedule import Schedule
+from hubspec.runner.setup import Setup, find_project, load_code, set_up
+from hubspec.runner.signals import Signals
+from hubspec.runner.streams import masked
+from hubspec.runner.verdicts import Verdicts
+from hubspec.scene import describe
+from hubspec.scene.provenance import what_was_tested
+from hubspec.text.wording import count
+
+
+def run_suite(config: Any, started: float) -> int:
+    project = find_project(config)
+    if config.steps_catalog:
+        load_code(config, project)
+        Formatters(config, []).close()
+        return 0
+    setup = set_up(config, project, Options.read(config.userdata))
+    plan = make_plan(setup)
+    formatters = Formatters(config, plan.cases)
+    console = masked(sys.stderr if formatters.owns_stdout else sys.stdout)
+    if config.dry_run:
+        return _dry_run(plan, formatters, console)
+    with Signals() as signals:
+        return Session(setup, plan, formatters, console, signals).run(started)
+
+
+def _dry_run(plan: Plan, formatters: Formatters, console: TextIO) -> int:
+    for case in plan.cases:
+        formatters.add(case, Verdict(Outcome.NOT_RUN), [])
+    formatters.close()
+    skipped = {case.info.id: reason for case, reason in plan.skipped}
+    for unit in plan.units:
+        reason = skipped.get(unit.cases[0].info.id)
+        print(
+            f"{unit.info.location}  {unit.info.name}" + f"  (skipped: {reason})" * bool(reason), file=console
+        )
+    print(f"Dry run: {count(len(plan.units), 'scenario')} loaded, none was run.", file=console)
+    return 0
+
+
+class Session:
+    def __init__(
+        self, setup: Setup, plan: Plan, formatters: Formatters, console: TextIO, signals: Signals
+    ) -> None:
+        self._setup, self._plan, self._formatters = setup, plan, formatters
+        self._console, self._signals = console, signals
+        self._run = _new_run(setup, plan)
+        self._schedule = Schedule(plan.entries)
+        self._verdicts = Verdicts(plan.units, plan.expected, formatters, self._publish)
+        self._infos = {case.info.id: case.info for case in plan.cases}
+        self._why_stopped = ""
+
+    def run(self, started: float) -> int:
+        setup, run = self._setup, self._run
+        executor = open_executor(setup, self._plan.workers, self._signals, self._handle)
+        try:
+            folder = self._open_reports()
+        except BaseException:
+            executor.close()
+            raise
+        gc.freeze()  # the collector then never walks the suite, nor copies it into forked workers
+        gc.enable()
+        run.started, run.load_seconds = started, time.time() - started
+        with redirect_stdout(self._console), redirect_stderr(masked(sys.stderr)):
+            try:
+                self._execute(executor)
+            finally:
+                executor.close()
+        self._account_for_the_rest()
+        run.run_seconds = time.time() - started - run.load_seconds
+        self._keep_timings(folder)
+        run.finished = not self._why_stopped
+        self._reports.finish()
+        self._formatters.close(folder / ALLURE)
+        return exit_code(run)
+
+    def _open_reports(self) -> Path:
+        config, project = self._setup.config, self._setup.project
+        folder = prepare_folder(project, self._setup.options.out, self._run.id)
+        self._reports = open_reports(
+            self._run,
+            folder,
+            project,
+            console=self._console,
+            progress=self._console.isatty() and config.capture_stdout and not self._formatters.owns_stdout,
+            junit_directory=Path(config.junit_directory or "reports") if config.junit else None,
+        )
+        return folder
+
+    def _execute(self, executor: Executor) -> None:
+        for case, reason in self._plan.skipped:
+            self._verdicts.add(case, Verdict(Outcome.SKIPPED, reason), [])
+        while True:
+            while not self._is_stopping and executor.has_room and (job := self._schedule.next_job()):
+                executor.start(job)
+            if not self._schedule.running:
+                return
+            executor.wait()
+
+    @property
+    def _is_stopping(self) -> bool:
+        return bool(self._why_stopped or self._signals.received)
+
+    def _handle(self, event: Event) -> None:
+        match event:
+            case Done(job, attempt):
+                if decided := self._schedule.finish(job, attempt):
+                    entry, verdict = decided
+                    self._verdicts.add(entry.case, verdict, entry.attempts)
+            case Said(scenario, message):
+                self._reports.message(self._infos[scenario], message)
+            case Printed(text):
+                self._console.write(text)
+                self._console.flush()
+            case Learnt(caveats, tested):
+                self._run.caveats[:] = dict.fromkeys([*self._run.caveats, *caveats])
+                self._run.tested.update(tested)
+            case Trouble(text, stops):
+                self._run.problems[:] = dict.fromkeys([*self._run.problems, text])
+                if stops:
+                    self._why_stopped = self._why_stopped or text
+
+    def _publish(self, result: ScenarioResult) -> None:
+        self._reports.add(result)
+        if self._setup.config.stop and result.verdict.outcome in (Outcome.FAILED, Outcome.BROKEN):
+            self._why_stopped = self._why_stopped or "--stop ended the run at its first failure."
+
+    def _account_for_the_rest(self) -> None:
+        if self._signals.received:
+            self._handle(Trouble(self._signals.reason, stops=True))
+        for entry in self._schedule.without_verdict:
+            self._verdicts.add(entry.case, Verdict(Outcome.NOT_RUN, self._why_stopped), entry.attempts)
+
+    def _keep_timings(self, folder: Path) -> None:
+        """A shard leaves the file that it read alone: the other shards must read the same."""
+        timings = shards.timings_of(self._run.scenarios)
+        files = {folder / shards.TIMINGS: timings}
+        given = self._setup.options.timings
+        if given and not self._plan.shard and not Path(given).is_dir():
+            files[Path(given)] = self._plan.timings | timings
+        for path, content in files.items():
+            try:
+                shards.write_timings(path, content)
+            except OSError as error:
+                self._run.problems.append(f"Cannot write {path}: {error.strerror}.")
+
+
+def _new_run(setup: Setup, plan: Plan) -> Run:
+    profile, options = setup.profile, setup.options
+    description = describe(profile, setup.project)
+    return Run(
+        id=time.strftime("%Y%m%d-%H%M%S"),
+        started=time.time(),
+        profile=profile.name,
+        target=description.target,
+        model=description.model,
+        model_mode=profile.model.mode,
+        caveats=[*description.caveats, *plan.caveats],
+        tested=what_was_tested(profile, setup.project, options),
+        rerun_options=_rerun_options(options),
+        seed=options.seed,
+        shard=plan.shard,
+        planned=len(plan.units),
+    )
+
+
+def _rerun_options(options: Options) -> list[str]:
+    words = []
+    for name in ("profile", "url", "rounds", "messages", "trials"):
+        if (value := getattr(options, name)) != getattr(Options(), name):
+            words += ["-D", f"{name}={value}"]
+    return words

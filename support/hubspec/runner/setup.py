@@ -1,0 +1,112 @@
+"""Everything that is read before the first scenario: by the run itself, and again on a cluster's workers."""
+
+import logging
+import os
+import re
+import sys
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from behave.runner_util import exec_file, load_step_modules
+
+from hubspec.errors import BadInput, HubspecError
+from hubspec.profiles import Options, Profile, Project, load_profile, profile_names
+from hubspec.runner.loading import Suite, load_suite
+from hubspec.scene import check_profile
+from hubspec.text.decoding import read_text
+
+Hooks = dict[str, Callable[..., object]]
+
+
+@dataclass(frozen=True)
+class Setup:
+    config: Any
+    """behave's configuration."""
+    project: Project
+    options: Options
+    profile: Profile
+    hooks: Hooks
+    suite: Suite
+
+
+def set_up(config: Any, project: Project, options: Options) -> Setup:
+    hooks = load_code(config, project)
+    suite = load_suite(config, project, defines=config.userdata)
+    if options.cluster:  # its workers have the secrets and the programs, so they check the profile
+        with _stand_ins_for_variables(project, options):
+            profile = load_profile(options.profile, project, url=options.url)
+    else:
+        profile = load_profile(options.profile, project, url=options.url)
+        check_profile(profile, project)
+    return Setup(config, project, options, profile, hooks, suite)
+
+
+@contextmanager
+def _stand_ins_for_variables(project: Project, options: Options) -> Iterator[None]:
+    """Gives a value to every `${NAME}` of a profile that is not set on this machine."""
+    files = [
+        Path(options.profile),
+        *(project.find(f"profiles/{name}.toml") for name in profile_names(project)),
+    ]
+    texts = [read_text(file) for file in files if file and file.is_file()]
+    unset = {name for text in texts for name in re.findall(r"\$\{(\w+)\}", text) if not os.environ.get(name)}
+    os.environ.update(
+        dict.fromkeys(unset, "http://set-on-the-workers.invalid")
+    )  # any key may hold an address
+    try:
+        yield
+    finally:
+        for name in unset:
+            del os.environ[name]
+
+
+def find_project(config: Any) -> Project:
+    """The project of the first path or, for a feature file that lies outside any, of the current folder."""
+    starts = [Path(path.removeprefix("@")) for path in config.paths[:1]]
+    for project in map(Project.around, (*starts, Path.cwd())):
+        if (project.root / config.steps_dir).is_dir():
+            config.base_dir = str(project.root)
+            config.paths = config.paths or [str(project.root / "features")]
+            return project
+    raise BadInput(
+        f"There is no {config.steps_dir}/ folder here or above.",
+        cure='Run behave inside a project, or make one with "hubspec init".',
+    )
+
+
+def load_code(config: Any, project: Project) -> Hooks:
+    """Runs environment.py and the step modules."""
+    steps, environment = project.root / config.steps_dir, project.root / config.environment_file
+    folders = [steps]
+    if config.use_nested_step_modules:
+        folders += sorted(path for path in steps.rglob("*") if path.is_dir())
+    sys.path.insert(0, str(project.root))
+    names: dict[str, Any] = {}
+    with _users_code():
+        if environment.is_file():
+            exec_file(str(environment), names)
+        load_step_modules([str(folder) for folder in folders])
+    _quieten_libraries(config)
+    return {name: hook for name, hook in names.items() if name.startswith(("before_", "after_"))}
+
+
+@contextmanager
+def _users_code() -> Iterator[None]:
+    try:
+        yield
+    except HubspecError:
+        raise
+    except (Exception, SystemExit) as error:  # an exit here would otherwise end the run, perhaps with 0
+        lines = "".join(traceback.format_exception(error)).splitlines()
+        raise BadInput("The hooks or steps of this project could not be loaded.", details=lines) from None
+
+
+def _quieten_libraries(config: Any) -> None:
+    """behave captures from INFO up, where httpx logs every request. The transcript says it better."""
+    if config.logging_level > logging.DEBUG:
+        for name in ("httpx", "websockets"):
+            logging.getLogger(name).setLevel(logging.WARNING)

@@ -1,0 +1,54 @@
+"""Ctrl-C and SIGTERM. They cut a step short, but never a clean-up or the writing of a report."""
+
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
+from types import FrameType
+
+
+class Interrupted(KeyboardInterrupt):
+    pass
+
+
+class Signals:
+    """Takes over SIGINT and SIGTERM inside a `with`."""
+
+    def __init__(self, *, escalates: bool = True) -> None:
+        self.received = 0
+        self.first = signal.SIGINT
+        self._escalates = escalates
+        """A worker may get one Ctrl-C twice, from the terminal and from its parent, so it counts only one."""
+        self._cut_at = 0
+
+    def __enter__(self) -> "Signals":
+        self._before = {each: signal.signal(each, self._handle) for each in (signal.SIGINT, signal.SIGTERM)}
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for number, handler in self._before.items():
+            signal.signal(number, handler)
+
+    @property
+    def reason(self) -> str:
+        return f"The run was interrupted by {self.first.name}." if self.received else ""
+
+    @contextmanager
+    def interruptible(self, *, cleaning_up: bool = False) -> Iterator[None]:
+        """Inside, a signal raises `Interrupted`. A clean-up gives way only to a second signal."""
+        outer = self._cut_at
+        try:
+            self._cut_at = 2 if cleaning_up else 1
+            if self.received and not cleaning_up:
+                raise Interrupted(self.reason)
+            yield
+        finally:
+            self._cut_at = outer
+
+    def _handle(self, number: int, _: FrameType | None) -> None:
+        if self.received and not self._escalates:
+            return
+        self.received += 1
+        if self.received == 1:
+            self.first = signal.Signals(number)
+        if 0 < self._cut_at <= self.received:
+            raise Interrupted(self.reason)

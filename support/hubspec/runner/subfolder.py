@@ -1,0 +1,59 @@
+"""behave reads pyproject.toml from the current folder only. Anywhere else it would start its own runner."""
+
+import inspect
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+from behave.configuration import Configuration, setup_parser
+from behave.runner import Runner as StockRunner
+
+from hubspec.runner.entry import Runner
+
+
+def take_over(environment_file: str) -> None:
+    """For the top of environment.py: if behave's own runner is loading it, run ours instead and exit."""
+    if not any(isinstance(caller, StockRunner) for caller in _callers()):
+        return
+    from behave.__main__ import run_behave
+
+    here, root = Path.cwd(), Path(environment_file).resolve().parent
+    os.chdir(root)
+    config = Configuration(sys.argv[1:])
+    if here != root:
+        _keep_meaning_of_paths(config, here)
+    sys.exit(run_behave(config, Runner))
+
+
+def _callers() -> list[object]:
+    callers, frame = [], inspect.currentframe()
+    while frame:
+        if frame.f_code.co_name == "load_hooks":
+            callers.append(frame.f_locals.get("self"))
+        frame = frame.f_back
+    return callers
+
+
+def _keep_meaning_of_paths(config: Any, here: Path) -> None:
+    """What was typed is relative to `here`. What the configuration file says is relative to the project."""
+    typed = setup_parser().parse_args(sys.argv[1:])
+    if typed.paths:
+        config.paths = [_existing(path, here) for path in typed.paths]
+    elif here.is_relative_to(Path.cwd()) and any(here.rglob("*.feature")):
+        config.paths = [os.path.relpath(here)]
+    for output in config.outputs:
+        if output.name in (typed.outfiles or ()):
+            output.name = str(here / output.name)
+    if any(argument.startswith("--junit-directory") for argument in sys.argv):
+        config.junit_directory = str(here / config.junit_directory)
+    for name, value in typed.userdata_defines or ():
+        if name in ("out", "timings") or (name == "profile" and (here / value).is_file()):
+            config.userdata[name] = str(here / value)
+
+
+def _existing(location: str, here: Path) -> str:
+    """A location that is not under `here` is taken as the project's, as in a pasted "Run again" line."""
+    listing, path = "@" * location.startswith("@"), location.removeprefix("@")
+    file = path.rstrip("0123456789").removesuffix(":") if ":" in path else path
+    return listing + os.path.relpath(here / path) if (here / file).exists() else location

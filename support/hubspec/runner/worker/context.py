@@ -1,0 +1,44 @@
+"""behave's `context`, with the scene on it."""
+
+from typing import TYPE_CHECKING, Any
+
+from behave.runner import Context, ModelRunner
+from behave.step_registry import registry
+
+from hubspec.scene import Scene
+
+if TYPE_CHECKING:
+    from hubspec.runner.worker.attempt import Go
+
+
+class SceneContext(Context):
+    _go: "Go | None" = None
+    _stack: list[dict[str, Any]]
+
+    def __init__(self, config: Any) -> None:
+        self._owner = ModelRunner(config, step_registry=registry)  # a context holds its runner only weakly
+        self._owner.context = self
+        super().__init__(self._owner)
+
+    @property
+    def scene(self) -> Scene:
+        """Opened on first use, so that a hook may skip the scenario, or start its target, before that."""
+        if self._go is None:
+            raise AttributeError("context.scene exists only during a scenario")
+        return self._go.open_scene()
+
+    def execute_steps(self, steps_text: str) -> bool:
+        """Unlike behave's own, which turns every error into a failure, this lets the error through."""
+        if self._go is None:
+            raise ValueError("context.execute_steps works only during a scenario")
+        self._go.execute_steps(steps_text)
+        return True
+
+    def attach(self, mime_type: str, data: bytes) -> None:
+        if self._go is not None:
+            self._go.evidence.attach(data, "attachment", mime_type)
+
+    @property
+    def layer(self) -> dict[str, Any]:
+        """The innermost layer's attributes."""
+        return self._stack[0]

@@ -1,0 +1,46 @@
+"""What an exception means: the outcome, and the words for it."""
+
+import traceback
+from pathlib import Path
+
+import behave
+
+from hubspec.errors import Failed, HubspecError
+from hubspec.results import Outcome, Problem
+
+_MACHINERY = (str(Path(__file__).parents[1]), str(Path(behave.__file__).parent))
+
+
+def outcome_of(error: BaseException) -> Outcome:
+    return Outcome.FAILED if isinstance(error, AssertionError) else Outcome.BROKEN
+
+
+def problem_of(error: BaseException, where: str) -> Problem:
+    if isinstance(error, HubspecError):
+        offending = error.offending if isinstance(error, Failed) else ()
+        return Problem(where, error.message, error.details, error.cure, offending)
+    if isinstance(error, KeyboardInterrupt):
+        return Problem(where, str(error) or "The run was interrupted.")
+    if isinstance(error, AssertionError):
+        message, *details = str(error).strip().splitlines() or [_bare_assertion(error)]
+        return Problem(where, message, tuple(details))
+    message = f"{type(error).__name__}: {error}" if str(error) else type(error).__name__
+    return Problem(where, message, traceback=_traceback(error))
+
+
+def as_text(problem: Problem) -> str:
+    lines = [problem.message, *(f"  {line}" for line in problem.details), problem.cure, problem.traceback]
+    return "\n".join(filter(None, lines)).rstrip()
+
+
+def _bare_assertion(error: AssertionError) -> str:
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    return f"{frame.line or 'An assertion'} does not hold ({Path(frame.filename).name}:{frame.lineno})."
+
+
+def _traceback(error: BaseException) -> str:
+    """Without the runner's own frames, unless the bug is there."""
+    report = traceback.TracebackException.from_exception(error)
+    if report.stack and not report.stack[-1].filename.startswith(_MACHINERY[0]):
+        report.stack[:] = [frame for frame in report.stack if not frame.filename.startswith(_MACHINERY)]
+    return "".join(report.format())
