@@ -122,7 +122,8 @@ def test_prose_about_tasks_is_not_a_task():
     plan = """
     1. **Task 1:** @Assistant - Draft notes.md
     - Task 2 (@ChatModerator): Check it (depends on Task 1)
-    - @Nobody: Publish
+    - Task 3: @Nobody: Publish
+    - @Assistant knows this area best
     - Task 3 depends on task 1 and task 2
     - Task 1 can be started independently
     @ChatModerator what do you think?
@@ -133,6 +134,11 @@ def test_prose_about_tasks_is_not_a_task():
         ("Check it", "ChatModerator", 1),
         ("Publish", None, 2),
     ]
+
+
+def test_tasks_need_no_numbers():
+    first, second = read_tasks("- @Assistant: Draft\n- @Assistant: Check\n  - after: 1", [])
+    assert (first.title, second.dependencies) == ("Draft", [first.id])
 
 
 @pytest.mark.parametrize(

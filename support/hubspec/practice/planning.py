@@ -43,6 +43,8 @@ class Planning:
     async def _discuss(self, collaboration: Collaboration, discussion: Discussion) -> None:
         for number, agent in enumerate(self._speakers(collaboration, discussion)):
             await self._give_turn(collaboration, discussion, agent, opening=number == 0)
+            if collaboration.phase != "planning":
+                return
             if self.rules.has_consensus(discussion):
                 discussion.status = "converged"
                 break
@@ -70,7 +72,7 @@ class Planning:
         text = _invitation(collaboration, agent, opening=opening)
         request = self.facilitator.address(collaboration, agent, "collaboration_discussion", text)
         files = collaboration.repository.files() if collaboration.repository else []
-        sections = [prompts.outline("\n".join(files)), prompts.PLANNING]
+        sections = [prompts.outline("\n".join(files)), prompts.planning(collaboration.team)]
         async with self.facilitator.hear(collaboration, agent, request, sections) as reply:
             # A turn on which the model failed is spent too, so that planning always ends.
             discussion.turns_this_round[agent.id] += 1
@@ -99,13 +101,16 @@ class Planning:
 
 def _invitation(collaboration: Collaboration, agent: Speaker, *, opening: bool) -> str:
     if collaboration.feedback:
-        ask = f"**Plan Revision Requested**\n**Feedback:** {collaboration.feedback}\nWrite the plan again."
+        feedback = f"**Feedback:** {collaboration.feedback}"
+        ask = f"**Plan Revision Requested**\n{feedback}\nWrite the whole plan again."
     elif collaboration.plan.cycle:
         ask = f"Write the plan again without its dependency cycle: {collaboration.plan.cycle}"
     elif collaboration.plan.content:
         ask = "Say whether you agree with the current plan, or write a better one."
     else:
-        ask = f"Propose a plan for this goal: {collaboration.goal}"
+        # A small model follows a form best when it comes last and has a real name in it.
+        form = f'Write each task on one line that starts like "- Task 1: @{agent.name} - ".'
+        ask = f"Propose a plan for this goal: {collaboration.goal}\n{form}"
     if not opening:
         return f"Collaboration turn handoff: @{agent.name} -- {ask}"
     return f"@{agent.name} -- {ask}" if collaboration.feedback else f"@{agent.name} -- You're up first. {ask}"

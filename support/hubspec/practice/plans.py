@@ -9,7 +9,7 @@ from hubspec.practice.agents import MENTION, Speaker
 from hubspec.practice.replies import TaskStatus
 from hubspec.practice.wire import Json, new_id, timestamp, unless_empty
 
-_BULLET = r"[ \t]*(?:[-*+]|\d+[.)]|#+)?[ \t]*"
+_BULLET = r"[ \t]*+(?:[-*+]|\d+[.)]|#+)?[ \t]*+"
 _NUMBERED_TASK = re.compile(
     _BULLET + r"Task[ \t]+(?P<number>\d{1,4})[ \t]*(?:[:.)–—-]|(?=[(@]))(?P<text>.+)", re.I
 )
@@ -57,13 +57,16 @@ def is_plan(text: str, tasks: Sequence[Task]) -> bool:
 
 def read_tasks(text: str, team: Sequence[Speaker]) -> list[Task]:
     """A task is `- Task 1: @Owner - Title` or `- @Owner: Title`. A `depends: 1, 2` line may follow it."""
+    lines = text.replace("**", "").splitlines()
+    # Where tasks are numbered, a bullet that starts with a mention is a remark about them.
+    task_line = _NUMBERED_TASK if any(map(_NUMBERED_TASK.match, lines)) else _OWNED_TASK
     tasks: dict[int, Task] = {}
     waits_for: list[tuple[int, str]] = []
     number = 0
-    for line in text.replace("**", "").splitlines():
+    for line in lines:
         if note := _DEPENDENCY_LINE.match(line):
             waits_for.append((int(note["number"] or number), note["after"]))
-        elif found := _NUMBERED_TASK.match(line) or _OWNED_TASK.match(line):
+        elif found := task_line.match(line):
             number = int(found.groupdict().get("number") or max(tasks, default=0) + 1)
             tasks[number] = _task(_DEPENDENCY_ASIDE.sub("", found["text"]).strip(), team)
             waits_for += [(number, after) for after in _DEPENDENCY_ASIDE.findall(line)]

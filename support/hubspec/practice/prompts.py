@@ -25,12 +25,12 @@ path: <path>
 ```
 [/FILE_CHANGE]"""
 
-PLANNING = """\
+_PLANNING = """\
 === PLANNING PHASE INSTRUCTIONS ===
 Plan the work; do not do it yet. If there is no plan, or it must change, write the whole plan in this form:
 ## Plan
-- Task 1: @<participant> - <what to do>
-- Task 2: @<participant> - <what to do>
+- Task 1: @{first} - <what to do>
+- Task 2: @{last} - <what to do>
   - depends: 1
 Use few tasks, each owned by one participant. If the current plan is good, do not repeat it.
 End with "I agree." or with "I disagree" and your reason."""
@@ -70,6 +70,11 @@ def briefing(collaboration: Collaboration) -> str:
             _section("COLLABORATION PARTICIPANTS", members),
         ]
     )
+
+
+def planning(team: Sequence[Speaker]) -> str:
+    """The example has real names in it, because a small model copies a placeholder."""
+    return _PLANNING.format(first=team[0].name, last=team[-1].name)
 
 
 def progress(tasks: Iterable[Task]) -> str:

@@ -11,7 +11,7 @@ from types import FrameType
 
 import uvicorn
 from starlette.applications import Starlette
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import HTMLResponse, PlainTextResponse, Response
 from starlette.routing import Route, WebSocketRoute
 from starlette.websockets import WebSocket
@@ -39,6 +39,8 @@ class _Endpoints:
             answer = handler(Call(self.hub, self.switches, self.access, caller, request, body))
         except Refusal as refusal:
             return _plain(str(refusal), refusal.status)
+        except ClientDisconnect:
+            return _plain("the request was cut off", 400)
         if answer is None:
             return Response(status_code=204)
         return Response(json.dumps(answer), media_type="application/json")
