@@ -1,0 +1,133 @@
+"""The run as it happens, and its summary."""
+
+import heapq
+import shlex
+import time
+from pathlib import Path
+
+from hubspec.conversation import Message
+from hubspec.reports import prose
+from hubspec.reports.folder import INDEX, LATEST
+from hubspec.reports.screens import Line, Screen
+from hubspec.results import Outcome, Run, ScenarioInfo, ScenarioResult
+from hubspec.results.record import exit_code, run_faults
+from hubspec.text.wording import count, duration, shorten
+
+SLOWEST = 3
+
+_STYLES = {
+    Outcome.PASSED: "green",
+    Outcome.FAILED: "bold red",
+    Outcome.BROKEN: "bold yellow",
+    Outcome.KNOWN: "cyan",
+}
+_BLANK = Line("")
+
+
+class Console:
+    def __init__(self, run: Run, folder: Path, screen: Screen) -> None:
+        """`folder` is the run's, as it should be shown."""
+        self._run, self._folder, self._screen = run, folder, screen
+        self._speaking = ""
+        heading = [Line(value, f"{label + ':':9}", "bold") for label, value in prose.setting(run).items()]
+        screen.show([*heading, _BLANK])
+
+    def add(self, result: ScenarioResult) -> None:
+        outcome, scenario = result.verdict.outcome, result.scenario
+        self._speaking = ""
+        self._screen.advance()
+        if outcome not in _STYLES:
+            return  # the summary lists these, grouped by reason
+        title = f"{scenario.name}  ({scenario.location}, {duration(result.seconds)})"
+        lines = [Line(title, f"{outcome:8}", _STYLES[outcome]), *_plain(self._body(result), 4)]
+        self._screen.show([*lines, _BLANK] if outcome in (Outcome.FAILED, Outcome.BROKEN) else lines)
+
+    def message(self, scenario: ScenarioInfo, message: Message) -> None:
+        lines = [] if self._speaking == scenario.id else [Line("", f"  {_named(scenario)}", "dim")]
+        self._speaking = scenario.id
+        lead = f"    {time.strftime('%H:%M:%S', time.localtime(message.at))}  {message.speaker:9}  "
+        calls = [f"[calls {call.name}]" for call in message.tool_calls]
+        first, *rest = " ".join(filter(None, [message.text, *calls])).split("\n")
+        self._screen.show([*lines, Line(first, lead, "dim"), *_plain(rest, len(lead))])
+
+    def finish(self) -> None:
+        run = self._run
+        self._screen.stop()
+        self._screen.show(
+            [
+                *self._grouped("Skipped", Outcome.SKIPPED),
+                *self._grouped("Known failures", Outcome.KNOWN),
+                *self._grouped("Not run", Outcome.NOT_RUN),
+                *_section("Failed", self._recap(Outcome.FAILED)),
+                *_section("Broken", self._recap(Outcome.BROKEN)),
+                *_section("Problems with the run", run_faults(run)),
+                *_section("Keep in mind", run.caveats),
+                _BLANK,
+                Line(str(self._folder / INDEX), "Transcripts: ", "bold"),
+                Line(self._report_command(), "Report:      ", "bold"),
+                _BLANK,
+                Line(self._totals(), prose.counts_line(run), "bold red" if exit_code(run) else "bold green"),
+                *self._slowest(),
+            ]
+        )
+
+    def _body(self, result: ScenarioResult) -> list[str]:
+        notes = dict.fromkeys(note for attempt in result.attempts for note in attempt.transcript.notes)
+        if result.verdict.outcome is Outcome.KNOWN:
+            tally = result.verdict.tally
+            return [*([prose.tally_line(tally)] if tally else []), *notes]
+        if result.verdict.outcome is Outcome.PASSED:
+            return [*prose.explanation(result), *notes]
+        after = list(notes)
+        if source := result.scenario.row_source:
+            after.append(f"Row:        {source}")
+        if result.transcript:
+            after.append(f"Transcript: {self._folder / result.transcript}")
+        after.append(f"Run again:  {prose.rerun_command(result.scenario, self._run)}")
+        return prose.explanation(result) + prose.indent(after)
+
+    def _with(self, outcome: Outcome) -> list[ScenarioResult]:
+        results = (result for result in self._run.scenarios if result.verdict.outcome is outcome)
+        return sorted(results, key=lambda result: (result.scenario.file, result.scenario.line))
+
+    def _grouped(self, title: str, outcome: Outcome) -> list[Line]:
+        by_reason: dict[str, list[str]] = {}
+        for result in self._with(outcome):
+            by_reason.setdefault(result.verdict.reason, []).append(_named(result.scenario))
+        lines = []
+        for reason, names in by_reason.items():
+            lines += [reason, *prose.indent(names)] if reason else names
+        return _section(title, lines)
+
+    def _recap(self, outcome: Outcome) -> list[str]:
+        return [
+            f"{_named(result.scenario)}\n  {shorten(prose.headline(result))}"
+            for result in self._with(outcome)
+        ]
+
+    def _report_command(self) -> str:
+        return shlex.join(
+            ["hubspec", "report", *([] if self._folder == Path(LATEST) else [str(self._folder)])]
+        )
+
+    def _totals(self) -> str:
+        run = self._run
+        times = f"Load time {duration(run.load_seconds)}, run time {duration(run.run_seconds)}."
+        return f" ({count(len(run.scenarios), 'scenario')}). {times}"
+
+    def _slowest(self) -> list[Line]:
+        ran = (result for result in self._run.scenarios if result.attempts)
+        slowest = heapq.nlargest(SLOWEST, ran, key=lambda result: result.seconds)
+        return _section("Slowest", [f"{duration(r.seconds):>9}  {_named(r.scenario)}" for r in slowest])[1:]
+
+
+def _named(scenario: ScenarioInfo) -> str:
+    return f"{scenario.name}  ({scenario.location})"
+
+
+def _plain(lines: list[str], by: int) -> list[Line]:
+    return [Line(line) for line in prose.indent(lines, by)]
+
+
+def _section(title: str, lines: list[str]) -> list[Line]:
+    return [_BLANK, Line("", f"{title}:", "bold"), *_plain(lines, 2)] if lines else []

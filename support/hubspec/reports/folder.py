@@ -1,0 +1,102 @@
+"""A run's folder: where it is, what it holds, and how it is used again."""
+
+import contextlib
+import itertools
+import os
+from pathlib import Path
+
+from hubspec.errors import BadInput
+from hubspec.profiles import Project
+from hubspec.results.record import RECORD, files_of, read_run
+
+REPORTS = "reports"
+LATEST = "reports/latest"
+
+JUNIT = "junit.xml"
+ALLURE = "allure-results"
+ALLURE_PREFIX = "hubspec-"
+"""Starts the name of every result and attachment of ours."""
+ENVIRONMENT = f"{ALLURE}/environment.properties"
+TRANSCRIPTS = "transcripts"
+INDEX = f"{TRANSCRIPTS}/index.html"
+ARTIFACTS = "artifacts"
+REPORT = "report.html"
+
+_FIXED_NAMES = (JUNIT, ENVIRONMENT, INDEX, REPORT)
+
+
+def prepare_folder(project: Project, out: str | None, run_id: str) -> Path:
+    """A folder with no results in it: `out`, or else reports/<run id>, to which reports/latest then leads."""
+    try:
+        if out is None:
+            folder = _new_folder(project.root / REPORTS, run_id)
+            _point_at(folder, project.root / LATEST)
+        else:
+            folder = Path(out).expanduser().resolve()
+            folder.mkdir(parents=True, exist_ok=True)
+            _remove_earlier_run(folder)
+    except OSError as error:
+        raise BadInput(
+            f"Cannot write the reports to {out or project.root / REPORTS}: {error.strerror}.",
+            cure="Choose another folder with -D out=FOLDER.",
+        ) from None
+    return folder
+
+
+def shown_path(folder: Path, project: Project) -> Path:
+    """`folder` as a person in the project would type it."""
+    if (project.root / LATEST).resolve() == folder.resolve():
+        return Path(LATEST)
+    return folder.relative_to(project.root) if folder.is_relative_to(project.root) else folder
+
+
+def _new_folder(parent: Path, name: str) -> Path:
+    parent.mkdir(parents=True, exist_ok=True)
+    folder, numbers = parent / name, itertools.count(2)
+    while True:
+        try:
+            folder.mkdir()
+        except FileExistsError:
+            folder = parent / f"{name}-{next(numbers)}"
+        else:
+            return folder
+
+
+def _point_at(folder: Path, link: Path) -> None:
+    if link.exists() and not link.is_symlink():
+        return  # somebody's own file
+    draft = link.with_name(f".latest-{os.getpid()}")
+    with contextlib.suppress(OSError):  # some file systems have no links; the console then names the folder
+        draft.symlink_to(folder.name, target_is_directory=True)
+        draft.replace(link)
+
+
+def _remove_earlier_run(folder: Path) -> None:
+    """Delete what the record there accounts for, and nothing else."""
+    if not (folder / RECORD).exists():
+        if taken := next((name for name in _FIXED_NAMES if (folder / name).exists()), None):
+            raise _not_ours(folder, f"It holds {taken}, which belongs to no run of hubspec.")
+        names = []
+    else:
+        try:
+            earlier = read_run(folder)
+        except BadInput as error:
+            raise _not_ours(folder, error.message) from None
+        names = [name for result in earlier.scenarios for name in files_of(result)]
+    for path in [
+        *(folder / ALLURE).glob(f"{ALLURE_PREFIX}*"),
+        *(folder / n for n in (*names, *_FIXED_NAMES)),
+    ]:
+        path.unlink(missing_ok=True)
+    (folder / RECORD).unlink(missing_ok=True)
+    for emptied in {(folder / name).parent for name in names} - {folder}:
+        with contextlib.suppress(OSError):
+            emptied.rmdir()
+
+
+def _not_ours(folder: Path, why: str) -> BadInput:
+    return BadInput(
+        f"Will not write the reports over what is in {folder}.",
+        details=[why],
+        cure="Choose another folder, or empty this one.",
+    )

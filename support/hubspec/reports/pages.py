@@ -1,0 +1,169 @@
+"""The transcript page and the index of them: self-contained HTML without scripts."""
+
+import contextlib
+import functools
+import json
+import re
+import time
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from markupsafe import Markup, escape
+
+from hubspec.conversation import Message, PhaseChange, Role, Transcript
+from hubspec.reports import prose
+from hubspec.results import Attempt, Outcome, Run, ScenarioResult
+from hubspec.results.record import run_faults, without_scenarios
+from hubspec.text.wording import count, duration
+
+if TYPE_CHECKING:
+    import jinja2
+
+_TEMPLATES = Path(__file__).with_name("templates")
+_VOICES = 6
+"""How many colours the style sheet has for agents."""
+_WORST_FIRST = (
+    Outcome.FAILED,
+    Outcome.BROKEN,
+    Outcome.NOT_RUN,
+    Outcome.KNOWN,
+    Outcome.PASSED,
+    Outcome.SKIPPED,
+)
+
+
+class Event(NamedTuple):
+    """A message or a change of phase."""
+
+    at: float
+    message: Message | None = None
+    phase: str = ""
+    voice: int = 0
+    channel: str = ""
+    """Set where the conversation moves to another channel."""
+
+
+class Trial(NamedTuple):
+    attempt: Attempt
+    events: list[Event]
+    mark: Callable[[str], str]
+    is_open: bool
+
+
+def transcript_page(result: ScenarioResult, run: Run) -> bytes:
+    shown = prose.deciding_attempt(result) or result.attempts[0]
+    trials = [
+        Trial(attempt, _events(attempt.transcript), _marker(attempt), attempt is shown)
+        for attempt in result.attempts
+    ]
+    said = {problem.message for problem in shown.problems}
+    reason = prose.headline(result)
+    return _render(
+        "transcript.html", result=result, run=run, trials=trials, reason=reason not in said and reason
+    )
+
+
+def index_page(run: Run) -> bytes:
+    results = sorted(
+        run.scenarios,
+        key=lambda result: (
+            _WORST_FIRST.index(result.verdict.outcome),
+            result.scenario.file,
+            result.scenario.line,
+        ),
+    )
+    facts = without_scenarios(run)
+    return _render(
+        "index.html", run=facts, results=results, counts=prose.counts_line(run), faults=run_faults(run)
+    )
+
+
+def _render(template: str, **values: object) -> bytes:
+    before, after = prose.visible(_template(template).render(values)).split("<style></style>", 1)
+    return b"".join([before.encode(), _style(), after.encode()])
+
+
+def _events(transcript: Transcript) -> list[Event]:
+    """The messages in their own order, with each change of phase before the first message that follows it."""
+    changes: list[PhaseChange] = [change for each in transcript.collaborations for change in each.history]
+    changes.sort(key=lambda change: change.at)
+    several_channels = len({message.channel for message in transcript.messages}) > 1
+    events, channel = [], ""
+    voices: dict[str, int] = {}
+    for message in transcript.messages:
+        while changes and changes[0].at < message.at:
+            change = changes.pop(0)
+            events.append(Event(change.at, phase=change.phase))
+        voice = voices.setdefault(message.speaker, len(voices) % _VOICES) if message.role is Role.AGENT else 0
+        moved = several_channels and message.channel != channel
+        channel = message.channel
+        events.append(Event(message.at, message, voice=voice, channel=channel if moved else ""))
+    return events + [Event(change.at, phase=change.phase) for change in changes]
+
+
+def _marker(attempt: Attempt) -> Callable[[str], str]:
+    """What turns a text into HTML with the attempt's offending parts marked."""
+    parts = {part for problem in attempt.problems for part in problem.offending if part.strip()}
+    return functools.partial(_mark, parts) if parts else str
+
+
+def _mark(parts: Iterable[str], text: str) -> Markup:
+    spans = sorted(span for part in parts for span in _occurrences(part, text))
+    pieces, position = [], 0
+    for start, end in spans:
+        if end > position:
+            start = max(start, position)
+            pieces += [escape(text[position:start]), Markup("<mark>%s</mark>") % text[start:end]]
+            position = end
+    return Markup().join([*pieces, text[position:]])
+
+
+def _occurrences(part: str, text: str) -> Iterable[tuple[int, int]]:
+    start = text.find(part)
+    while start >= 0:
+        yield start, start + len(part)
+        start = text.find(part, start + len(part))
+
+
+@functools.cache
+def _style() -> bytes:
+    return b"<style>%s</style>" % re.sub(rb"\s*\n\s*", b"", (_TEMPLATES / "page.css").read_bytes())
+
+
+@functools.cache
+def _template(name: str) -> "jinja2.Template":
+    return _environment().get_template(name)
+
+
+@functools.cache
+def _environment() -> "jinja2.Environment":
+    import jinja2
+
+    class ForgivingCache(jinja2.FileSystemBytecodeCache):
+        """Compiling a template costs as much as a hundred scenarios, but is no reason to stop."""
+
+        def dump_bytecode(self, bucket: jinja2.bccache.Bucket) -> None:
+            with contextlib.suppress(OSError):
+                super().dump_bytecode(bucket)
+
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(_TEMPLATES),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    with contextlib.suppress(OSError, RuntimeError):  # no private temporary folder to be had
+        environment.bytecode_cache = ForgivingCache(pattern="hubspec-%s.cache")
+    environment.filters |= {
+        "clock": lambda at: time.strftime("%H:%M:%S", time.localtime(at)),
+        "date": lambda at: time.strftime("%Y-%m-%d %H:%M %Z", time.localtime(at)),
+        "as_json": lambda value: json.dumps(value, ensure_ascii=False, default=repr),
+        "counted": count,
+        "duration": duration,
+        "headline": prose.headline,
+        "setting": prose.setting,
+        "tally": prose.tally_line,
+    }
+    return environment

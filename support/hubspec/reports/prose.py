@@ -1,0 +1,103 @@
+"""Results in words, the same in every report."""
+
+import re
+import shlex
+from collections.abc import Iterable
+
+from hubspec.conversation import Collaboration
+from hubspec.results import Attempt, Outcome, Problem, Run, ScenarioInfo, ScenarioResult, Tally
+from hubspec.results.record import outcomes
+
+# Control characters drive a terminal, and XML allows neither them nor the others.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+_OPENINGS = {Outcome.KNOWN: "Known failure", Outcome.SKIPPED: "Skipped", Outcome.NOT_RUN: "Not run"}
+
+
+def visible(text: str) -> str:
+    """`text` with its control characters spelt out, as in \\x1b[31m."""
+    if text.isprintable():
+        return text
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def indent(lines: Iterable[str], by: int = 2) -> list[str]:
+    """Each line moved right, even one inside another, so that a reply cannot pose as a line of ours."""
+    return [" " * by + part for line in lines for part in line.rstrip("\n").split("\n")]
+
+
+def deciding_attempt(result: ScenarioResult) -> Attempt | None:
+    """The attempt that best explains a verdict other than a pass."""
+    if result.verdict.outcome is Outcome.PASSED:
+        return None
+    troubled = [attempt for attempt in result.attempts if attempt.problems]
+    alike = (attempt for attempt in troubled if attempt.outcome is result.verdict.outcome)
+    return next(alike, troubled[0] if troubled else None)
+
+
+def headline(result: ScenarioResult) -> str:
+    """The verdict's reason, fit to stand alone. Empty for a plain pass."""
+    verdict, attempt = result.verdict, deciding_attempt(result)
+    reason = verdict.reason or (attempt.problems[0].message if attempt else "")
+    opening = _OPENINGS.get(verdict.outcome)
+    if opening is None or reason.startswith(opening):
+        return reason
+    return f"{opening}: {reason}" if reason else opening
+
+
+def problem_lines(problem: Problem) -> list[str]:
+    """What was expected, what came instead, what to try, and the evidence."""
+    lines = [*indent([problem.message], 0), *indent(problem.details)]
+    return lines + indent(filter(None, (problem.cure, *problem.diagnosis, problem.traceback)), 0)
+
+
+def explanation(result: ScenarioResult) -> list[str]:
+    """Why the verdict is what it is: its reason, the trials, and each problem under its step."""
+    attempt, verdict = deciding_attempt(result), result.verdict
+    problems = attempt.problems if attempt else []
+    lines = []
+    if verdict.reason and not any(problem.message == verdict.reason for problem in problems):
+        lines += indent([verdict.reason], 0)
+    if verdict.tally:
+        lines.append(tally_line(verdict.tally))
+    if attempt and len(result.attempts) > 1:
+        number = next(n for n, each in enumerate(result.attempts, 1) if each is attempt)
+        lines.append(f"Trial {number}:")
+    for problem in problems:
+        lines += [problem.where, *indent(problem_lines(problem))]
+    return lines
+
+
+def tally_line(tally: Tally) -> str:
+    low, high = tally.interval
+    chances = "".join(f"; pass^{k} {chance:.0%}" for k, chance in sorted(tally.pass_k.items()))
+    return f"{tally.passed}/{tally.trials} trials passed; 95% interval {low:.0%} to {high:.0%}{chances}"
+
+
+def rerun_command(scenario: ScenarioInfo, run: Run) -> str:
+    keep = [] if any(option.startswith("keep=") for option in run.rerun_options) else ["-D", "keep=1"]
+    return shlex.join(["behave", scenario.location, *run.rerun_options, *keep])
+
+
+def counts_line(run: Run) -> str:
+    counts = outcomes(run)
+    return ", ".join(f"{counts[outcome]} {outcome}" for outcome in Outcome if counts[outcome]) or "0 passed"
+
+
+def setting(run: Run) -> dict[str, str]:
+    """What the run was of, by label."""
+    facts = {"Profile": run.profile, "Target": run.target, "Model": run.model}
+    if run.seed is not None:
+        facts["Seed"] = str(run.seed)
+    if run.shard:
+        facts["Shard"] = f"{run.shard.index}/{run.shard.of}"
+    return facts
+
+
+def plan_text(collaboration: Collaboration) -> str:
+    lines = [f"Goal: {collaboration.goal}", f"Phase: {collaboration.phase}", ""]
+    for task in collaboration.tasks:
+        after = f"; after {', '.join(map(str, task.after))}" if task.after else ""
+        lines.append(f"{task.number}. {task.title} ({task.owner or 'no owner'}; {task.status}{after})")
+    if collaboration.plan:
+        lines += ["", f"As written (version {collaboration.plan_version}):", "", collaboration.plan]
+    return "\n".join(lines)

@@ -1,0 +1,84 @@
+"""Results as versioned JSON, and back."""
+
+import dataclasses
+import functools
+import json
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import pydantic_core
+
+from hubspec.conversation import Transcript
+from hubspec.errors import BadInput
+
+FORMAT = 1
+"""Raised when an older release could no longer read what we write. Every later release reads the earlier."""
+
+T = TypeVar("T")
+
+
+def compact(value: object) -> bytes:
+    """`value` on one line, without the transcripts and attachment contents that are stored elsewhere."""
+    return _utf8(_COMPACT.encode(value))
+
+
+def readable(value: object) -> bytes:
+    """`value` in full, indented."""
+    try:
+        return pydantic_core.to_json(value, indent=2, inf_nan_mode="strings", fallback=repr) + b"\n"
+    except ValueError:
+        # The fast encoder refuses half a surrogate pair and very deep nesting. Targets send both.
+        return compact(value) + b"\n"
+
+
+def load(path: Path) -> dict[str, Any]:
+    """The JSON of a stored file, once its format number shows that this release can read it."""
+    try:
+        data = json.loads(path.read_bytes())
+    except OSError as error:
+        raise BadInput(f"Cannot read {path}: {error.strerror}.") from None
+    except (ValueError, RecursionError) as error:
+        raise BadInput(f"{path} is damaged: it is not valid JSON ({error}).") from None
+    if not isinstance(data, dict) or type(data.get("format")) is not int or data["format"] < 1:
+        raise BadInput(f"{path} was not written by hubspec: it has no format number.")
+    if data["format"] > FORMAT:
+        raise BadInput(
+            f"{path} has format {data['format']}, and this release of hubspec reads up to format {FORMAT}.",
+            cure="Upgrade hubspec.",
+        )
+    return data
+
+
+def typed(kind: type[T], data: object, path: Path) -> T:
+    """`data`, which came from `path`, as a `kind`."""
+    try:
+        return cast(T, _adapter(cast(Any, kind)).validate_python(data))
+    except pydantic_core.ValidationError as error:
+        fault = error.errors()[0]
+        place = ".".join(map(str, fault["loc"]))
+        raise BadInput(f'{path} is damaged at "{place}": {fault["msg"]}.') from None
+
+
+@functools.cache
+def _adapter(kind: Any) -> Any:
+    from pydantic import TypeAdapter
+
+    return TypeAdapter(kind)
+
+
+@functools.cache
+def _stored_fields(kind: Any) -> tuple[str, ...]:
+    return tuple(field.name for field in dataclasses.fields(kind) if field.type is not Transcript)
+
+
+def _plain(value: Any) -> object:
+    if dataclasses.is_dataclass(value):
+        return {name: getattr(value, name) for name in _stored_fields(value.__class__)}
+    return "" if isinstance(value, bytes) else repr(value)
+
+
+def _utf8(text: str) -> bytes:
+    return text.encode(errors="backslashreplace")  # Python's escape for a lone surrogate is also JSON's
+
+
+_COMPACT = json.JSONEncoder(ensure_ascii=False, default=_plain, skipkeys=True)
