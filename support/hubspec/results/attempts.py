@@ -36,6 +36,7 @@ class StepResult:
     keyword: str
     text: str
     line: int
+    """0 for a step that is in no feature file, because a hook or another step made it."""
     outcome: Outcome = Outcome.NOT_RUN
     started: float = 0.0
     seconds: float = 0.0
@@ -79,7 +80,5 @@ class Attempt:
     """Stored in a file of its own, not in the run record."""
     skip_reason: str = ""
     """What a user's hook or step gave to `scenario.skip`."""
-    hook_steps: list[StepResult] = field(default_factory=list)
-    """What the scenario's hooks opened with `allure.step` or `context.execute_steps`."""
     label: str = ""
     """Which row this was, where the rows of an outline give one verdict together."""

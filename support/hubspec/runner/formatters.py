@@ -3,6 +3,7 @@
 import shutil
 import sys
 from collections import deque
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -50,7 +51,7 @@ class Formatters:
         attempt = telling or next(
             (each for each in attempts if each.problems), attempts[0] if attempts else None
         )
-        attachments = [step.attachments for step in attempt.steps] if attempt else []
+        attachments = [step.attachments for step in _reached(attempt)]
         self._ready[case.info.id] = verdict, attempt, attachments
         while self._to_tell and self._to_tell[0].info.id in self._ready:
             due = self._to_tell.popleft()
@@ -78,8 +79,7 @@ class Formatters:
         self._tell("scenario", case.scenario)
         for planned in case.steps:
             self._tell("step", planned.step)
-        reached = [step for step in attempt.steps if step.outcome is not Outcome.NOT_RUN] if attempt else []
-        for index, planned in enumerate(case.steps if self._dry_run else case.steps[: len(reached)]):
+        for index, planned in enumerate(case.steps if self._dry_run else case.steps[: len(attachments)]):
             self._tell("match", _match(planned))
             for attachment in attachments[index] if attachments else ():
                 self._tell("embedding", attachment.media_type, attachment.content)
@@ -122,6 +122,12 @@ def _is_allure(name: str, config: Any) -> bool:
     return str((config.more_formatters or {}).get(name, name)).startswith("allure_behave.")
 
 
+def _reached(attempt: Attempt | None) -> list[StepResult]:
+    """The scenario's own steps, as far as they were run."""
+    steps = attempt.steps if attempt else []
+    return [step for step in steps if step.line and step.outcome is not Outcome.NOT_RUN]
+
+
 def _match(planned: PlannedStep) -> Any:
     return Match(planned.bound.phrase.function, []) if planned.bound else registry.find_match(planned.step)
 
@@ -129,12 +135,10 @@ def _match(planned: PlannedStep) -> Any:
 def _mark(case: Case, verdict: Verdict, attempt: Attempt | None) -> None:
     """Writes the verdict on behave's objects, which is where formatters read it."""
     scenario, problems = case.scenario, list(attempt.problems) if attempt else []
-    results: list[StepResult | None] = [*attempt.steps] if attempt else []
-    results += [None] * (len(case.steps) - len(results))
-    for planned, result in zip(case.steps, results, strict=True):
+    for planned, result in zip_longest(case.steps, _reached(attempt)):
         step = planned.step
         step.reset()
-        if result is None or result.outcome is Outcome.NOT_RUN:
+        if result is None:
             step.status = Status.untested if verdict.outcome is Outcome.NOT_RUN else Status.skipped
             continue
         step.status, step.duration = STATUSES[result.outcome], result.seconds

@@ -1,12 +1,17 @@
 """Failures that are expected: those that the profile lists, and scenarios tagged @known_failure."""
 
+import copy
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cache, partial
+
+from behave.tag_expression import make_tag_expression
 
 from hubspec.errors import BadInput
-from hubspec.profiles import KnownFailure, Profile, Project
+from hubspec.profiles import KnownFailure, Profile
 from hubspec.results import Attempt, Outcome, Verdict
-from hubspec.runner.loading import Case, inspect_files
+from hubspec.runner.loading import Case, load_suite
+from hubspec.runner.setup import Setup
 from hubspec.runner.steps import AFTER_THE_STEPS
 from hubspec.text.folding import fold
 from hubspec.text.wording import shorten, suggest
@@ -20,15 +25,16 @@ class Expectation:
     if_it_passes: str
 
 
-def expectations(cases: list[Case], profile: Profile, project: Project) -> dict[str, list[Expectation]]:
+def expectations(setup: Setup) -> dict[str, list[Expectation]]:
     """By scenario id. Refuses an entry of the profile that names no scenario or step, selected or not."""
+    cases, profile = setup.suite.cases, setup.profile
     found = {case.info.id: [_tagged(case)] for case in cases if case.known_failure}
-    stale = []
+    stale, cases_in = [], cache(partial(_every_case, setup))
     for entry in profile.known_failures:
         listed = _listed(entry, [case for case in cases if case.info.file == _file(entry)], profile)
         for name, expectation in listed.items():
             found.setdefault(name, []).append(expectation)
-        if not listed and (complaint := _complaint(entry, project)):
+        if not listed and (complaint := _complaint(entry, cases_in(_file(entry)))):
             stale.append(complaint)
     if stale:
         raise BadInput(
@@ -114,17 +120,31 @@ def _plain(step: str) -> str:
     return fold(step).rstrip(".:")
 
 
-def _complaint(entry: KnownFailure, project: Project) -> str:
-    """What is wrong with an entry that fits no selected scenario. Nothing, if it fits another."""
-    path = project.find(_file(entry))
+def _every_case(setup: Setup, file: str) -> list[Case] | None:
+    """Whatever this run selects. None for a file with faults, which the runs that select it refuse."""
+    path = setup.project.find(file)
     if path is None or not path.is_file():
+        return []
+    config = copy.copy(setup.config)
+    config.paths, config.tags, config.tag_expression = [str(path)], "", make_tag_expression("")
+    config.name = config.include_re = config.exclude_re = None
+    try:
+        return load_suite(config, setup.project, defines={}).cases
+    except BadInput:
+        return None
+
+
+def _complaint(entry: KnownFailure, cases: list[Case] | None) -> str:
+    """What is wrong with an entry that fits no selected scenario. Nothing, if it fits another."""
+    if cases is None:
+        return ""
+    if not cases:
         return f"There is no file {entry.file}."
-    inspection = inspect_files([path], project)
-    named = [case for case in inspection.cases if _is_named(entry, case)]
-    if inspection.findings or any(any(_places(entry, case)) for case in named):
-        return ""  # a file with faults is refused by the runs that select it
+    named = [case for case in cases if _is_named(entry, case)]
     if not named:
-        names = {case.info.name for case in inspection.cases}
+        names = {case.info.name for case in cases}
         return f'{entry.file} has no scenario "{entry.scenario}". {suggest(entry.scenario, names)}'
+    if any(any(_places(entry, case)) for case in named):
+        return ""
     steps = {planned.text for planned in named[0].steps}
     return f'"{entry.scenario}" in {entry.file} has no step "{entry.step}". {suggest(entry.step, steps)}'

@@ -45,7 +45,7 @@ def make_plan(setup: Setup) -> Plan:
     cases = [case for case in setup.suite.cases if case in taken]
     if options.seed is not None:
         random.Random(options.seed).shuffle(units)
-    plan = Plan(units, cases, shard, timings, expectations(setup.suite.cases, setup.profile, setup.project))
+    plan = Plan(units, cases, shard, timings, expectations(setup))
     _add_entries(plan, setup)
     _add_workers(plan, setup)
     _add_caveats(plan, setup)

@@ -1,4 +1,4 @@
-"""Where attempts run. Every executor takes jobs and emits the same events, so the run cannot tell them apart."""
+"""Where attempts run. Every executor takes the same jobs and emits the same events."""
 
 from typing import Protocol
 

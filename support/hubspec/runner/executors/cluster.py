@@ -1,4 +1,4 @@
-"""`-D cluster=ADDRESS`: attempts as Dask tasks. When a Dask worker dies, Dask runs its task again elsewhere."""
+"""`-D cluster=ADDRESS`: attempts as Dask tasks. Dask runs the task of a dead worker again elsewhere."""
 
 import signal
 import time

@@ -79,7 +79,7 @@ def _archive(root: Path) -> bytes:
         for path in _files(root):
             if (size := size + path.stat().st_size) > MOST_BYTES:
                 raise BadInput(
-                    f"The project is over {limits.in_mib(MOST_BYTES)}, which is too much to send to a cluster.",
+                    f"The project is over {limits.in_mib(MOST_BYTES)}, too much to send to a cluster.",
                     details=[f"The limit was reached at {path.relative_to(root)}."],
                 )
             archive.write(path, path.relative_to(root))

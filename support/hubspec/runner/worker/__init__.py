@@ -1,4 +1,4 @@
-"""Makes attempts, one at a time. A worker is a small behave run of its own, with its own context and target."""
+"""Makes attempts, one at a time. A worker is a small behave run, with a context and a target of its own."""
 
 from hubspec.runner.worker.worker import Worker
 

@@ -25,7 +25,8 @@ class Go:
     def __init__(
         self, case: Case, hooks: HookCaller, evidence: Evidence, opener: Callable[[], Scene]
     ) -> None:
-        self.attempt = Attempt(Outcome.PASSED, time.time(), 0.0, results_for(case))
+        self._results = results_for(case)
+        self.attempt = Attempt(Outcome.PASSED, time.time(), 0.0, list(self._results))
         self.evidence = evidence
         self._case = case
         self._scenario = case.scenario
@@ -95,7 +96,7 @@ class Go:
         self._context._root["active_outline"] = self._scenario._row
 
     def _run_steps(self) -> None:
-        for planned, result in zip(self._case.steps, self.attempt.steps, strict=True):
+        for planned, result in zip(self._case.steps, self._results, strict=True):
             self.evidence.open(result)
             where = f"{result.keyword} {result.text}"
             self._record(

@@ -37,7 +37,8 @@ class Evidence:
         if self._open:
             self._open[-1].steps.append(step)
         elif self._attempt is not None:
-            self._attempt.hook_steps.append(step)
+            steps = self._attempt.steps  # a hook's step goes before the first that has not started
+            steps.insert(next((n for n, each in enumerate(steps) if not each.started), len(steps)), step)
         self.open(step)
 
     def close(self, outcome: Outcome) -> None:
