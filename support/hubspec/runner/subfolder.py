@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from behave.configuration import Configuration, setup_parser
+from behave.runner import ModelRunner
 from behave.runner import Runner as StockRunner
 
 from hubspec.runner.entry import Runner
@@ -14,7 +15,7 @@ from hubspec.runner.entry import Runner
 
 def take_over(environment_file: str) -> None:
     """For the top of environment.py: if behave's own runner is loading it, run ours instead and exit."""
-    if not any(isinstance(caller, StockRunner) for caller in _callers()):
+    if not isinstance(_nearest_runner(), StockRunner):
         return
     from behave.__main__ import run_behave
 
@@ -26,13 +27,11 @@ def take_over(environment_file: str) -> None:
     sys.exit(run_behave(config, Runner))
 
 
-def _callers() -> list[object]:
-    callers, frame = [], inspect.currentframe()
-    while frame:
-        if frame.f_code.co_name == "load_hooks":
-            callers.append(frame.f_locals.get("self"))
+def _nearest_runner() -> object:
+    frame = inspect.currentframe()
+    while frame and not isinstance(frame.f_locals.get("self"), ModelRunner):
         frame = frame.f_back
-    return callers
+    return frame and frame.f_locals["self"]
 
 
 def _keep_meaning_of_paths(config: Any, here: Path) -> None:
