@@ -6,12 +6,15 @@ Rule, passes those whose hooks or clean-up fail, and takes scenarios of equal na
 
 import hashlib
 import html
+import json
 import os
 import re
+import shutil
 import time
 from pathlib import Path
 from typing import Any
 
+from hubspec.errors import BadInput
 from hubspec.reports import prose
 from hubspec.reports.allure_labels import labels_and_links
 from hubspec.reports.folder import ALLURE, ALLURE_PREFIX, ENVIRONMENT
@@ -20,6 +23,7 @@ from hubspec.results.record import raw_transcript, run_faults, without_scenarios
 
 Json = dict[str, Any]
 
+_FAULTS = f"{ALLURE_PREFIX}run-globals.json"
 _STATUSES = {
     Outcome.PASSED: "passed",
     Outcome.FAILED: "failed",
@@ -34,7 +38,7 @@ class AllureResults:
     def __init__(self, folder: Path, run: Run) -> None:
         self._folder, self._run, self._facts = folder, run, without_scenarios(run)
         (folder / ALLURE).mkdir(parents=True, exist_ok=True)
-        (folder / ENVIRONMENT).write_bytes(properties(environment(run)))
+        write_run_facts(folder / ALLURE, environment(run), [])
 
     def add(self, result: ScenarioResult) -> None:
         uuid = os.urandom(16).hex()
@@ -58,11 +62,38 @@ class AllureResults:
         files.write("result.json", stored.compact(test))
 
     def finish(self) -> None:
-        (self._folder / ENVIRONMENT).write_bytes(properties(environment(self._run)))
-        if faults := run_faults(self._run):
-            errors = [{"message": prose.visible(fault)} for fault in faults]
-            files = _Files(str(self._folder), os.urandom(16).hex())
-            files.write("globals.json", stored.compact({"errors": errors, "attachments": []}))
+        write_run_facts(self._folder / ALLURE, environment(self._run), run_faults(self._run))
+
+
+def write_run_facts(results: Path, facts: dict[str, str], faults: list[str]) -> None:
+    """Write what belongs to no one scenario into the folder `results`."""
+    (results / ENVIRONMENT).write_bytes(_properties(facts))
+    if faults:
+        errors = [{"message": prose.visible(fault)} for fault in faults]
+        (results / _FAULTS).write_bytes(stored.compact({"errors": errors, "attachments": []}))
+
+
+def copy_results(folder: Path, run: Run, results: Path, *, label: str = "") -> None:
+    """Copy a run's results and attachments. With a `label`, they stay apart from those of other runs."""
+    files = [*(folder / ALLURE).glob("*-result.json")]
+    if len(files) < len(run.scenarios):
+        raise BadInput(
+            f"{folder / ALLURE} holds {len(files)} of the run's {len(run.scenarios)} results.",
+            cure="Keep a run's folder whole when you copy it.",
+        )
+    for file in (folder / ALLURE).glob("*-attachment.*"):
+        shutil.copyfile(file, results / file.name)
+    for file in files:
+        try:
+            test = json.loads(file.read_bytes())  # Allure would pass over a damaged one in silence
+        except ValueError:
+            raise BadInput(f"{file} is damaged: it is not valid JSON.") from None
+        if label:
+            test["titlePath"] = [label, *test.get("titlePath", [])]
+        if label and label != run.profile:
+            test["parameters"] = [*test.get("parameters", []), {"name": "run", "value": label}]
+            test["historyId"] = digest(test.get("historyId", ""), label)
+        (results / file.name).write_bytes(stored.compact(test))
 
 
 def digest(*parts: str) -> str:
@@ -77,7 +108,7 @@ def environment(run: Run) -> dict[str, str]:
     return {**facts, "run": run.id, **{name: v for name, v in run.tested.items() if name not in facts}}
 
 
-def properties(facts: dict[str, str]) -> bytes:
+def _properties(facts: dict[str, str]) -> bytes:
     """`facts` as a Java properties file."""
 
     def escape(text: str) -> str:
@@ -146,8 +177,7 @@ def _identity(result: ScenarioResult, run: Run) -> Json:
         "labels": [*labels, *({"name": name, "value": value} for name, value in own.items() if value)],
         "links": links,
     }
-    tally = result.verdict.tally
-    if description := "\n".join(filter(None, [scenario.description, tally and prose.tally_line(tally)])):
+    if description := "\n".join(filter(None, [scenario.description, prose.tally_line(result)])):
         # Allure would read the plain description as Markdown.
         as_html = html.escape(prose.visible(description)).replace("\n", "<br>")
         identity |= {"description": description, "descriptionHtml": f"<p>{as_html}</p>"}
@@ -172,7 +202,7 @@ def _body(attempts: list[Attempt], files: _Files) -> Json:
         return _attempt(attempts[0], files)
     trials = [
         {
-            "name": f"Trial {number}",
+            "name": prose.visible(prose.attempt_name(attempt, number)),
             **_progress(attempt.outcome, attempt.started, attempt.seconds),
             **_attempt(attempt, files),
         }

@@ -74,8 +74,7 @@ class Console:
     def _body(self, result: ScenarioResult) -> list[str]:
         notes = dict.fromkeys(note for attempt in result.attempts for note in attempt.transcript.notes)
         if result.verdict.outcome is Outcome.KNOWN:
-            tally = result.verdict.tally
-            return [*([prose.tally_line(tally)] if tally else []), *notes]
+            return [*filter(None, [prose.tally_line(result)]), *notes]
         if result.verdict.outcome is Outcome.PASSED:
             return [*prose.explanation(result), *notes]
         after = list(notes)
@@ -106,6 +105,8 @@ class Console:
         ]
 
     def _report_command(self) -> str:
+        if shard := self._run.shard:
+            return f"hubspec report, followed by the folders of all {count(shard.of, 'shard')}"
         return shlex.join(
             ["hubspec", "report", *([] if self._folder == Path(LATEST) else [str(self._folder)])]
         )

@@ -16,13 +16,14 @@ JUNIT = "junit.xml"
 ALLURE = "allure-results"
 ALLURE_PREFIX = "hubspec-"
 """Starts the name of every result and attachment of ours."""
-ENVIRONMENT = f"{ALLURE}/environment.properties"
+ENVIRONMENT = "environment.properties"
 TRANSCRIPTS = "transcripts"
 INDEX = f"{TRANSCRIPTS}/index.html"
 ARTIFACTS = "artifacts"
 REPORT = "report.html"
+SIGNATURE = b'<meta name="generator" content="hubspec">'
 
-_FIXED_NAMES = (JUNIT, ENVIRONMENT, INDEX, REPORT)
+_FIXED_NAMES = (JUNIT, f"{ALLURE}/{ENVIRONMENT}", INDEX)
 
 
 def prepare_folder(project: Project, out: str | None, run_id: str) -> Path:
@@ -48,6 +49,13 @@ def shown_path(folder: Path, project: Project) -> Path:
     if (project.root / LATEST).resolve() == folder.resolve():
         return Path(LATEST)
     return folder.relative_to(project.root) if folder.is_relative_to(project.root) else folder
+
+
+def is_our_report(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return SIGNATURE in file.read(1000)
 
 
 def _new_folder(parent: Path, name: str) -> Path:
@@ -83,6 +91,8 @@ def _remove_earlier_run(folder: Path) -> None:
         except BadInput as error:
             raise _not_ours(folder, error.message) from None
         names = [name for result in earlier.scenarios for name in files_of(result)]
+    if is_our_report(folder / REPORT):
+        names.append(REPORT)
     for path in [
         *(folder / ALLURE).glob(f"{ALLURE_PREFIX}*"),
         *(folder / n for n in (*names, *_FIXED_NAMES)),

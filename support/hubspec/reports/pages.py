@@ -163,6 +163,7 @@ def _environment() -> "jinja2.Environment":
         "counted": count,
         "duration": duration,
         "headline": prose.headline,
+        "named": prose.attempt_name,
         "setting": prose.setting,
         "tally": prose.tally_line,
     }

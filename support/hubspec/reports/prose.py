@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Iterable
 
 from hubspec.conversation import Collaboration
-from hubspec.results import Attempt, Outcome, Problem, Run, ScenarioInfo, ScenarioResult, Tally
+from hubspec.results import Attempt, Outcome, Problem, Run, ScenarioInfo, ScenarioResult
 from hubspec.results.record import outcomes
 
 # Control characters drive a terminal, and XML allows neither them nor the others.
@@ -58,19 +58,28 @@ def explanation(result: ScenarioResult) -> list[str]:
     if verdict.reason and not any(problem.message == verdict.reason for problem in problems):
         lines += indent([verdict.reason], 0)
     if verdict.tally:
-        lines.append(tally_line(verdict.tally))
+        lines.append(tally_line(result))
     if attempt and len(result.attempts) > 1:
         number = next(n for n, each in enumerate(result.attempts, 1) if each is attempt)
-        lines.append(f"Trial {number}:")
+        lines.append(f"{attempt_name(attempt, number)}:")
     for problem in problems:
         lines += [problem.where, *indent(problem_lines(problem))]
     return lines
 
 
-def tally_line(tally: Tally) -> str:
+def attempt_name(attempt: Attempt, number: int) -> str:
+    return attempt.label or f"Trial {number}"
+
+
+def tally_line(result: ScenarioResult) -> str:
+    """Empty unless the scenario was repeated, or its rows count together."""
+    tally = result.verdict.tally
+    if tally is None:
+        return ""
+    counted = "rows" if any(attempt.label for attempt in result.attempts) else "trials"
     low, high = tally.interval
     chances = "".join(f"; pass^{k} {chance:.0%}" for k, chance in sorted(tally.pass_k.items()))
-    return f"{tally.passed}/{tally.trials} trials passed; 95% interval {low:.0%} to {high:.0%}{chances}"
+    return f"{tally.passed}/{tally.trials} {counted} passed; 95% interval {low:.0%} to {high:.0%}{chances}"
 
 
 def rerun_command(scenario: ScenarioInfo, run: Run) -> str:

@@ -8,6 +8,7 @@ from hubspec.reports import pages
 from hubspec.reports.folder import ARTIFACTS, INDEX, TRANSCRIPTS
 from hubspec.results import Run, ScenarioResult
 from hubspec.results.record import encode_transcripts, raw_transcript, without_scenarios
+from hubspec.text.secrets import mask
 
 _NAME_BYTES = 80
 
@@ -28,6 +29,7 @@ class TranscriptFiles:
         result.transcript = f"{TRANSCRIPTS}/{name}.html"
         result.artifacts = self._save_artifacts(result, f"{ARTIFACTS}/{name}")
         self._write(raw_transcript(result.transcript), encode_transcripts(result))
+        self._facts.caveats = mask(self._run.caveats)  # some are learnt on the way
         self._write(result.transcript, pages.transcript_page(result, self._facts))
 
     def finish(self) -> None:
