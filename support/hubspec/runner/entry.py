@@ -4,6 +4,7 @@ import gc
 import io
 import sys
 import time
+import traceback
 from typing import Any
 
 from behave import step_registry
@@ -35,6 +36,8 @@ class Runner(ModelRunner):  # type: ignore[misc]
             print(mask(str(error)), file=sys.stderr)
         except KeyboardInterrupt:
             print("Interrupted before any scenario ran.", file=sys.stderr)
+        except Exception:  # behave would print it with its secrets
+            print(mask(traceback.format_exc()), file=sys.stderr)
         finally:
             gc.enable()
         return True

@@ -1,4 +1,5 @@
 """behave's formatters, which are told each verdict once it is in, in the order of the files."""
+# mypy: allow-untyped-calls
 
 import shutil
 import sys
@@ -8,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from behave.capture import Captured
-from behave.formatter._registry import make_formatters
-from behave.formatter.base import StreamOpener
+from behave.formatter._registry import make_formatters  # type: ignore[import-not-found]
+from behave.formatter.base import StreamOpener  # type: ignore[import-not-found]
 from behave.matchers import Match
 from behave.model_type import Status
 from behave.step_registry import registry

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache, partial
 
-from behave.tag_expression import make_tag_expression
+from behave.tag_expression import make_tag_expression  # type: ignore[attr-defined]
 
 from hubspec.errors import BadInput
 from hubspec.profiles import KnownFailure, Profile

@@ -3,7 +3,7 @@
 import gc
 import sys
 import time
-from contextlib import redirect_stderr, redirect_stdout
+from contextlib import redirect_stderr, redirect_stdout, suppress
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -96,12 +96,13 @@ class Session:
     def _open_reports(self) -> Path:
         config, project = self._setup.config, self._setup.project
         folder = prepare_folder(project, self._setup.options.out, self._run.id)
+        has_terminal = self._console.isatty() and config.has_colored_mode(self._console)
         self._reports = open_reports(
             self._run,
             folder,
             project,
             console=self._console,
-            progress=self._console.isatty() and config.capture_stdout and not self._formatters.owns_stdout,
+            progress=has_terminal and config.capture_stdout and not self._formatters.owns_stdout,
             junit_directory=Path(config.junit_directory or "reports") if config.junit else None,
         )
         return folder
@@ -129,8 +130,8 @@ class Session:
             case Said(scenario, message):
                 self._reports.message(self._infos[scenario], message)
             case Printed(text):
-                self._console.write(text)
-                self._console.flush()
+                with suppress(OSError):  # `behave | head` must not cost us the reports
+                    print(text, end="", file=self._console, flush=True)
             case Learnt(caveats, tested):
                 self._run.caveats[:] = dict.fromkeys([*self._run.caveats, *caveats])
                 self._run.tested.update(tested)

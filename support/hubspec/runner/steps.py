@@ -1,4 +1,5 @@
 """Between behave's steps and ours."""
+# mypy: allow-untyped-calls
 
 import time
 from typing import Any
@@ -63,7 +64,7 @@ def containers_of(scenario: Any) -> list[Any]:
     return containers[::-1]
 
 
-class _PhraseMatcher(Matcher):  # type: ignore[misc]
+class _PhraseMatcher(Matcher):
     """Claims the steps that were bound to its phrase when the suite was loaded."""
 
     def __init__(self, phrase: Any, step_type: str, names: set[str]) -> None:

@@ -1,4 +1,5 @@
 """behave reads pyproject.toml from the current folder only. Anywhere else it would start its own runner."""
+# mypy: allow-untyped-calls
 
 import inspect
 import os

@@ -1,5 +1,6 @@
 """Where attempts run. Every executor takes the same jobs and emits the same events."""
 
+import os
 from typing import Protocol
 
 from hubspec.runner.events import Emit, Job
@@ -26,7 +27,7 @@ def open_executor(setup: Setup, workers: int, signals: Signals, emit: Emit) -> E
         from hubspec.runner.executors.cluster import Cluster
 
         return Cluster(setup, workers, signals, emit)
-    if workers > 1:
+    if int(setup.config.jobs) > 1 and hasattr(os, "fork"):  # even one worker shields the run from its death
         from hubspec.runner.executors.forked import Forked
 
         return Forked(setup, workers, signals, emit)

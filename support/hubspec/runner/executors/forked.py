@@ -51,8 +51,8 @@ class Forked:
         self._pass_on_signals()
         ready = wait([child.connection for child in self._children], _LOOK_SECONDS)
         for child in list(self._children):
-            if child.connection in ready:
-                self._hear(child)
+            if child.connection in ready and not self._hear(child):
+                self._bury(child, 0)
             elif not ready:  # a process that the worker forked may hold a dead worker's connection open
                 self._bury(child, os.WNOHANG)
 
@@ -66,21 +66,24 @@ class Forked:
         with suppress(OSError):  # `wait` will find it dead
             child.connection.send(job)
 
-    def _hear(self, child: _Child) -> None:
+    def _hear(self, child: _Child) -> bool:
+        """False once the connection has ended."""
         try:
             event = child.connection.recv()
         except (EOFError, OSError):
-            self._bury(child, 0)
-            return
+            return False
         if isinstance(event, Done):
             child.job = None
         self._emit(event)
+        return True
 
     def _bury(self, child: _Child, flags: int) -> None:
         pid, status = os.waitpid(child.pid, flags)
         if not pid:
             return
         self._children.remove(child)
+        while child.connection.poll() and self._hear(child):
+            pass  # its last words
         child.connection.close()
         death = describe_death(os.waitstatus_to_exitcode(status))
         if child.job is not None:

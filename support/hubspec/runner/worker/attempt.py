@@ -1,4 +1,5 @@
 """One go at a scenario: its hooks, its steps and its clean-up."""
+# mypy: allow-untyped-calls
 
 import time
 from collections.abc import Callable
@@ -29,7 +30,7 @@ class Go:
         self.attempt = Attempt(Outcome.PASSED, time.time(), 0.0, list(self._results))
         self.evidence = evidence
         self._case = case
-        self._scenario = case.scenario
+        self._scenario: Any = case.scenario
         self._hooks = hooks
         self._context = hooks.context
         self._opener = opener
@@ -46,7 +47,7 @@ class Go:
             self._context._go = None
         if self._scenario.should_skip and not self.attempt.problems:
             self.attempt.outcome = Outcome.SKIPPED
-            self.attempt.skip_reason = self._scenario.skip_reason or "Skipped by a hook or step."
+            self.attempt.skip_reason = str(self._scenario.skip_reason or "Skipped by a hook or step.")
         self.attempt.seconds = time.time() - self.attempt.started
 
     def open_scene(self) -> Scene:

@@ -1,4 +1,5 @@
 """What steps and hooks print or log during an attempt, as far as behave's options say to capture it."""
+# mypy: allow-untyped-calls
 
 import io
 import logging
@@ -33,7 +34,7 @@ def captured(config: Any, attempt: Attempt) -> Iterator[None]:
         attempt.output = _shortened(mask(output.getvalue()))
 
 
-class _Log(LoggingCapture):  # type: ignore[misc]
+class _Log(LoggingCapture):
     """behave's level, format and filter, but in order with what is printed."""
 
     def __init__(self, config: Any, output: io.StringIO) -> None:

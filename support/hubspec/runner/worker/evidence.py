@@ -27,7 +27,7 @@ class Evidence:
         extension = extension or (mimetypes.guess_extension(media_type) or ".attach").lstrip(".")
         data = content if isinstance(content, bytes) else str(content).encode(errors="replace")
         holder = self._open[-1] if self._open else self._attempt
-        holder.attachments.append(Attachment(name, media_type, extension, data))
+        holder.attachments.append(Attachment(str(name), str(media_type), extension, data))
 
     def open(self, step: StepResult) -> None:
         step.started = time.time()
