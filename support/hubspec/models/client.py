@@ -102,7 +102,7 @@ def _answer(completion: Completion) -> Answer:
         fields = completion.tool_calls[0].arguments
         return Answer({} if cut_off else fields, raw + json.dumps(fields, ensure_ascii=False), cut_off)
     # Some servers put the opening <think> into the prompt, so the answer holds only the closing one.
-    after_thought = "" if text.startswith("{") else text.rpartition("</think>")[2]
+    after_thought = text.rpartition("</think>")[2]
     return Answer(_json_object(text) or _json_object(after_thought), raw, cut_off)
 
 

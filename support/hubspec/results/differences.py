@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 from statistics import NormalDist
 from typing import NamedTuple
 
@@ -24,6 +25,7 @@ class Score(NamedTuple):
         return self.passed / self.trials
 
 
+@lru_cache(maxsize=4096)
 def fisher(a: Score, b: Score) -> float:
     """The two-sided p-value of Fisher's exact test. It needs numbers of trials that were fixed beforehand."""
     passed = a.passed + b.passed

@@ -1,0 +1,32 @@
+"""`hubspec compare`"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from hubspec.experiments import comparison_views, output
+from hubspec.experiments.artifact_changes import artifact_changes
+from hubspec.experiments.comparison import compare
+from hubspec.results.record import RECORD, read_run
+
+
+def command(
+    a: Annotated[Path, Argument(help="The folder of the run before the change.")],
+    b: Annotated[Path, Argument(help="The folder of the run after it.")],
+    markdown: Annotated[Path | None, Option(help="Also write Markdown to this file.")] = None,
+    html: Annotated[Path | None, Option(help="Also write a page with the intervals drawn.")] = None,
+) -> None:
+    """Say for each scenario whether run B is better or worse than run A, beyond chance.
+
+    Exits with 1 if any is worse, and with 2 if B is broken or incomplete.
+    """
+    before, after = (path.parent if path.name == RECORD else path for path in (a, b))
+    comparison = compare(read_run(before), read_run(after))
+    artifacts = list(artifact_changes(comparison, before, after))
+    output.say(comparison_views.as_text(comparison, artifacts))
+    if markdown:
+        output.save(markdown, comparison_views.as_markdown(comparison, artifacts))
+    if html:
+        output.save(html, comparison_views.as_page(comparison, artifacts))
+    raise Exit(comparison.exit_code)
