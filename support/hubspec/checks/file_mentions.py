@@ -1,7 +1,8 @@
 """Does a text name only files that are really there?"""
 
 import re
-from collections.abc import Collection
+from collections.abc import Callable
+from pathlib import Path
 
 from hubspec.checks.matchers import Finding, TextCheck
 from hubspec.text.wording import quoted
@@ -28,15 +29,22 @@ def files_named_in(text: str) -> list[str]:
     return list(dict.fromkeys(names))
 
 
-def mentions_only(files: Collection[str], root: str) -> TextCheck:
-    """`files` are paths below `root`. A mention may leave out leading folders, as `main.go` does."""
+def files_in(root: Path) -> list[str]:
+    relative = (path.relative_to(root) for path in root.rglob("*") if path.is_file())
+    return sorted(path.as_posix() for path in relative if ".git" not in path.parts)
 
-    def exists(name: str) -> bool:
-        tail = name.removeprefix(f"{root}/").removeprefix("./").lstrip("/")
-        return any(file == tail or file.endswith(f"/{tail}") for file in files)
+
+def mentions_only(workspace: Callable[[], Path]) -> TextCheck:
+    """A mention may leave out leading folders, as `main.go` does."""
 
     def examine(text: str) -> Finding:
-        named = files_named_in(text)
+        root, named = workspace(), files_named_in(text)
+        files = [f"/{file}" for file in files_in(root)]
+
+        def exists(name: str) -> bool:
+            tail = name.removeprefix(f"{root}/").removeprefix("./").lstrip("/")
+            return any(file.endswith(f"/{tail}") for file in files)
+
         if not named:
             return Finding(False, "names no file at all")
         if invented := [name for name in named if not exists(name)]:

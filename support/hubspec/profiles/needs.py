@@ -11,6 +11,7 @@ class Need(StrEnum):
     INTENT = "intent"
     INTERJECT = "interject"
     TOOL_CALLS = "tool-calls"
+    TOOL_RESULTS = "tool-results"
     WORKSPACE = "workspace"
     BOUND_WORKSPACE = "bound-workspace"
     SHARED_DISK = "shared-disk"

@@ -21,7 +21,7 @@ def lower(text: str) -> str:
 
 def fixed_words(expression: str) -> frozenset[str]:
     """The words that every match must hold: a cheap test before any compiling."""
-    varying = re.sub(r"\([^)]*\)", "/", lower(expression))
+    varying = re.sub(r"\([^)]*\)", "/", lower(expression)).removesuffix(":")
     return frozenset(word for word in varying.split() if word.isalpha())
 
 

@@ -1,0 +1,67 @@
+"""What to show beside a failure, so that nobody has to read logs."""
+
+import time
+from collections import Counter
+from collections.abc import Sequence
+
+from hubspec.conversation import Collaboration, Kind, Message
+from hubspec.errors import Failed
+from hubspec.text.wording import count, join, shorten
+
+LAST_MESSAGES = 12
+
+_MODEL_CURES = {
+    "rate_limit": "Its model answered 429: wait, or run fewer scenarios at once.",
+    "provider_unavailable": "Its model is not installed or not running: start it, or give the agent another.",
+    "provider_error": "Its model failed or answered with nothing: see the model server's log.",
+}
+
+
+def reported_error(notice: Message) -> Failed:
+    return Failed(
+        f"{notice.speaker} reported an error instead of answering:",
+        details=[shorten(notice.text, 300)],
+        cure=_MODEL_CURES.get(str(notice.metadata.get("error_code")), ""),
+        offending=[notice.text],
+    )
+
+
+def diagnose(messages: Sequence[Message], collaborations: Sequence[Collaboration]) -> list[str]:
+    last = sorted(messages, key=lambda message: message.at)[-LAST_MESSAGES:]
+    width = max((len(message.speaker) for message in last), default=0)
+    lines = ["Last messages:", *(f"  {as_line(message, width)}" for message in last)] if last else []
+    for collaboration in collaborations[:1]:
+        lines += standing(collaboration, [each for each in messages if each.channel == collaboration.channel])
+    return lines
+
+
+def as_line(message: Message, width: int = 0) -> str:
+    calls = "".join(f" [calls {call.name}]" for call in message.tool_calls)
+    text = ("[error] " if message.kind is Kind.ERROR else "") + shorten(message.text, 110) + calls
+    return f"{_clock(message.at)}  {message.speaker:<{width}}  {text or '(empty)'}"
+
+
+def standing(collaboration: Collaboration, messages: Sequence[Message]) -> list[str]:
+    """How a collaboration stands, given the messages of its channel."""
+    spoken = Counter(message.speaker for message in messages if message.is_answer)
+    errors = Counter(message.speaker for message in messages if message.kind is Kind.ERROR)
+    agents = dict.fromkeys([*collaboration.team, *spoken])
+    tasks = Counter(task.status for task in collaboration.tasks)
+    (rounds, most_rounds), (turns, most_turns) = collaboration.rounds, collaboration.turns
+    budget = f"{rounds} of {count(most_rounds, 'round')}, {turns} of {count(most_turns, 'message')}"
+    facts = {
+        "Phases": " -> ".join(f"{change.phase} ({_clock(change.at)})" for change in collaboration.history),
+        "Messages": ", ".join(f"{agent} {spoken[agent]}" for agent in agents),
+        "Silent": join(agent for agent in agents if not spoken[agent]) or "nobody",
+        "Errors": ", ".join(f"{agent} {number}" for agent, number in errors.items()),
+        "Hand-offs": str(sum(message.kind is Kind.HANDOFF for message in messages)),
+        "Budget": f"{budget}; discussion {collaboration.discussion.replace('_', ' ')}" if most_turns else "",
+        "Recap": collaboration.final_recap or collaboration.planning_recap,
+        "Tasks": ", ".join(f"{number} {status}" for status, number in tasks.items()) or "none",
+    }
+    heading = f"Collaboration {collaboration.id[:8]}:"
+    return [heading, *(f"  {name + ':':<11}{fact}" for name, fact in facts.items() if fact)]
+
+
+def _clock(at: float) -> str:
+    return time.strftime("%H:%M:%S", time.localtime(max(at, 0)))

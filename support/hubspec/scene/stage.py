@@ -1,0 +1,103 @@
+"""What outlives a scenario: the target, its driver and the stand-in. Each worker has one stage."""
+
+from typing import TYPE_CHECKING, Any, Self
+
+from hubspec.errors import Broken, Unreachable
+from hubspec.profiles import Options, Profile, Project
+from hubspec.scene.scene import Scene
+from hubspec.targets import Driver, driver_for, settings_for
+
+if TYPE_CHECKING:
+    from hubspec.models.standin import StandIn
+    from hubspec.targets.launcher import Program
+
+
+class Stage:
+    def __init__(self, profile: Profile, project: Project, options: Options | None = None) -> None:
+        self.profile, self.project, self.options = profile, project, options or Options()
+        self.stand_in: StandIn | None = None
+        self.program: Program | None = None
+        self._driver: Driver[Any] | None = None
+        self._cannot_launch: Broken | None = None
+        self._spoiled = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @property
+    def caveats(self) -> list[str]:
+        return self._driver.caveats if self._driver else []
+
+    @property
+    def tested(self) -> dict[str, str]:
+        return self._driver.tested if self._driver else {}
+
+    def open_scene(self, key: str) -> Scene:
+        """`key` is the same whenever that scenario runs: it names its recording."""
+        if self.program and (self._spoiled or self.program.death()):
+            self._stop_target()
+        return Scene(self, self.driver(), key)
+
+    def driver(self) -> Driver[Any]:
+        """Starts whatever is not running yet."""
+        if self._driver is None:
+            settings = settings_for(self.profile)
+            self._start_stand_in()
+            url = self._launch() if self.profile.is_launched else settings.url
+            self._driver = driver_for(settings.kind)(url or "", settings, self.profile)
+        return self._driver
+
+    def spoil(self) -> None:
+        """A launched target that holds leftovers is replaced before the next scenario."""
+        self._spoiled = True
+
+    def explain(self, error: Unreachable) -> Unreachable:
+        """If the launched target has died, that is the better thing to say."""
+        return (self.program and self.program.death(wait=True)) or error
+
+    def close(self) -> None:
+        try:
+            self._stop_target()
+        finally:
+            if self.stand_in:
+                self.stand_in.stop()
+                self.stand_in = None
+
+    def _start_stand_in(self) -> None:
+        if self.profile.has_stand_in and self.stand_in is None:
+            from hubspec.models.standin import StandIn  # brings a web server with it
+
+            stand_in = StandIn(self.profile.model, self.project, self.profile.name)
+            stand_in.start()
+            self.stand_in = stand_in
+
+    def _launch(self) -> str:
+        from hubspec.targets.launcher import Program
+
+        if self._cannot_launch:  # once is enough to wait for a program that never listens
+            raise self._cannot_launch
+        try:
+            self.program = Program(
+                self.profile.target,
+                root=self.project.root,
+                model_url=self.stand_in.url if self.stand_in else None,
+                patience=self.profile.timeouts.launch,
+                keep=self.options.keep,
+            )
+        except Broken as error:
+            self._cannot_launch = error
+            raise
+        self._spoiled = False
+        return self.program.url
+
+    def _stop_target(self) -> None:
+        driver, program, self._driver, self.program = self._driver, self.program, None, None
+        try:
+            if driver:
+                driver.close()
+        finally:
+            if program:
+                program.stop()

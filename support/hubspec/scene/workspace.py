@@ -1,0 +1,109 @@
+"""Where the target works: a fresh copy of a fixture, or the hub's sandbox. hubspec never writes a deliverable."""
+
+import contextlib
+import shutil
+import tempfile
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from hubspec.checks.file_mentions import files_in
+from hubspec.conversation import Collaboration
+from hubspec.errors import BadInput, Broken, Failed, HubspecError
+from hubspec.profiles import Project
+from hubspec.text.decoding import read_text
+from hubspec.text.wording import suggest
+
+if TYPE_CHECKING:
+    from hubspec.scene.scene import Scene
+
+REPORTED_FILES = 50
+
+
+def find_fixture(name: str, project: Project) -> Path:
+    folder = project.find(f"fixtures/{name}")
+    if folder is None or not folder.is_dir() or ".." in Path(name).parts:
+        raise BadInput(
+            f"There is no folder fixtures/{name}. {suggest(name, project.names('fixtures', '*/'))}"
+        )
+    return folder
+
+
+class Workspace:
+    def __init__(self, scene: "Scene") -> None:
+        self.copy: Path | None = None
+        self.bound_source: Path | None = None
+        """The copy, once the team has been told to work in it and not in a sandbox."""
+        self._scene = scene
+        self._fixture: Path | None = None
+        self._furnished: list[Path] = []
+        self._scratch: list[Path] = []
+
+    def make_copy(self, name: str) -> None:
+        self._fixture = find_fixture(name, self._scene.project)
+        self._scratch.append(Path(tempfile.mkdtemp(prefix=f"{self._scene.visit.name}-")).resolve())
+        self.copy = Path(shutil.copytree(self._fixture, self._scratch[-1] / self._fixture.name))
+
+    def bind(self) -> None:
+        if self.copy is None:
+            raise BadInput(
+                "There is no workspace yet.", cure='Begin with: Given the workspace is a copy of "..."'
+            )
+        self.bound_source = self.copy
+
+    def furnish(self, collaboration: Collaboration) -> None:
+        """Put the fixture into the hub's sandbox, before any work starts there."""
+        if self._fixture is None or self.bound_source or collaboration.workspace_confirmed:
+            return
+        sandbox = self.root()
+        for name in files_in(self._fixture):
+            if not (sandbox / name).exists():
+                (sandbox / name).parent.mkdir(parents=True, exist_ok=True)
+                self._furnished.append(Path(shutil.copyfile(self._fixture / name, sandbox / name)))
+
+    def root(self) -> Path:
+        """Where the target puts the work."""
+        team = self._scene.team
+        root = self._root(team.state() if team.has_job else None)
+        if root is None:
+            raise Failed("There is no workspace: no plan has been approved, and none was given.")
+        if not root.is_dir():
+            raise Broken(
+                f"The target works in {root}, which is not on this machine.",
+                cure='Run hubspec beside the target, or add "shared-disk" to `lacks` in the profile.',
+            )
+        return root
+
+    def is_untouched(self, name: str, root: Path) -> bool:
+        """Whether this is a file of the fixture, just as we put it there."""
+        original = self._fixture / name if self._fixture else None
+        if original is None or not original.is_file() or not (root / name).is_file():
+            return False
+        same_size = original.stat().st_size == (root / name).stat().st_size
+        return same_size and original.read_bytes() == (root / name).read_bytes()
+
+    def delivered(self) -> dict[str, str]:
+        """The text of what is new or changed, for the report."""
+        root = self._root(next(iter(self._scene.transcript.collaborations), None))
+        names = [name for name in files_in(root) if not self.is_untouched(name, root)] if root else []
+        files = {}
+        for name in names[:REPORTED_FILES]:
+            with contextlib.suppress(HubspecError):  # not text, or too large to show
+                files[name] = read_text((root or Path()) / name)
+        return files
+
+    def close(self) -> None:
+        if self._scene.options.keep:
+            folders = [self.copy, self._root(next(iter(self._scene.transcript.collaborations), None))]
+            self._scene.transcript.notes += [
+                f"Kept the workspace {each}." for each in dict.fromkeys(folders) if each
+            ]
+            return
+        for path in self._furnished:
+            path.unlink(missing_ok=True)
+        for folder in self._scratch:
+            shutil.rmtree(folder, ignore_errors=True)
+
+    def _root(self, collaboration: Collaboration | None) -> Path | None:
+        if collaboration and collaboration.working_directory:
+            return Path(collaboration.working_directory)
+        return self.copy

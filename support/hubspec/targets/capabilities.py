@@ -1,0 +1,124 @@
+"""What a target can do. Steps talk to these, never to a kind of target."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol, runtime_checkable
+
+from hubspec.conversation import Collaboration, FileChange, Message
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What surrounds a message, besides its text."""
+
+    mode: str | None = None
+    """chat or code."""
+    workspace: Path | None = None
+
+
+class Room(Protocol):
+    """One conversation."""
+
+    @property
+    def sees_thinking(self) -> bool:
+        """Whether an agent that is working on an answer would show as busy."""
+
+    def send(self, text: str, *, to: Sequence[str], setting: Setting) -> Message:
+        """Say something, once, and return without waiting for an answer. Raises Refused."""
+
+    def read(self) -> Sequence[Message]:
+        """Every message so far, oldest first. An answer's `reply_to` is the id that `send` returned."""
+
+    def explain_silence(self) -> None:
+        """Called when no answer came in time. Raises Broken if the target did not respond at all."""
+
+
+@runtime_checkable
+class Chat(Protocol):
+    def agents(self) -> Sequence[str]:
+        """The names of those who are online."""
+
+    def open(self, agents: Sequence[str], *, private: bool) -> Room:
+        """A new conversation, with no history, as the same user."""
+
+
+@runtime_checkable
+class Commands(Protocol):
+    """Of a room."""
+
+    def command(self, line: str) -> list[Message]:
+        """The line as typed, then the target's responses to it. Raises Refused."""
+
+
+@runtime_checkable
+class Intents(Protocol):
+    """Of a room."""
+
+    def classify(self, text: str, setting: Setting) -> str:
+        """The intent that the target's router gives to `text`."""
+
+
+@runtime_checkable
+class ToolResults(Protocol):
+    """Of a room whose agent leaves the running of tools to its caller."""
+
+    def return_from_tool(self, name: str, result: str) -> Message:
+        """Like `send`, for what a tool that the agent has just called gives back."""
+
+
+@dataclass(frozen=True)
+class Brief:
+    """What a team is asked to do."""
+
+    team: Sequence[str]
+    goal: str
+    rounds: int | None = None
+    messages: int | None = None
+    source: Path | None = None
+    """The folder to work in, in place of a sandbox."""
+
+
+@dataclass(frozen=True)
+class PlannedTask:
+    owner: str
+    title: str
+    after: Sequence[int] = ()
+
+
+class Job(Protocol):
+    """One collaboration. An action that the target declines raises Refused."""
+
+    @property
+    def room(self) -> Room: ...
+
+    def state(self) -> Collaboration:
+        """How it stands, with every phase that it is known to have been in."""
+
+    def handed_out(self) -> list[str]:
+        """The ids of the tasks that were sent to their owners, in that order."""
+
+    def approve(self) -> None: ...
+
+    def revise(self, feedback: str) -> None: ...
+
+    def confirm_workspace(self) -> None: ...
+
+    def cancel(self) -> None: ...
+
+
+@runtime_checkable
+class Teamwork(Protocol):
+    def collaborate(self, brief: Brief, *, elsewhere: bool = False) -> Job:
+        """Start planning, from the scenario's own channel or, with `elsewhere`, from another."""
+
+    def write_runbook(self, brief: Brief, tasks: Sequence[PlannedTask], *, elsewhere: bool = False) -> Job:
+        """A plan that needs no discussion, submitted for review."""
+
+
+@runtime_checkable
+class FileChanges(Protocol):
+    def pending(self) -> list[FileChange]:
+        """This scenario's proposals that wait for a decision."""
+
+    def decide(self, change: FileChange, *, approve: bool) -> None: ...

@@ -1,0 +1,99 @@
+"""The seam between hubspec and one kind of target."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, Generic, TypeVar
+
+from pydantic import ConfigDict
+
+from hubspec.conversation import Message
+from hubspec.conversation.waiting import Pulse
+from hubspec.profiles import Need, Profile, TargetSettings, Timeouts
+
+
+class DriverSettings(TargetSettings):
+    """A profile's [target] table. A driver adds its own keys in a subclass."""
+
+    model_config = ConfigDict(extra="forbid")
+
+
+S = TypeVar("S", bound=DriverSettings)
+
+
+@dataclass(frozen=True)
+class User:
+    """One of the profile's named users."""
+
+    name: str
+    values: Mapping[str, Any]
+
+
+@dataclass
+class Visit:
+    """What one scenario lends to a driver."""
+
+    name: str
+    """A fresh name, never used before: for users, channels and workspaces."""
+    timeouts: Timeouts
+    pulse: Pulse
+    record: Callable[[Message], None]
+    """Call it once with each message, for the transcript."""
+    own: Callable[[str], None]
+    """Call it with text that only this scenario's model calls can hold, such as an id."""
+    user: User | None = None
+
+
+class Session:
+    """One scenario's dealings with a target. The defaults suit a target that only speaks when asked."""
+
+    speaks_unasked = False
+    """Whether more may come at any time, so that proving silence takes a quiet window."""
+
+    @property
+    def capabilities(self) -> Sequence[object]:
+        """The objects that implement the protocols of `hubspec.targets.capabilities`."""
+        return [self]
+
+    @property
+    def is_responsive(self) -> bool:
+        """False once the target has stopped answering, so that nobody waits on it again."""
+        return True
+
+    def busy(self) -> list[str]:
+        """The agents that are known to be working on an answer."""
+        return []
+
+    def refresh(self) -> None:
+        """Read everything afresh, so that what has not been recorded afterwards has not happened."""
+
+    def close(self, *, keep: bool) -> list[str]:
+        """Undo what the scenario made. With `keep`, leave it, and return lines that say where it is."""
+        return []
+
+
+class Driver(ABC, Generic[S]):
+    """One connection to a target, which serves many scenarios in turn."""
+
+    settings_class: ClassVar[type[DriverSettings]] = DriverSettings
+    offers: ClassVar[frozenset[Need]] = frozenset({Need.CHAT})
+
+    def __init__(self, url: str, settings: S, profile: Profile) -> None:
+        self.url = url.rstrip("/")
+        self.settings = settings
+        self.profile = profile
+        self.caveats: list[str] = []
+        """What a run on this target does not prove."""
+        self.tested: dict[str, str] = {}
+        """What the target says of itself, for the run record."""
+
+    @classmethod
+    def offered(cls, settings: S) -> frozenset[Need]:
+        """Override it where that depends on the settings."""
+        return cls.offers
+
+    @abstractmethod
+    def begin(self, visit: Visit) -> Session: ...
+
+    @abstractmethod
+    def close(self) -> None: ...

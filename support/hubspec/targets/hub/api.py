@@ -1,0 +1,115 @@
+"""One user's requests to the hub: credentials, the rate limit, and what each error status means."""
+
+import time
+from dataclasses import dataclass
+from typing import Any
+
+from hubspec.errors import Broken, Refused, Unreachable, Unreadable
+from hubspec.models.http import Http, Response
+from hubspec.profiles import Timeouts
+from hubspec.targets.hub.pacing import Pace
+from hubspec.text.secrets import keep_secret
+from hubspec.text.wording import duration, shorten
+
+FIRST_BACKOFF = 0.25
+LAST_TRY_SECONDS = 1
+"""Clean-up does not wait out a second full timeout on a hub that has stopped answering."""
+
+
+@dataclass(frozen=True)
+class Access:
+    url: str
+    http: Http
+    timeouts: Timeouts
+    api_key: str = ""
+    hub_token: str = ""
+
+
+class Api:
+    def __init__(self, access: Access, user: str, role: str | None = None) -> None:
+        self.access, self.user = access, user
+        self.pace: Pace | None = None
+        self.headers = {"X-NJ-Hub-Token": access.hub_token} if access.hub_token else {}
+        if access.api_key:
+            self.headers["Authorization"] = f"Bearer {access.api_key}"
+        self._role = role
+        self.is_responsive = True
+
+    def log_in(self) -> bool:
+        """False on a hub that has no sessions, as beta.12 has none."""
+        body = {"username": self.user} | ({"role": self._role} if self._role else {})
+        response = self._patiently("POST", "/api/auth/session", body, {})
+        if response.status == 404:
+            return False
+        if not response.ok:
+            raise self._error(response)
+        session = response.json()
+        if not (isinstance(session, dict) and isinstance(token := session.get("token"), str)):
+            raise Unreadable(
+                f'{response.source} should answer a login with a token, but sent "{_gist(response)}".'
+            )
+        keep_secret(token)
+        self.headers["X-NJ-Session"] = token
+        return True
+
+    def get(self, path: str, **params: Any) -> Any:
+        response = self.request("GET", path, **params)
+        if not response.ok:
+            raise self._error(response)
+        return response.json()
+
+    def write(self, doing: str, path: str, body: Any = None, *, method: str = "POST", **params: Any) -> Any:
+        """`doing` ends the sentence "The hub refused to ...". The hub says no with 500 as well as with 400."""
+        response = self.request(method, path, body, **params)
+        if response.status in (400, 404, 409, 500):
+            raise Refused(f"The hub refused to {doing}", reason=_gist(response))
+        if not response.ok:
+            raise self._error(response)
+        return response.json() if response.content else None
+
+    def request(self, method: str, path: str, body: Any = None, **params: Any) -> Response:
+        """Repeats only what the hub turned away unread: after a 429, and after a 401 for a lost session."""
+        response = self._patiently(method, path, body, params)
+        if response.status == 401 and "X-NJ-Session" in self.headers and self.log_in():
+            return self._patiently(method, path, body, params)
+        return response
+
+    def _patiently(self, method: str, path: str, body: Any, params: dict[str, Any]) -> Response:
+        patience = self.access.timeouts.reply
+        deadline, pause = time.monotonic() + patience, FIRST_BACKOFF
+        while (response := self._once(method, path, body, params)).status == 429:
+            remaining = deadline - time.monotonic()
+            if remaining <= 0 or not self.is_responsive:
+                self.is_responsive = False
+                raise Broken(
+                    f"The hub kept answering 429 (too many requests) for {duration(patience)}.",
+                    cure="Start the hub with NEURAL_JUNKIE_RATE_LIMIT=0, or run fewer scenarios at once.",
+                )
+            time.sleep(min(pause, remaining))
+            pause = min(pause * 2, 8)
+        return response
+
+    def _once(self, method: str, path: str, body: Any, params: dict[str, Any]) -> Response:
+        if self.pace:
+            self.pace.wait_for_turn(writing=method != "GET")
+        timeout = self.access.timeouts.request if self.is_responsive else LAST_TRY_SECONDS
+        try:
+            return self.access.http.request(
+                method,
+                self.access.url + path,
+                json=body,
+                params=params,
+                headers=self.headers,
+                timeout=timeout,
+            )
+        except Unreachable:
+            self.is_responsive = False
+            raise
+
+    def _error(self, response: Response) -> Broken:
+        cure = "Check api_key and hub_token in the profile." if response.status in (401, 403) else ""
+        return Broken(f"{response.source} answered HTTP {response.status}: {_gist(response)}", cure=cure)
+
+
+def _gist(response: Response) -> str:
+    return shorten(response.text, 300)

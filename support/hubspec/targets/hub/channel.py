@@ -1,0 +1,121 @@
+"""One of the hub's channels, as a room."""
+
+import os
+import re
+import time
+import uuid
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from hubspec.conversation import Kind, Message, Role
+from hubspec.errors import BadInput, Broken, Refused, Unreadable
+from hubspec.targets.capabilities import Setting
+from hubspec.targets.driver import Visit
+from hubspec.targets.hub.api import Api
+from hubspec.targets.hub.context import metadata_for
+from hubspec.targets.hub.feed import Feed
+from hubspec.targets.hub.history import History
+from hubspec.targets.hub.wire import MARK
+from hubspec.text.wording import shorten
+
+_ABSOLUTE_PATH = re.compile(r"(?<=[\s(\"'`])/[\w.-]+(?:/[\w.-]+)*")
+
+
+@dataclass(frozen=True)
+class Posted:
+    message: Message
+    responses: list[Message]
+    """What the hub itself said before the request returned."""
+    receipt: Any
+
+
+class Channel:
+    def __init__(self, api: Api, visit: Visit, name: str, *, private: bool = False, join: float = 0) -> None:
+        self.name, self.private = name, private
+        self._api, self._visit = api, visit
+        self._listening_at = time.monotonic() + join
+        # The socket replays nothing, so it is opened before the first reading.
+        self.feed = Feed(api, name, visit.pulse)
+        self.history = History(api, name, self.feed, self._record)
+
+    @property
+    def sees_thinking(self) -> bool:
+        return self.feed.is_live
+
+    def read(self) -> Sequence[Message]:
+        return self.history.read()
+
+    def explain_silence(self) -> None:
+        """The hub answered every reading, so the silence is the agent's own."""
+
+    def send(self, text: str, *, to: Sequence[str], setting: Setting) -> Message:
+        # In private a mention only does harm: "@Assistant ok thanks" is no closure.
+        mentions = [] if self.private else [f"@{name}" for name in to if not _mentions(text, name)]
+        time.sleep(max(0, self._listening_at - time.monotonic()))
+        return self.post(" ".join([*mentions, text]), "take the message", metadata_for(setting)).message
+
+    def command(self, line: str) -> list[Message]:
+        posted = self.post(line, f'run "{shorten(line, 60)}"')
+        return [posted.message, *posted.responses]
+
+    def classify(self, text: str, setting: Setting) -> str:
+        metadata = metadata_for(setting)
+        sample = {key: metadata.get(key) for key in ("conversation_mode", "context_scope")}
+        response = self._api.request(
+            "GET", "/api/debug/channel-context", channel=self.name, message=text, **sample
+        )
+        if response.status == 404:
+            raise Broken("The hub's debug route is off.", cure="Start the hub with NEURAL_JUNKIE_DEBUG=1.")
+        context = response.json()
+        if not (response.ok and isinstance(context, dict) and context.get("resolved_intent")):
+            raise Broken(
+                "This hub's debug route does not say how it classifies a message.",
+                cure='If its release cannot, add "intent" to `lacks` in the profile.',
+            )
+        return str(context["resolved_intent"])
+
+    def post(self, text: str, doing: str, metadata: dict[str, Any] | None = None) -> Posted:
+        """Send `text`, once. The hub answers 200 even when it refuses, and says so in the channel."""
+        _refuse_local_folders(text)
+        mark, sent_at, known = uuid.uuid4().hex, time.time(), len(self.read())
+        body = {
+            "channel": self.name,
+            "content": text,
+            "type": "question",
+            "from": {"id": self._api.user, "name": self._api.user, "type": "human"},
+            "metadata": {**(metadata or {}), MARK: mark},
+        }
+        typed = Message(mark, "Me", Role.USER, text, at=sent_at, channel=self.name)
+        try:
+            receipt = self._api.write(doing, "/api/send", body)
+            new = self.history.read(afresh=True)[known:]
+        except (Refused, Broken):
+            self._record(typed)
+            raise
+        mine = next((message for message in new if message.metadata.get(MARK) == mark), None)
+        responses = [replace(each, reply_to=(mine or typed).id) for each in new if each.role is Role.SYSTEM]
+        if mine is None:  # a command that has a response is replaced by it
+            self._record(typed)
+        if refusals := [each.text.strip("❌ \n") for each in responses if each.kind is Kind.REFUSAL]:
+            raise Refused(f"The hub refused to {doing}", reason=shorten(" ".join(refusals), 400))
+        if mine is None and not text.startswith("/"):
+            raise Unreadable("The hub accepted the message, but does not show it in the channel.")
+        return Posted(mine or typed, responses, receipt)
+
+    def _record(self, message: Message) -> None:
+        self._visit.record(message)
+        self._visit.pulse.beat()
+
+
+def _mentions(text: str, name: str) -> bool:
+    return re.search(rf"@{re.escape(name)}\b", text, re.IGNORECASE) is not None
+
+
+def _refuse_local_folders(text: str) -> None:
+    if "@" in text and (folders := list(filter(os.path.isdir, _ABSOLUTE_PATH.findall(text)))):
+        raise BadInput(
+            f"The message names the folder {folders[0]} beside a mention. The hub would start a new agent "
+            "on that folder, which calls a model of its own choosing.",
+            cure="Use a path inside the workspace, such as core/sample.",
+        )

@@ -1,0 +1,89 @@
+"""One scenario on the hub, and its clean-up."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from hubspec.conversation.waiting import wait_for
+from hubspec.errors import Broken, Refused
+from hubspec.targets.driver import Session, Visit
+from hubspec.targets.hub.api import Api
+from hubspec.targets.hub.changes import HubChanges
+from hubspec.targets.hub.rooms import HubRooms
+from hubspec.targets.hub.teams import HubTeams
+
+LAST_WORDS = 2
+"""Seconds for an agent to finish before clean-up, so that it leaves no proposal behind."""
+
+
+class HubSession(Session):
+    speaks_unasked = True
+
+    def __init__(self, api: Api, visit: Visit, *, shared: bool) -> None:
+        self.rooms = HubRooms(api, visit)
+        self.teams = HubTeams(api, visit, self.rooms, shared=shared)
+        self.changes = HubChanges(api, self.rooms)
+        self._api, self._visit = api, visit
+
+    @property
+    def capabilities(self) -> Sequence[object]:
+        return [self.rooms, self.teams, self.changes]
+
+    @property
+    def is_responsive(self) -> bool:
+        return self._api.is_responsive
+
+    def busy(self) -> list[str]:
+        return [agent for channel in self.rooms.channels for agent in channel.feed.thinking()]
+
+    def refresh(self) -> None:
+        for channel in self.rooms.channels:
+            channel.history.read(afresh=True)
+        for job in self.teams.jobs:
+            job.freshness.expire()
+            job.state()
+
+    def close(self, *, keep: bool) -> list[str]:
+        channels = list(self.rooms.channels)
+        try:
+            if keep:
+                return self._whereabouts()
+            self._undo()
+            return []
+        finally:
+            for channel in channels:
+                channel.feed.close()
+
+    def _whereabouts(self) -> list[str]:
+        return [
+            *(
+                f"Kept the channel {channel.name} on {self._api.access.url}."
+                for channel in self.rooms.channels
+            ),
+            *(f"Kept the collaboration {job.id}." for job in self.teams.jobs),
+        ]
+
+    def _undo(self) -> None:
+        refusals: list[str] = []
+        for job in self.teams.jobs:
+            job.freshness.expire()
+            with _noting(refusals):
+                if not job.state().phase.is_final:
+                    job.cancel()
+        wait_for(lambda: not self.busy(), LAST_WORDS, self._visit.pulse)
+        for change in self.changes.pending() if self.rooms.channels else ():
+            with _noting(refusals):
+                self.changes.decide(change, approve=False)
+        for channel in list(self.rooms.channels):
+            with _noting(refusals):
+                self.rooms.remove(channel)
+        if refusals:
+            raise Broken("The scenario could not be undone.", details=refusals)
+
+
+@contextmanager
+def _noting(refusals: list[str]) -> Iterator[None]:
+    """One refusal must not leave the rest behind."""
+    try:
+        yield
+    except Refused as refusal:
+        refusals.append(refusal.message)

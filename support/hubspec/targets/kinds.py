@@ -1,0 +1,45 @@
+"""From a profile's `kind` to its driver. Each is imported only when it is used."""
+
+import pkgutil
+from functools import cache
+from typing import Any
+
+from hubspec.errors import BadInput
+from hubspec.profiles import Profile, validate
+from hubspec.targets.driver import Driver, DriverSettings
+from hubspec.text.wording import suggest
+
+ENTRY_POINTS = "hubspec.targets"
+
+_BUILT_IN = {
+    "hub": "hubspec.targets.hub:HubDriver",
+    "openai": "hubspec.targets.openai:OpenAIDriver",
+    "http": "hubspec.targets.http:HttpDriver",
+    "honcho": "hubspec.targets.honcho:HonchoDriver",
+}
+
+
+@cache
+def driver_for(kind: str) -> type[Driver[Any]]:
+    known = _BUILT_IN if kind in _BUILT_IN else _installed() | _BUILT_IN
+    if kind not in known:
+        raise BadInput(f'There is no target of kind "{kind}". {suggest(kind, known)}')
+    driver = pkgutil.resolve_name(known[kind])
+    if not (isinstance(driver, type) and issubclass(driver, Driver)):
+        raise BadInput(
+            f'The driver for "{kind}", {known[kind]}, is not a subclass of hubspec.targets.Driver.'
+        )
+    return driver
+
+
+def settings_for(profile: Profile) -> DriverSettings:
+    """The [target] table, checked against the keys that its kind has."""
+    table = profile.target.model_dump(exclude_unset=True)
+    model = driver_for(profile.target.kind).settings_class
+    return validate(model, table, f'The profile "{profile.name}"', table="target")
+
+
+def _installed() -> dict[str, str]:
+    from importlib.metadata import entry_points  # scans every installed package
+
+    return {entry.name: entry.value for entry in entry_points(group=ENTRY_POINTS)}

@@ -1,0 +1,166 @@
+"""Start a target with a clean environment, a free port and a scratch home, and always stop it."""
+
+import contextlib
+import os
+import re
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from hubspec.conversation.waiting import Pulse, wait_for
+from hubspec.errors import BadInput, Unreachable
+from hubspec.profiles import TargetSettings
+from hubspec.text.wording import duration, shorten
+
+LOG = "target.log"
+GRACE = 3
+"""Seconds between asking a program to stop and killing it."""
+
+# Nobody writes to the guard's input, so the read ends only when this process does, even by SIGKILL.
+_GUARD = 'read _; kill -KILL "-$0" 2>/dev/null; [ -z "$1" ] || rm -rf "$1"'
+
+
+class Program:
+    """A launched target, which is listening once the constructor returns."""
+
+    def __init__(
+        self,
+        settings: TargetSettings,
+        *,
+        root: Path,
+        model_url: str | None,
+        patience: float,
+        keep: bool = False,
+    ) -> None:
+        self.scratch = Path(tempfile.mkdtemp(prefix="hubspec-")).resolve()
+        self._name = settings.launch[0]
+        self._keep = keep
+        self._children: list[subprocess.Popen[bytes]] = []
+        self._values = {
+            "port": str(_free_port()),
+            "scratch": str(self.scratch),
+            "root": str(root),
+            "python": sys.executable,
+            "model_url": model_url or "",
+        }
+        try:
+            self.url = self._fill(settings.url or "http://127.0.0.1:{port}")
+            self._start(settings, root)
+            self._wait_until_listening(patience)
+        except BaseException:
+            self.stop()
+            raise
+
+    def death(self, *, wait: bool = False) -> Unreachable | None:
+        """What to say if it has ended by itself. Its sockets close a moment before that shows, hence `wait`."""
+        try:
+            status = self._children[0].wait(0.2 if wait else 0)
+        except subprocess.TimeoutExpired:
+            return None
+        how = f"was killed by signal {-status}" if status < 0 else f"ended with exit code {status}"
+        return Unreachable(f"The launched target {how}.", details=self._last_output())
+
+    def stop(self) -> None:
+        if self._children:
+            process, *guards = self._children
+            for request in (signal.SIGTERM, signal.SIGKILL):
+                with contextlib.suppress(ProcessLookupError, PermissionError, subprocess.TimeoutExpired):
+                    os.killpg(process.pid, request)
+                    process.wait(GRACE)
+            for guard in guards:
+                guard.kill()
+                guard.communicate()
+            self._children = []
+        if not self._keep:
+            shutil.rmtree(self.scratch, ignore_errors=True)
+
+    def _start(self, settings: TargetSettings, root: Path) -> None:
+        command = [self._fill(word) for word in settings.launch]
+        self._name = command[0]
+        program = shutil.which(root / command[0] if os.sep in command[0] else command[0])
+        if program is None:
+            raise Unreachable(f'Cannot launch "{command[0]}": there is no such program.')
+        for name, content in settings.files.items():
+            self._write(name, self._fill(content))
+        environment = self._environment(settings)
+        with (self.scratch / LOG).open("wb") as log:
+            self._spawn([program, *command[1:]], subprocess.DEVNULL, log.fileno(), environment)
+        guard = ["/bin/sh", "-c", _GUARD, str(self._children[0].pid), "" if self._keep else str(self.scratch)]
+        self._spawn(guard, subprocess.PIPE, subprocess.DEVNULL, {"PATH": os.defpath})
+
+    def _spawn(self, command: list[str], stdin: int, output: int, environment: Mapping[str, str]) -> None:
+        try:
+            child = subprocess.Popen(
+                command,
+                stdin=stdin,
+                stdout=output,
+                stderr=output,
+                cwd=self.scratch,
+                env=environment,
+                start_new_session=True,
+            )
+        except OSError as error:
+            raise Unreachable(f'Cannot launch "{command[0]}": {error.strerror}.') from None
+        self._children.append(child)
+
+    def _environment(self, settings: TargetSettings) -> dict[str, str]:
+        # A hub may run any coding agent that it finds, so it finds only what the profile lists.
+        programs = self.scratch / "bin"
+        programs.mkdir(exist_ok=True)
+        for name in dict.fromkeys(settings.programs):
+            if found := shutil.which(name):
+                (programs / Path(name).name).symlink_to(Path(found).absolute())
+        given = {name: self._fill(value) for name, value in settings.env.items()}
+        return {"HOME": str(self.scratch), "PATH": str(programs), **given}
+
+    def _write(self, name: str, content: str) -> None:
+        path = (self.scratch / name).resolve()
+        if not path.is_relative_to(self.scratch):
+            raise BadInput(f'"target.files" names "{name}", which is outside the scratch home.')
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(content, encoding="utf-8")
+
+    def _fill(self, text: str) -> str:
+        if "{model_url}" in text and not self._values["model_url"]:
+            raise BadInput(
+                "The profile gives the target {model_url}, but names no model.",
+                cure='Under [model], set mode = "scripted", or the url of a real model.',
+            )
+        return re.sub(r"\{(\w+)\}", lambda found: self._values.get(found[1], found[0]), text)
+
+    def _wait_until_listening(self, patience: float) -> None:
+        address = urlsplit(self.url)
+
+        def listening() -> bool:
+            if death := self.death():
+                raise death
+            with (
+                contextlib.suppress(OSError),
+                socket.create_connection((address.hostname, address.port or 80), 1),
+            ):
+                return True
+            return False
+
+        if not wait_for(listening, patience, Pulse(poll=0.01)):
+            raise Unreachable(
+                f'"{self._name}" was not listening at {self.url} within {duration(patience)}.',
+                details=self._last_output(),
+                cure="Pass it {port} in the profile's launch or env, or raise timeouts.launch.",
+            )
+
+    def _last_output(self) -> list[str]:
+        with contextlib.suppress(OSError), (self.scratch / LOG).open("rb") as log:
+            log.seek(max(0, log.seek(0, os.SEEK_END) - 4000))
+            return [shorten(line) for line in log.read().decode(errors="replace").splitlines()[-8:]]
+        return []
+
+
+def _free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return int(server.getsockname()[1])
