@@ -60,7 +60,7 @@ def _repetition(case: Case, setup: Setup) -> Repetition:
 def _add_entries(plan: Plan, setup: Setup) -> None:
     lacks = lacking(setup.profile)
     for case in (case for unit in plan.units for case in unit.cases):
-        if reasons := dict.fromkeys(lacks[need] for need in sorted(case.needs & lacks.keys())):
+        if reasons := [f'Needs "{need}": {lacks[need]}.' for need in sorted(case.needs & lacks.keys())]:
             plan.skipped.append((case, " ".join(reasons)))
         else:
             plan.entries.append(Entry(case, _repetition(case, setup), takes_turns(setup.profile, case.needs)))
