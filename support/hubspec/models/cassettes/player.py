@@ -6,17 +6,19 @@ from collections.abc import Iterable, Sequence
 
 from hubspec.conversation import ToolCall
 from hubspec.errors import Broken
-from hubspec.models.cassettes.format import Entry, Recording
+from hubspec.models.cassettes.drift import Drift, prompt_lines
+from hubspec.models.cassettes.format import Recording
 from hubspec.models.cassettes.shelf import HOW_TO_RECORD, Shelf
 from hubspec.models.cassettes.steadying import rename, steady, steady_entries
 from hubspec.models.exchange import Answer, Question
 from hubspec.models.scripts import Reading, Script, patterns
-from hubspec.text.wording import count, shorten
+from hubspec.text.wording import shorten
 
 _SIMILAR = 0.5
 """The share of words that two messages have in common, from which one counts as the other, reworded."""
 
-_DIFF_LINES = 6
+_OPENING = 60
+"""How many characters of a turn identify it in a later prompt, which may cut it short."""
 
 
 class Player:
@@ -30,28 +32,64 @@ class Player:
         self._agents = {recording.agent for recording in self._recorded if recording.agent}
         self._traded: set[str] = set()
         """The agents who have spoken another's part."""
-        self._drifts: set[tuple[str, ...]] = set()
+        self._turns: list[Recording] = []
+        """What has been played of a team's discussion."""
+        self._repeated: set[str] = set()
+        """The agents who have had a turn more than was recorded."""
+        self._drift = Drift(self._recorded, self._nameless)
 
     def play(self, reading: Reading, markers: Sequence[str]) -> Answer:
         """The recorded answer to this call. Raises Broken if there is none."""
         question = reading.question
-        prompt = _lines(steady_entries(question.prompt, markers, self._hints.ignore), question.prompt.tools)
+        prompt = prompt_lines(
+            steady_entries(question.prompt, markers, self._hints.ignore), question.prompt.tools
+        )
         message = self._nameless(steady(question.message, markers, self._hints.ignore))
         recording = max(
             (each for each in self._unplayed if self._can_answer(each, reading, message)),
             key=lambda each: (
-                _lines(each.prompt, each.tools) == prompt,
+                prompt_lines(each.prompt, each.tools) == prompt,
                 self._nameless(each.message) == message,
             ),
             default=None,
         )
         if recording is None:
-            raise self._not_recorded(question)
+            return self._answer(self._extra_turn(question, message), question, markers)
         self._unplayed.remove(recording)
         self._note_trade(recording, question)
-        if not question.background:
-            self._note_drift(recording, question, prompt)
+        is_turn = reading.stage.replay == "any-speaker"
+        if is_turn and recording.reply:
+            self._turns.append(recording)
+        changes = self._drift.news(
+            recording,
+            prompt,
+            reordered=is_turn or bool(self._traded),
+            same_agent=recording.agent == question.agent,
+        )
+        if changes and not question.background:
+            self.notes.append(
+                "\n".join([f"The prompt of {question} has drifted from {self._name}:", *changes])
+            )
         return self._answer(recording, question, markers)
+
+    def _extra_turn(self, question: Question, message: list[str]) -> Recording:
+        """Whether an agent gets to react to a teammate's last words is a race inside the hub.
+
+        So each may do that once more than was recorded. It repeats the latest turn, which adds nothing new.
+        """
+        heard = " ".join(" ".join(message).split())
+        openings = (
+            " ".join(" ".join(self._nameless(turn.reply or ())).split())[:_OPENING] for turn in self._turns
+        )
+        if question.agent in self._repeated or not any(
+            words and heard.startswith(words) for words in openings
+        ):
+            raise self._not_recorded(question)
+        self._repeated.add(question.agent)
+        self.notes.append(
+            f"{question.agent} reacted to a teammate once more than recorded, and repeated the last turn."
+        )
+        return self._turns[-1]
 
     def _can_answer(self, recording: Recording, reading: Reading, message: list[str]) -> bool:
         question, match = reading.question, reading.stage.replay
@@ -96,24 +134,6 @@ class Player:
             )
         self._traded |= {recording.agent, question.agent}
 
-    def _note_drift(self, recording: Recording, question: Question, prompt: list[str]) -> None:
-        if self._traded:
-            # In another order every prompt differs, so only a line that the cassette has nowhere is news.
-            known = {
-                line for each in self._recorded for line in self._nameless(_lines(each.prompt, each.tools))
-            }
-            changes = tuple(f"+{line}" for line in self._nameless(prompt) if line not in known)
-        else:
-            diff = list(difflib.unified_diff(_lines(recording.prompt, recording.tools), prompt, n=0))[2:]
-            changes = tuple(line for line in diff if line[0] in "+-")
-        if not changes or changes in self._drifts:
-            return
-        self._drifts.add(changes)
-        shown = [f"  {line[0]} {shorten(line[1:])}" for line in changes[:_DIFF_LINES]]
-        if len(changes) > _DIFF_LINES:
-            shown.append(f"  and {count(len(changes) - _DIFF_LINES, 'more line')}")
-        self.notes.append("\n".join([f"The prompt of {question} has drifted from {self._name}:", *shown]))
-
     def _not_recorded(self, question: Question) -> Broken:
         if self._cassette is None:
             return Broken(f"This scenario was not recorded: there is no {self._name}.", cure=HOW_TO_RECORD)
@@ -126,11 +146,6 @@ class Player:
             details=[f'It asks: "{shorten(question.message)}"', *left],
             cure=HOW_TO_RECORD,
         )
-
-
-def _lines(entries: Iterable[Entry], tools: Iterable[str]) -> list[str]:
-    said = (line for entry in entries for line in (f"[{entry.role}]", *entry.lines))
-    return [*said, *(f"[tool on offer] {tool}" for tool in sorted(tools))]
 
 
 def _similarity(one: list[str], other: list[str]) -> float:

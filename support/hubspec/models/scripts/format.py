@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, JsonValue, model_validator
 
 from hubspec.profiles.validation import Seconds, Settings
 
@@ -49,7 +49,7 @@ class Rule(Conditional):
     """A pattern to find in the message, ignoring case."""
     reply: str | None = None
     tool: str | None = None
-    arguments: dict[str, Any] | str = Field(default_factory=dict)
+    arguments: dict[str, JsonValue] | str = Field(default_factory=dict)
     """A table, or a template for a JSON object."""
     error: int | None = Field(None, ge=400, le=599)
     hang: bool = False

@@ -59,7 +59,7 @@ def as_generated(line: Json) -> Json:
 
 def openai_chat(prompt: Prompt, answer: Answer) -> list[Json]:
     """One body, or the events of a stream."""
-    head = {
+    head: Json = {
         "id": f"chatcmpl-{secrets.token_hex(6)}",
         "object": "chat.completion.chunk" if prompt.stream else "chat.completion",
         "created": int(time.time()),

@@ -43,7 +43,7 @@ def _for_ollama(prompt: Prompt) -> Json:
     messages, tool_names = [], {}
     for given in prompt.body["messages"]:
         role = given.get("role")
-        message = {
+        message: Json = {
             "role": "system" if role == "developer" else role,
             "content": text_of(given.get("content")),
         }

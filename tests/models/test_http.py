@@ -1,0 +1,136 @@
+import gzip
+import itertools
+import socket
+import subprocess
+import sys
+import threading
+from contextlib import closing, suppress
+
+import pytest
+
+from harness import Reply, Server
+from hubspec.errors import BadInput, OverLimit, Unreachable, Unreadable
+from hubspec.models.http import Http, NeverSent, TimedOut
+from hubspec.text.limits import MIB, REPLY_BYTES
+
+
+@pytest.fixture
+def http():
+    with closing(Http("the hub", timeout=30, headers={"X-Always": "1"})) as client:
+        yield client
+
+
+def test_text_arrives_as_text(http):
+    with Server(lambda request: {"ok": True}) as server:
+        url = server.url.replace("//", "//me:p%40ss@") + "/a b?x=1"
+        response = http.request(
+            "POST", url, json={"say": '"é"'}, params={"q": "a&b=é", "all": True, "no": None}
+        )
+    (sent,) = server.requests
+    assert sent.path == "/a%20b?x=1&q=a%26b%3D%C3%A9&all=true"
+    assert (sent.json, sent.headers["X-Always"]) == ({"say": '"é"'}, "1")
+    assert sent.headers["Authorization"] == "Basic bWU6cEBzcw=="
+    assert (response.status, response.json()) == (200, {"ok": True})
+    assert response.source == f"The hub at {server.url}/a b"
+
+
+def test_keeps_no_cookie_follows_no_redirect_and_skips_the_proxy_on_loopback(http, monkeypatch):
+    moved = Reply("", 302, {"Set-Cookie": "session=1", "Location": "/elsewhere"})
+    with Server(lambda request: moved) as server, Server(lambda request: {}) as proxy:
+        monkeypatch.setenv("http_proxy", proxy.url)
+        assert [http.request("GET", server.url).status for _ in range(2)] == [302, 302]
+    assert [request.headers["Cookie"] for request in server.requests] == [None, None]
+    assert proxy.requests == []
+
+
+def test_a_body_that_is_not_json_is_shown(http):
+    with Server(lambda request: Reply("<h1>Bad gateway</h1>", 502)) as server:
+        response = http.request("GET", server.url)
+    with pytest.raises(Unreadable, match=r'sent "<h1>Bad gateway</h1>" \(HTTP 502\)'):
+        response.json()
+
+
+def test_a_refused_connection_was_never_sent(http):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        with pytest.raises(NeverSent, match=r"The hub at http://127.0.0.1:\d+ refused the connection"):
+            http.request("POST", f"http://127.0.0.1:{deaf.getsockname()[1]}")
+
+
+def test_a_request_that_may_have_arrived_is_not_repeated(http):
+    with Server(lambda request: None) as server, pytest.raises(Unreachable, match="broke off") as caught:
+        http.request("POST", server.url, json={})
+    assert not isinstance(caught.value, NeverSent)
+    assert len(server.requests) == 1
+
+
+@pytest.mark.parametrize(
+    "opening", [b"HTTP/1.1 200 OK\r\nX-Slow: ", b"HTTP/1.1 200 OK\r\n\r\n"], ids=["head", "body"]
+)
+def test_a_dripping_answer_ends_at_the_deadline(http, opening):
+    over = threading.Event()
+
+    def drip(listener):
+        with listener.accept()[0] as connection, suppress(OSError):
+            connection.sendall(opening)
+            while not over.wait(0.01):
+                connection.sendall(b"x")
+
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        threading.Thread(target=drip, args=(listener,), daemon=True).start()
+        with pytest.raises(TimedOut, match=r"within 0\.2 s"):
+            http.request("GET", f"http://127.0.0.1:{listener.getsockname()[1]}", timeout=0.2)
+    over.set()
+
+
+def zipped(data):
+    return Reply(data, headers={"Content-Encoding": "gzip"})
+
+
+@pytest.mark.parametrize(
+    ("reply", "error", "words"),
+    [
+        (lambda: Reply(itertools.repeat(b"x" * MIB)), OverLimit, "limit of 8 MiB"),
+        (lambda: zipped(gzip.compress(bytes(REPLY_BYTES + 1), 1)), OverLimit, "limit of 8 MiB"),
+        (lambda: zipped(gzip.compress(b"hello")[:-6]), Unreadable, "cut short"),
+        (lambda: zipped(b"hello"), Unreadable, "damaged"),
+    ],
+)
+def test_a_body_that_cannot_be_taken(http, reply, error, words):
+    with Server(lambda request: reply()) as server, pytest.raises(error, match=words):
+        http.request("GET", server.url)
+
+
+def test_a_compressed_body_at_the_limit_is_read(http):
+    with Server(lambda request: zipped(gzip.compress(bytes(REPLY_BYTES), 1))) as server:
+        assert len(http.request("GET", server.url).content) == REPLY_BYTES
+
+
+def test_a_stream_gives_each_piece_as_it_comes(http):
+    seen = threading.Event()
+
+    def pieces():
+        yield b"one"
+        seen.wait()
+        yield b"two"
+
+    with Server(lambda request: Reply(pieces())) as server, http.stream("GET", server.url) as stream:
+        assert next(stream.chunks) == b"one"
+        seen.set()
+        assert stream.read().text == "two"
+
+
+def test_bad_input_is_named_without_showing_a_header(http):
+    with pytest.raises(BadInput, match="should be an address"):
+        http.request("GET", "127.0.0.1:80000")
+    with Server(lambda request: {}) as server, pytest.raises(BadInput, match="line break") as caught:
+        http.request("GET", server.url, headers={"X-Key": "hush\r\nX-Other: 1"})
+    assert "hush" not in str(caught.value)
+
+
+def test_importing_loads_nothing_heavy():
+    code = (
+        "import sys, hubspec.models.http, hubspec.models.openai_wire, hubspec.models.faults;"
+        "print(*{'rich', 'click', 'asyncio', 'jinja2', 'regex', 'starlette', 'uvicorn'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == []
