@@ -4,10 +4,12 @@ from hubspec_steps import (
     chat,
     collaboration,
     files,
+    judge,
     model,
     plan,
+    simulated_user,
     text,
     tools,
 )
 
-__all__ = ["chat", "collaboration", "files", "model", "plan", "text", "tools"]
+__all__ = ["chat", "collaboration", "files", "judge", "model", "plan", "simulated_user", "text", "tools"]
