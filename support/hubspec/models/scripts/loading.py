@@ -50,7 +50,7 @@ def _load(path: Path, project: Project, children: tuple[Path, ...]) -> Script:
 class _Check:
     def __init__(self, whole: Script, source: str) -> None:
         self._whole, self._source = whole, source
-        self._sources = {*PARTS, *whole.captures}
+        self._sources = {*PARTS, "message", *whole.captures}
 
     def run(self, own: Script) -> None:
         for name, looks in own.captures.items():

@@ -28,7 +28,7 @@ class Reading:
             stage=self.stage.name,
             background=self.stage.background,
             participants=tuple(self._text("participants").splitlines()),
-            message=self._text("message") or self._text("last"),
+            message=self._text("message"),
         )
 
     def answer(self) -> Answer | None:
@@ -93,7 +93,7 @@ class Reading:
             for look in self._script.captures.get(name, ()):
                 if value := self._find(look):
                     break
-            self._values[name] = value
+            self._values[name] = value or (self._values["last"] if name == "message" else value)
         return self._values[name]
 
     def _find(self, look: Look) -> Value:
