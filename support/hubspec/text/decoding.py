@@ -8,11 +8,11 @@ from hubspec.text.limits import FILE_BYTES, in_mib
 
 # UTF-32's little-endian mark begins with UTF-16's, so it is tried first.
 _MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
+    (codecs.BOM_UTF32_LE, "utf-32-le"),
+    (codecs.BOM_UTF32_BE, "utf-32-be"),
+    (codecs.BOM_UTF8, "utf-8"),
+    (codecs.BOM_UTF16_LE, "utf-16-le"),
+    (codecs.BOM_UTF16_BE, "utf-16-be"),
 )
 
 
@@ -33,13 +33,22 @@ def read_text(path: Path) -> str:
 
 def decode(data: bytes, name: str) -> str:
     """The text, without a byte order mark and with every line ending in a plain newline."""
+    return plain_lines(decode_exactly(data, name)[0])
+
+
+def plain_lines(text: str) -> str:
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def decode_exactly(data: bytes, name: str) -> tuple[str, str]:
+    """The text with its mark and line ends, and the encoding that turns it back into `data`."""
     for encoding in _likely_encodings(data):
         try:
             text = data.decode(encoding)
         except UnicodeDecodeError:
             continue
         if "\0" not in text:
-            return text.replace("\r\n", "\n").replace("\r", "\n")
+            return text, encoding
     raise BadInput(f"{name} is not plain text.", cure="Save it as plain text, in UTF-8.")
 
 

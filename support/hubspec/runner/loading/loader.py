@@ -18,7 +18,7 @@ from hubspec.runner.loading.locating import Locations
 from hubspec.runner.loading.outlines import Draft, draft_cases
 from hubspec.runner.loading.parsing import parse
 from hubspec.runner.loading.syntax import FeatureFile
-from hubspec.text.decoding import read_text
+from hubspec.text.decoding import plain_lines, read_text
 
 
 @dataclass(frozen=True)
@@ -65,8 +65,7 @@ def inspect_files(paths: Iterable[str], project: Project) -> Inspection:
 
 def inspect_text(text: str, path: Path, project: Project) -> list[Finding]:
     """The findings that `text` would have if it were saved at `path`."""
-    lines = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n").split("\n")
-    file = FeatureFile(path, project.show(path), lines)
+    file = FeatureFile(path, project.show(path), plain_lines(text).split("\n"))
     parse(file, type_of)
     return _bind_all(file, draft_cases(file, project), project)
 

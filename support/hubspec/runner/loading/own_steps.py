@@ -6,10 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from behave.runner_util import load_step_modules
 from behave.step_registry import registry
-
-from hubspec.profiles import Project
 
 _QUOTED = re.compile(r'("[^"]*")|[“„]([^“”]*)[”“]|\s+')
 _ENDING = re.compile(r'[.: ]*(?: # [^"]*)?$')
@@ -24,16 +21,8 @@ class OwnStep:
     location: str
 
 
-def load_steps(project: Project) -> None:
-    """Import the project's step modules as behave does, for a command that runs no scenario."""
-    import hubspec_steps  # noqa: F401
-
-    if (project.root / "steps").is_dir():
-        load_step_modules([str(project.root / "steps")])
-
-
 def _matchers(*types: str) -> Iterator[Any]:
-    """Not the one that stands for hubspec's whole vocabulary."""
+    """Without those that the runner adds for hubspec's phrases."""
     for step_type in types or registry.steps:
         yield from (m for m in registry.steps[step_type] if not type(m).__module__.startswith("hubspec."))
 

@@ -106,9 +106,7 @@ class _Parser:
     def _is_prose(self, line: str) -> bool:
         wrapped = self._continues_a_sentence(line)
         if line.startswith("@"):
-            following = self._peek()[0]
-            only_tags = all(word.startswith("@") for word in blocks.tag_words(line))
-            return not (only_tags or following.startswith("@") or self.keywords.heading(following))
+            return self._is_mention(line)
         if self.keywords.heading(line):
             return wrapped and not self._body_follows()
         if self.slips.heading(line) and self._body_follows():
@@ -121,6 +119,14 @@ class _Parser:
         if self.section.kind not in _HOLD_STEPS or (wrapped and '"' not in line):
             return True
         return self.slips.step(line) is None
+
+    def _is_mention(self, line: str) -> bool:
+        """Whether a line that begins with @ is a sentence about someone, rather than tags."""
+        if all(word.startswith("@") for word in blocks.tag_words(line)):
+            return False
+        following = self._peek()[0]
+        is_above_heading = following.startswith("@") or self.keywords.heading(following)
+        return not is_above_heading or (line.endswith((".", "!", "?")) and "=" not in line)
 
     def _continues_a_sentence(self, line: str) -> bool:
         unfinished = self.last_prose == self.number - 1 and self.section.description[-1][-1] not in ".!?:"

@@ -9,7 +9,7 @@ from hubspec.text.spreadsheets import column_key
 
 _MARK = re.compile(r"<([^<>\n]+)>")
 _NAME = re.compile(r"\w(?:[\w .#?-]*[\w#?])?")
-_MARKUP = frozenset("br hr div span html script think thinking tool_call".split())
+_MARKUP = re.compile("br|hr|div|span|html|script|think|thinking|tool_call", re.IGNORECASE)
 
 _key = lru_cache(maxsize=1024)(column_key)
 
@@ -40,7 +40,7 @@ def names_in(text: str) -> Iterator[str]:
     """The marks that must be columns: not HTML, a comparison or a group of a regular expression."""
     for mark in _MARK.finditer(text):
         name = mark[1]
-        is_markup = name.lower() in _MARKUP or f"</{name}>" in text
+        is_markup = _MARKUP.fullmatch(name) or f"</{name}>" in text
         if _NAME.fullmatch(name) and not is_markup and not text.endswith(("(?P", "(?"), 0, mark.start()):
             yield name
 

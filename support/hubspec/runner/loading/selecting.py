@@ -18,7 +18,7 @@ from hubspec.text.wording import count, nearest
 
 _TAG_IN_EXPRESSION = re.compile(r"(?<![^\s(,])[-~]?@?([^\s(),@]+)")
 _OPERATORS = ("and", "or", "not")
-_OTHER_WORDS = frozenset("speed feed need send seen shared share hard deep timing put cut".split())
+_OTHER_WORDS = re.compile("speed|feed|need|send|seen|shared|share|hard|deep|timing|put|cut", re.IGNORECASE)
 """One slip away from one of our -D names, but more likely a name of the user's own."""
 
 
@@ -107,6 +107,6 @@ def nothing_selected(config: Configuration) -> Finding:
 def misspelt_defines(names: Iterable[str]) -> Iterator[Finding]:
     for name in names:
         bare = re.sub(r"^hubspec[_.-]", "", name.lower())
-        meant = None if name in READERS or bare in _OTHER_WORDS else typo_of(bare, READERS)
+        meant = None if name in READERS or _OTHER_WORDS.fullmatch(bare) else typo_of(bare, READERS)
         if meant:
             yield Finding("", 0, f"-D {name} would have no effect.", f"Did you mean -D {meant}?")

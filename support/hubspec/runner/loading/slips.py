@@ -8,10 +8,11 @@ from typing import NamedTuple
 from hubspec.runner.loading.keywords import Heading, Keywords, StepLine
 from hubspec.text.typos import typo_of
 
-_ORDINARY_WORDS = frozenset(
-    "the they them than thin ten hen teen ben wen chen wren whew whet give gives giver liven riven even "
-    "an ad add aid any ana ann ant end band hand land sand andy bat bet bit bot bud bug bun bus buy cut gut "
-    "hut nut out put rut".split()
+_ORDINARY_WORDS = re.compile(
+    "the|they|them|than|thin|ten|hen|teen|ben|wen|chen|wren|whew|whet|give|gives|giver|liven|riven|even|"
+    "an|ad|add|aid|any|ana|ann|ant|end|band|hand|land|sand|andy|bat|bet|bit|bot|bud|bug|bun|bus|buy|cut|gut|"
+    "hut|nut|out|put|rut",
+    re.IGNORECASE,
 )
 """Each is one slip away from an English step keyword, and may well begin a sentence."""
 
@@ -39,7 +40,7 @@ class SlipFinder:
             if listed and self.type_of(listed.text):
                 return Slip(listed, f'A step begins with its keyword, not with "{mark[0].strip()}".', True)
             return None
-        return self._misspelt_keyword(line) or self._missing_keyword(line)
+        return self._missing_space(line) or self._misspelt_keyword(line) or self._missing_keyword(line)
 
     def _misspelt_keyword(self, line: str) -> Slip | None:
         found = _FIRST_WORD.fullmatch(line)
@@ -54,15 +55,18 @@ class SlipFinder:
             if not known and not line[len(word) :].startswith(":"):
                 return None
             return Slip(meant, f'Only a space may follow "{keyword}".', known)
-        if word.casefold() in _ORDINARY_WORDS and (not known or self.type_of(line)):
+        if _ORDINARY_WORDS.fullmatch(word) and (not known or self.type_of(line)):
             return None
         return Slip(meant, f'"{word}" is not a keyword, so this step would never run.', known)
 
-    def _missing_keyword(self, line: str) -> Slip | None:
+    def _missing_space(self, line: str) -> Slip | None:
         for keyword, step_type in self.keywords.steps.items():
             text = line[len(keyword) :]
             if line.startswith(keyword) and not text[:1].islower() and self.type_of(text):
                 return Slip(StepLine(step_type, keyword, text), f'A space must follow "{keyword}".', True)
+        return None
+
+    def _missing_keyword(self, line: str) -> Slip | None:
         # After some other first word only an action counts: "Sometimes Assistant replies" is a remark.
         rest = line.partition(" ")[2]
         for text in (line, rest):

@@ -1,0 +1,6 @@
+"""Tools for those who write scenarios. None of them needs a target.
+
+checking      what is wrong with feature files, saved or not
+fixing        mend what can be mended without asking
+phrase_book   the vocabulary and the project's own steps, to search and to print
+"""

@@ -1,0 +1,107 @@
+"""What a step says, apart from how it is worded: its ideas, whether it is negated, and its values."""
+
+import re
+import tomllib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+NOT = "not"
+QUOTED = "_"
+"""Stands among words for quoted text. An empty word stands for any other value."""
+
+_BOUNDS = {"least": "most", "most": "least"}
+_ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es)$|(?<=\w[^su])s$")
+
+
+class Meaning(NamedTuple):
+    ideas: tuple[str, ...]
+    is_loose: bool
+
+
+@dataclass(frozen=True)
+class Gist:
+    ideas: tuple[str, ...]
+    """In order. Only a negation may repeat."""
+    is_loose: bool
+    """Some word was taken for an idea that is only near it."""
+
+
+@dataclass(frozen=True)
+class Thesaurus:
+    meanings: dict[bool, dict[tuple[str, ...], Meaning]]
+    """In an action (False) and in a check (True): what each run of stems means."""
+    words: frozenset[str]
+    opposites: list[frozenset[str]]
+    numbers: dict[str, str]
+
+
+@lru_cache(maxsize=4096)
+def stem(word: str) -> str:
+    """Crude, but the same on both sides: replies, replied and replying all become `repli`."""
+    root = _ENDING.sub("", word.lower(), count=1)
+    if len(root) > 3 and root[-1] == root[-2]:
+        root = root[:-1]
+    return root[:-1] + {"y": "i", "e": ""}.get(root[-1], root[-1]) if len(root) > 3 else root
+
+
+def split_words(text: str) -> list[str]:
+    text = re.sub(
+        r"(?i)\b(?:can'?t|cannot|won'?t)\b|n't\b|(?:(?<=does)|(?<=do)|(?<=is)|(?<=ould))nt\b", " not", text
+    )
+    return re.findall(r"\w+", re.sub(r"'(?:s|m|re|ve)\b", "", text.lower()))
+
+
+@cache
+def thesaurus() -> Thesaurus:
+    data = tomllib.loads(Path(__file__).with_name("synonyms.toml").read_text(encoding="utf-8"))
+    meanings: dict[bool, dict[tuple[str, ...], Meaning]] = {False: {}, True: {}}
+    words: set[str] = set()
+    for section, uses in (("anywhere", (False, True)), ("actions", (False,)), ("checks", (True,))):
+        for ideas, wordings in data[section].items():
+            for wording in map(str.strip, wordings.split(",")):
+                words.update(split_words(wording))
+                meaning = Meaning(tuple(map(stem, ideas.split())), wording.startswith("~"))
+                for is_check in uses:
+                    meanings[is_check][tuple(map(stem, split_words(wording)))] = meaning
+    opposites = [frozenset(map(stem, group)) for group in data["opposites"]]
+    return Thesaurus(meanings, frozenset(words), opposites, data["numbers"])
+
+
+def gist_of(words: Sequence[str], *, is_check: bool) -> Gist:
+    meanings = list(_meanings([stem(word) for word in words], thesaurus().meanings[is_check]))
+    ideas = [idea for meaning in meanings for idea in meaning.ideas]
+    is_loose = any(meaning.is_loose for meaning in meanings)
+    bound = next((index for index, idea in enumerate(ideas) if idea in _BOUNDS), None)
+    if bound is not None and ideas[:bound].count(NOT) == 1:  # "is not longer than" means "is at most"
+        ideas[bound] = _BOUNDS[ideas[bound]]
+        ideas.remove(NOT)
+    return Gist(
+        tuple(idea for at, idea in enumerate(ideas) if idea == NOT or idea not in ideas[:at]), is_loose
+    )
+
+
+def _meanings(stems: list[str], known: dict[tuple[str, ...], Meaning]) -> Iterator[Meaning]:
+    """The longest known run of words wins; any other word is an idea of its own."""
+    start = 0
+    while start < len(stems):
+        runs = (tuple(stems[start : start + length]) for length in (4, 3, 2, 1))
+        run = next((run for run in runs if run in known), None)
+        if run or stems[start] not in ("", QUOTED):
+            yield known[run] if run else Meaning((stems[start],), is_loose=False)
+        start += len(run) if run else 1
+
+
+def ideas_in(text: str) -> frozenset[str]:
+    return frozenset(gist_of(split_words(text), is_check=True).ideas)
+
+
+def contradict(one: Gist, other: Gist) -> bool:
+    if one.ideas.count(NOT) != other.ideas.count(NOT):
+        return True
+    sides = (
+        (group.intersection(one.ideas), group.intersection(other.ideas)) for group in thesaurus().opposites
+    )
+    return any(ours and theirs and not ours & theirs for ours, theirs in sides)

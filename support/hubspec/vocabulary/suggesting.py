@@ -1,0 +1,171 @@
+"""For a step that no phrase fits: the nearest one that exists, with the author's own values in it.
+
+Steps are compared by their gist, so that `the bot's answer should include "hi"` and `the reply contains "hi"`
+come out the same. A suggestion always binds, and never says the opposite of what was typed.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from difflib import SequenceMatcher
+from functools import lru_cache
+
+from hubspec.errors import BadInput
+from hubspec.vocabulary import VOCABULARY, wordings
+from hubspec.vocabulary.binding import StepText
+from hubspec.vocabulary.gist import NOT, Gist, contradict, gist_of, split_words, thesaurus
+from hubspec.vocabulary.phrases import Phrase
+from hubspec.vocabulary.values import Filled, Typed, fill, take_apart
+
+_NEAR_ENOUGH = 0.38
+_SHORTLIST = 150
+_VALUE_WEIGHTS = {"quote": 2.0, "number": 2.0, "duration": 2.0, "name": 1.5, "word": 0.9}
+_MADE_UP_WEIGHTS = {"name": 0.4, "names": 0.6}
+_MADE_UP_WEIGHT = 2.0
+_GUESS_WEIGHT = 1.0
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    text: str
+    """Without a keyword."""
+    certain: bool
+    """It differs only in spelling, grammar or plain synonyms, and no other step is as near."""
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    wording: str
+    phrase: Phrase | None
+    """None for a user's own behave step."""
+    words: list[str]
+    gist: Gist
+    is_check: bool
+
+
+@dataclass(frozen=True)
+class _Index:
+    candidates: list[_Candidate]
+    words: frozenset[str]
+    weights: dict[str, float]
+    """An idea weighs more the fewer phrases have it."""
+
+    def weigh(self, ideas: set[str]) -> float:
+        return sum(self.weights.get(idea, 1.5) for idea in sorted(ideas))
+
+
+@dataclass(frozen=True)
+class _Fit:
+    candidate: _Candidate
+    filled: Filled
+    score: float
+    is_exact: bool
+
+
+def suggest_step(
+    step: StepText,
+    step_type: str,
+    own_patterns: Sequence[str] = (),
+    is_own_step: Callable[[str], bool] = lambda _: False,
+) -> Suggestion | None:
+    """`step_type` is given, when or then. `own_patterns` are those of the user's steps of that type."""
+    registries = (VOCABULARY.phrases, VOCABULARY.subjects, VOCABULARY.checks)
+    phrases = tuple(phrase for registry in registries for phrase in registry)
+    index = _index(phrases, tuple(own_patterns), step_type == "then" and bool(own_patterns))
+    typed = take_apart(step, index.words)
+    usable = (fit for fit in _ranked(typed, step_type, index) if _binds(fit, step, is_own_step))
+    best, second = next(usable, None), next(usable, None)
+    if best is None:
+        return None
+    has_rival = (
+        second is not None and second.is_exact and second.candidate.phrase is not best.candidate.phrase
+    )
+    return Suggestion(best.filled.text, certain=best.is_exact and not has_rival)
+
+
+@lru_cache(maxsize=4)
+def _index(phrases: tuple[Phrase, ...], own_patterns: tuple[str, ...], own_are_checks: bool) -> _Index:
+    candidates = [_candidate(wordings.of_own_step(pattern), None, own_are_checks) for pattern in own_patterns]
+    for wording, phrase in wordings.of_vocabulary(VOCABULARY):
+        candidates.append(_candidate(wording, phrase, phrase.keyword == "Then"))
+    expressions = [*((p.expression, p.keyword not in ("Given", "When")) for p in phrases)]
+    uses = Counter(
+        idea for text, is_check in expressions for idea in _candidate(text, None, is_check).gist.ideas
+    )
+    weights = {idea: 1 + 2 / math.sqrt(uses[idea] or 1) for each in candidates for idea in each.gist.ideas}
+    words = {word for each in candidates for word in each.words if word}
+    return _Index(candidates, thesaurus().words | words, weights)
+
+
+def _candidate(wording: str, phrase: Phrase | None, is_check: bool) -> _Candidate:
+    stretches = wordings.SLOT.split(wording.replace(wordings.PLURAL, "s"))[::2]
+    words = [word for stretch in stretches for word in (*split_words(stretch), "")]
+    return _Candidate(wording, phrase, words, gist_of(words, is_check=is_check), is_check)
+
+
+def _ranked(typed: Typed, step_type: str, index: _Index) -> Iterator[_Fit]:
+    gists = {is_check: gist_of(typed.words, is_check=is_check) for is_check in (False, True)}
+
+    def nearness(candidate: _Candidate, matched: float = 0, unmatched: float = 0) -> float:
+        ours, theirs = set(gists[candidate.is_check].ideas), set(candidate.gist.ideas)
+        if not (ours & theirs) - {NOT} or contradict(gists[candidate.is_check], candidate.gist):
+            return 0
+        matched += index.weigh(ours & theirs)
+        # People leave out words more readily than they add them.
+        unmatched += 0.6 * index.weigh(ours - theirs) + 0.5 * index.weigh(theirs - ours)
+        return matched / (matched + unmatched) * _keyword_fit(candidate, step_type)
+
+    fits = []
+    for candidate in sorted(index.candidates, key=nearness, reverse=True)[:_SHORTLIST]:
+        filled = _with_time_limit(fill(candidate.wording, typed), candidate)
+        score = nearness(candidate, *_weigh_values(typed, filled))
+        if score >= _NEAR_ENOUGH:
+            gist = gists[candidate.is_check]
+            is_exact = _is_exact(gist, candidate, filled, step_type)
+            fits.append(_Fit(candidate, filled, score + _likeness(typed, gist, candidate), is_exact))
+    return iter(sorted(fits, key=lambda fit: -fit.score))
+
+
+def _keyword_fit(candidate: _Candidate, step_type: str) -> float:
+    if candidate.phrase is None or candidate.phrase.keyword.lower() == step_type:
+        return 1
+    return 0.7 if candidate.is_check != (step_type == "then") else 0.93
+
+
+def _with_time_limit(filled: Filled, candidate: _Candidate) -> Filled:
+    """Any check that waits can take a duration, although no wording shows it."""
+    durations = [value for value in filled.left_over if value.kind == "duration"]
+    if not (durations and candidate.is_check and candidate.phrase and candidate.phrase.waits):
+        return filled
+    text = f"{filled.text.removesuffix(':')} within {durations[0].text}{':' * filled.text.endswith(':')}"
+    return filled._replace(text=text, left_over=[v for v in filled.left_over if v is not durations[0]])
+
+
+def _weigh_values(typed: Typed, filled: Filled) -> tuple[float, float]:
+    placed = {value.kind for value in typed.values if value not in filled.left_over and value.kind != "word"}
+    lost = sum(_VALUE_WEIGHTS[value.kind] for value in filled.left_over)
+    made_up = sum(_MADE_UP_WEIGHTS.get(slot, _MADE_UP_WEIGHT) for slot in filled.made_up)
+    return len(placed), lost + made_up + _GUESS_WEIGHT * filled.guesses
+
+
+def _likeness(typed: Typed, gist: Gist, candidate: _Candidate) -> float:
+    """A little, to part near ties: the same order of ideas counts first, then the very same words."""
+    order = SequenceMatcher(None, gist.ideas, candidate.gist.ideas).ratio()
+    ours, theirs = set(typed.words), set(candidate.words)
+    return 0.1 * order + 0.02 * len(ours & theirs) / len(ours | theirs)
+
+
+def _is_exact(gist: Gist, candidate: _Candidate, filled: Filled, step_type: str) -> bool:
+    has_every_value = not (filled.left_over or filled.made_up or filled.guesses)
+    says_the_same = gist.ideas == candidate.gist.ideas and not gist.is_loose
+    return has_every_value and says_the_same and candidate.is_check == (step_type == "then")
+
+
+def _binds(fit: _Fit, step: StepText, is_own_step: Callable[[str], bool]) -> bool:
+    if fit.candidate.phrase is None:
+        return is_own_step(fit.filled.text)
+    try:
+        return VOCABULARY.bind(replace(step, text=fit.filled.text)) is not None
+    except BadInput:
+        return False

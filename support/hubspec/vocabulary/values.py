@@ -1,0 +1,200 @@
+"""The values in a step that no phrase fits, and how they go into the slots of one that might."""
+
+import re
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from hubspec.text.typos import typo_of
+from hubspec.text.wording import join
+from hubspec.vocabulary.binding import StepText
+from hubspec.vocabulary.gist import NOT, QUOTED, split_words, stem, thesaurus
+from hubspec.vocabulary.quoting import separate
+from hubspec.vocabulary.wordings import PLURAL, SLOT
+
+_PIECE = re.compile(
+    r"""
+      "(?P<quote>\d+)"
+    | (?P<duration>(?:\d+(?:\.\d+)?|<[^<>]+>)\ ?(?P<unit>ms|millisecond|s|sec|second|min|minute)s?)\b
+    | (?P<number>\d+(?:[.,]\d+)*)(?:st|nd|rd|th)?(?![\w-])
+    | (?P<cell><[^<>]+>)
+    | (?P<word>[@/]?\w+(?:['./-]\w+)*)
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+_STRICT_BOUND = re.compile(r"\b(more|fewer|less) than ([1-9])(?= (?!sec|min|mil|ms))")
+_NEGATING_PREFIX = re.compile(r"^(?:un|in|dis|non-?)(?=\w{4})")
+_UNITS = {"ms": "millisecond", "s": "second", "sec": "second", "min": "minute"}
+_STAND_INS = {
+    "quote": '"..."',
+    "list": '"..."',
+    "name": "Assistant",
+    "names": "Assistant",
+    "number": "1",
+    "duration": "30 seconds",
+    "any": "...",
+}
+
+
+class Value(NamedTuple):
+    kind: str
+    """quote, name, number or duration; `word` for one that the vocabulary does not know."""
+    text: str
+    span: tuple[int, int]
+
+
+@dataclass
+class Typed:
+    """A step taken apart into known words and values."""
+
+    skeleton: str
+    has_block: bool
+    """A doc string or table stands under it, which takes the place of one quote or list."""
+    words: list[str] = field(default_factory=list)
+    """With their spelling mended, and a mark in the place of each value."""
+    values: list[Value] = field(default_factory=list)
+
+
+def take_apart(step: StepText, known: Collection[str]) -> Typed:
+    skeleton, quotes = separate(step.text)
+    skeleton = _plain_numbers(skeleton)
+    typed = Typed(skeleton, has_block=step.doc_string is not None or step.table is not None)
+    stems = set(map(stem, known))
+    for piece in _PIECE.finditer(skeleton):
+        if piece["word"] and (words := _known_words(piece, known, stems)) is not None:
+            typed.words += words
+        else:
+            typed.words.append(QUOTED if piece["quote"] else "")
+            typed.values.append(Value(*_value(piece, quotes, step.cells), piece.span()))
+    return typed
+
+
+def _plain_numbers(skeleton: str) -> str:
+    """`twice` is `2 times`. Among a handful, `more than 2` is `at least 3`; among hundreds nobody minds."""
+    numbers = thesaurus().numbers
+    skeleton = re.sub(
+        r"(?<!no )(?<!<)\b(?!one of)[a-z]+\b", lambda word: numbers.get(word[0], word[0]), skeleton
+    )
+
+    def inclusive(found: re.Match[str]) -> str:
+        return f"{found[1]} than {int(found[2]) + (1 if found[1] == 'more' else -1)}"
+
+    is_negated = {"no", "not", "never"}.intersection(split_words(skeleton))
+    return skeleton if is_negated else _STRICT_BOUND.sub(inclusive, skeleton)
+
+
+def _known_words(piece: re.Match[str], known: Collection[str], stems: set[str]) -> list[str] | None:
+    text = piece["word"]
+    words = split_words(text)
+    is_capitalised = text[0].isupper() and text[1:] != text[1:].upper()
+    if text[0] in "@/" or (is_capitalised and (piece.start() or words == ["assistant"])):
+        return words if text.lower() in ("i'm", "i've", "json") else None
+    if all(stem(word) in stems for word in words):
+        return words
+    if (root := _NEGATING_PREFIX.sub("", text)) != text and stem(root) in stems:
+        return [NOT, root]
+    mended = None if is_capitalised or len(text) < 3 else typo_of(text, known)
+    # A short word is one slip away from too many others, unless the slip only swaps two letters.
+    is_likely = mended and (len(text) > 4 or sorted(text) == sorted(mended) or len(mended) > len(text))
+    return [mended] if mended and is_likely else None
+
+
+def _value(piece: re.Match[str], quotes: list[str], cells: Mapping[str, str]) -> tuple[str, str]:
+    text = piece[0]
+    if piece["quote"] and int(piece["quote"]) < len(quotes):
+        return "quote", _in_quotes(quotes[int(piece["quote"])])
+    if piece["duration"]:
+        amount, unit = text[: piece.start("unit") - piece.start()].strip(), piece["unit"].lower()
+        return "duration", f"{amount} {_UNITS.get(unit, unit)}{'s' * (amount != '1')}"
+    if piece["number"]:
+        return "number", piece["number"].replace(",", "")
+    if piece["cell"]:
+        return "number" if cells.get(text[1:-1], "").isdecimal() else "word", text
+    is_name = (text[0] == "@" or text[0].isupper()) and "." not in text
+    return "name" if is_name else "word", text.removesuffix("'s")
+
+
+def _in_quotes(text: str) -> str:
+    return '"{}"'.format(text.replace('"', '\\"'))
+
+
+class Filled(NamedTuple):
+    text: str
+    left_over: list[Value]
+    made_up: list[str]
+    """The slots that the user gave no value for."""
+    guesses: int
+    """Values that were taken for another kind, such as bare words for quoted text."""
+
+
+def fill(wording: str, typed: Typed) -> Filled:
+    """`wording` with the user's values in its slots, in their order."""
+    slots = SLOT.findall(wording)
+    pool = _Pool(typed)
+    texts = [pool.take(slot) for slot in slots]
+    unquoted = [at for at, slot in enumerate(slots) if slot in ("quote", "list") and texts[at] is None]
+    if typed.has_block and unquoted:
+        texts[unquoted[-1]] = ""
+    texts = [pool.improvise(slot) if text is None else text for slot, text in zip(slots, texts, strict=True)]
+    made_up = [slot for slot, text in zip(slots, texts, strict=True) if text is None]
+    values = iter(_STAND_INS[slot] if text is None else text for slot, text in zip(slots, texts, strict=True))
+    return Filled(_render(wording, values, typed), pool.values, made_up, pool.guesses)
+
+
+def _render(wording: str, values: Iterator[str], typed: Typed) -> str:
+    pieces = SLOT.split(wording)
+    for index in range(1, len(pieces), 2):
+        pieces[index] = next(values)
+        if pieces[index - 1].endswith(("any of ", "none of ")):
+            pieces[index] = '" or "'.join(pieces[index].rsplit('" and "', 1))
+        if not pieces[index]:
+            pieces[index - 1] = pieces[index - 1].rstrip()
+    for index in range(0, len(pieces), 2):
+        pieces[index] = pieces[index].replace(PLURAL, "" if index and pieces[index - 1] == "1" else "s")
+    return "".join(pieces).removesuffix(":") + (":" if typed.has_block or wording.endswith(":") else "")
+
+
+class _Pool:
+    """The values that have no slot yet."""
+
+    def __init__(self, typed: Typed) -> None:
+        self.typed = typed
+        self.values = list(typed.values)
+        self.guesses = 0
+
+    def take(self, slot: str) -> str | None:
+        kind = {"list": "quote", "names": "name"}.get(slot, slot)
+        taken = self._remove(kind) if slot != kind else self._remove(kind, most=1)
+        self.guesses += slot == "list" and len(taken) == 1
+        return join(value.text for value in taken) or None
+
+    def improvise(self, slot: str) -> str | None:
+        if slot in ("name", "names"):
+            taken = self._remove("quote", most=1 if slot == "name" else None, like=r'"[A-Z@][\w-]*"')
+            taken = taken or self._remove("word", most=1 if slot == "name" else None, like=r"[\w<>-]+")
+            text = join(value.text for value in taken)
+        elif slot in ("quote", "list", "any"):
+            text = self._bare_words()
+            text = _in_quotes(text) if text and slot != "any" else text
+            if slot == "any" and not text:
+                text = join(value.text.strip('"') for value in self._remove("quote", most=1))
+        else:
+            return None
+        self.guesses += bool(text)
+        return text or None
+
+    def _bare_words(self) -> str:
+        """Everything from the first unplaced word to the last, or to the end if no other value follows."""
+        taken = self._remove("word", "name", "number")
+        if not taken:
+            return ""
+        end = None if taken[-1] is self.typed.values[-1] else taken[-1].span[1]
+        text = self.typed.skeleton[taken[0].span[0] : end]
+        return taken[0].text if '"' in text else text
+
+    def _remove(self, *kinds: str, most: int | None = None, like: str = "(?s).*") -> list[Value]:
+        taken = [value for value in self.values if value.kind in kinds and re.fullmatch(like, value.text)][
+            :most
+        ]
+        self.values = [value for value in self.values if value not in taken]
+        return taken
