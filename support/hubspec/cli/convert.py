@@ -1,0 +1,37 @@
+"""`hubspec convert`: JSON scenarios to feature files."""
+
+import textwrap
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from hubspec.authoring.convert.converting import Conversion, convert_files
+from hubspec.experiments.output import say
+from hubspec.text.wording import count
+
+
+def command(
+    files: Annotated[list[Path], typer.Argument(help="JSON files, or folders of them.")],
+    to: Annotated[Path, typer.Option("--to", help="The folder for the feature files.")],
+) -> None:
+    """Convert Neural Junkie's or Honcho's JSON scenarios to Gherkin.
+
+    What is not carried over is listed, and marked by a comment. Exits with 1 if any file is refused.
+    """
+    conversions = []
+    for conversion in convert_files(files, to):
+        conversions.append(conversion)
+        say(_describe(conversion))
+    refused = sum(bool(each.refusal) for each in conversions)
+    notes = sum(len(each.notes) for each in conversions)
+    summary = f"Converted {count(len(conversions) - refused, 'file')}, with {count(notes, 'note')}."
+    say(f"\n{summary} Refused {refused}." if refused else f"\n{summary}")
+    raise typer.Exit(1 if refused else 0)
+
+
+def _describe(conversion: Conversion) -> str:
+    if conversion.refusal:
+        return f"{conversion.source}: refused\n{textwrap.indent(conversion.refusal, '  ')}"
+    notes = (f"  {note}" for note in conversion.notes)
+    return "\n".join([f"{conversion.source} -> {conversion.feature}", *notes])
