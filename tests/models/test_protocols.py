@@ -28,7 +28,8 @@ FAITHFUL = {
     "ollama-native": "version tags chat chat_stream_is_default chat_schema chat_tools chat_tools_stream "
     "chat_tool_result chat_empty_messages embed",
     "ollama-openai": "models chat chat_stream_usage tools tools_stream response_format_schema embeddings",
-    "ollama-errors": "string_tool_arguments_on_native v1_object_tool_arguments v1_empty_messages unknown_path",
+    "ollama-errors": "string_tool_arguments_on_native v1_object_tool_arguments v1_empty_messages "
+    "unknown_path",
 }
 
 
