@@ -1,6 +1,5 @@
 """`hubspec convert`: JSON scenarios to feature files."""
 
-import textwrap
 from pathlib import Path
 from typing import Annotated
 
@@ -26,12 +25,11 @@ def command(
     refused = sum(bool(each.refusal) for each in conversions)
     notes = sum(len(each.notes) for each in conversions)
     summary = f"Converted {count(len(conversions) - refused, 'file')}, with {count(notes, 'note')}."
-    say(f"\n{summary} Refused {refused}." if refused else f"\n{summary}")
+    say(["", f"{summary} Refused {refused}." if refused else summary])
     raise typer.Exit(1 if refused else 0)
 
 
-def _describe(conversion: Conversion) -> str:
-    if conversion.refusal:
-        return f"{conversion.source}: refused\n{textwrap.indent(conversion.refusal, '  ')}"
-    notes = (f"  {note}" for note in conversion.notes)
-    return "\n".join([f"{conversion.source} -> {conversion.feature}", *notes])
+def _describe(conversion: Conversion) -> list[str]:
+    outcome = ": refused" if conversion.refusal else f" -> {conversion.feature}"
+    lines = conversion.refusal.splitlines() or conversion.notes
+    return [f"{conversion.source}{outcome}", *(f"  {line}" for line in lines)]
