@@ -52,7 +52,7 @@ Feature: A team turns a goal into a plan
   @multi-collab-isolation
   Scenario: Planning goes on beside a collaboration that is executing
     Given a team of Architect and Backend
-    And another collaboration about "the payroll export" is executing
+    And Platform is busy with another collaboration about "the payroll export"
     When I ask the team to "plan a log parser"
     Then every agent speaks
     And the plan contains "log parser"

@@ -96,6 +96,15 @@ def another_about(scene: Scene, goal: str) -> None:
     scene.team.start_another(goal, here=False)
 
 
+@given("{agents} is/are busy with another collaboration about {string}", needs=A_SLOT)
+def busy_elsewhere(scene: Scene, agents: Sequence[str], goal: str) -> None:
+    """Likewise, with a team of its own.
+
+    Given Platform is busy with another collaboration about "the payroll export"
+    """
+    scene.team.start_another(goal, agents, here=False)
+
+
 @given("a runbook with these tasks:", needs=TEAMWORK, waives=[Need.PLAN_APPROVAL], table=_runbook)
 @when("I submit a runbook with these tasks:", needs=TEAMWORK, waives=[Need.PLAN_APPROVAL], table=_runbook)
 def runbook(scene: Scene, tasks: Sequence[PlannedTask]) -> None:

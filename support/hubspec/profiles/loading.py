@@ -59,10 +59,22 @@ def _overlay(base: Table, changes: Table) -> Table:
         if new.get("kind", old.get("kind")) != old.get("kind"):
             base = _without(base, "target", "model", "roster", "known_failures")
         elif "url" in new and "launch" not in new and "launch" in old:
-            base = {**_without(base, "model"), "target": _without(old, "launch", "env", "files")}
+            base = _attached(base)
         elif "launch" in new and "launch" not in old:
             base = {**base, "target": _without(old, "url")}
     return _merge(base, changes)
+
+
+def _attached(launched: Table) -> Table:
+    """A target that is already running brings its own model, and timeouts made for a script do not suit it."""
+    profile = {
+        **_without(launched, "model"),
+        "target": _without(launched["target"], "launch", "env", "files"),
+    }
+    model, timeouts = launched.get("model"), launched.get("timeouts")
+    if isinstance(model, dict) and isinstance(timeouts, dict) and model.get("mode") in ("scripted", "replay"):
+        profile["timeouts"] = _without(timeouts, "reply", "collaboration", "quiet")
+    return profile
 
 
 def _without(table: Table, *keys: str) -> Table:

@@ -72,9 +72,10 @@ class Team:
         self._take_up(self._teamwork.write_runbook(brief, tasks))
         self.members = members
 
-    def start_another(self, goal: str = OTHER_GOAL, *, here: bool) -> None:
+    def start_another(self, goal: str = OTHER_GOAL, names: Sequence[str] = (), *, here: bool) -> None:
         """Its workspace is never confirmed, so it stays in the executing phase whatever the model does."""
-        members = self.members or (self._scene.cast.agent("Assistant"),)
+        cast = self._scene.cast
+        members = tuple(map(cast.agent, names)) or self.members or (cast.agent("Assistant"),)
         job = self._teamwork.write_runbook(
             Brief(members, goal), [PlannedTask(members[0], goal)], elsewhere=not here
         )

@@ -117,6 +117,12 @@ class Teamwork(Protocol):
 
 
 @runtime_checkable
+class Spectating(Protocol):
+    def observe(self, identifier: str) -> Job:
+        """Somebody's collaboration, by its id or the start of it. Reading it changes nothing."""
+
+
+@runtime_checkable
 class FileChanges(Protocol):
     def pending(self) -> list[FileChange]:
         """This scenario's proposals that wait for a decision."""

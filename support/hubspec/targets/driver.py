@@ -44,6 +44,18 @@ class Visit:
     user: User | None = None
 
 
+@dataclass(frozen=True)
+class Probe:
+    """One of `hubspec doctor`'s checks. `run` says what it saw, or raises a HubspecError with the cure."""
+
+    name: str
+    run: Callable[[], str]
+    need: Need | None = None
+    """It is left out where the profile lacks this."""
+    essential: bool = True
+    """False for something that scenarios can do without."""
+
+
 class Session:
     """One scenario's dealings with a target. The defaults suit a target that only speaks when asked."""
 
@@ -66,6 +78,10 @@ class Session:
 
     def refresh(self) -> None:
         """Read everything afresh, so that what has not been recorded afterwards has not happened."""
+
+    def probes(self) -> Sequence[Probe]:
+        """Checks that this kind of target is ready, in order. None of them may call a model."""
+        return ()
 
     def close(self, *, keep: bool) -> list[str]:
         """Undo what the scenario made. With `keep`, leave it, and return lines that say where it is."""

@@ -29,14 +29,17 @@ class Feed:
         self._stored: deque[dict[str, Any]] = deque(maxlen=TRANSCRIPT_MESSAGES)
         self._started: set[tuple[str, str]] = set()
         self._finished: set[tuple[str, str]] = set()
+        self._spoken: set[tuple[str, str]] = set()
         self._socket = _connect(api, channel)
         self.is_live = self._socket is not None
         if self._socket:
             threading.Thread(target=self._listen, args=(self._socket,), daemon=True).start()
 
-    def thinking(self) -> list[str]:
+    def thinking(self, *, closed: bool) -> list[str]:
+        """A closed channel takes no more status frames, so there a turn ends with its last word."""
         # Sets, not a flag: "completed" can arrive before its "started".
-        return sorted({agent for agent, _ in self._started - self._finished}) if self.is_live else []
+        turns = self._started - self._finished - (self._spoken if closed else set())
+        return sorted({agent for agent, _ in turns}) if self.is_live else []
 
     def take_messages(self) -> list[dict[str, Any]]:
         """The stored messages that were announced since the last call."""
@@ -59,6 +62,8 @@ class Feed:
         self._pulse.beat()
 
     def _note(self, frame: dict[str, Any]) -> None:
+        if frame.get("reply_to") and frame["type"] != "stream_delta":
+            self._spoken.add((frame["from"]["name"], frame["reply_to"]))
         if frame["type"] == "agent_status":
             metadata = frame.get("metadata") or {}
             if status := metadata.get("thinking_status"):

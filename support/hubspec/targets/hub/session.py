@@ -5,9 +5,10 @@ from contextlib import contextmanager
 
 from hubspec.conversation.waiting import wait_for
 from hubspec.errors import Broken, Refused
-from hubspec.targets.driver import Session, Visit
+from hubspec.targets.driver import Probe, Session, Visit
 from hubspec.targets.hub.api import Api
 from hubspec.targets.hub.changes import HubChanges
+from hubspec.targets.hub.checkup import Checkup
 from hubspec.targets.hub.rooms import HubRooms
 from hubspec.targets.hub.teams import HubTeams
 
@@ -33,7 +34,8 @@ class HubSession(Session):
         return self._api.is_responsive
 
     def busy(self) -> list[str]:
-        return [agent for channel in self.rooms.channels for agent in channel.feed.thinking()]
+        closed = [job.room for job in self.teams.jobs if job.state().phase.is_final]
+        return [agent for room in self.rooms.channels for agent in room.feed.thinking(closed=room in closed)]
 
     def refresh(self) -> None:
         for channel in self.rooms.channels:
@@ -41,6 +43,9 @@ class HubSession(Session):
         for job in self.teams.jobs:
             job.freshness.expire()
             job.state()
+
+    def probes(self) -> Sequence[Probe]:
+        return Checkup(self._api, self._visit, self.rooms).probes()
 
     def close(self, *, keep: bool) -> list[str]:
         channels = list(self.rooms.channels)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from urllib.parse import quote
 
-from hubspec.errors import Broken, Failed
+from hubspec.errors import BadInput, Broken, Failed
 from hubspec.targets.capabilities import Brief, PlannedTask
 from hubspec.targets.driver import Visit
 from hubspec.targets.hub.api import Api
@@ -50,6 +50,20 @@ class HubTeams:
         self._api.write("submit the runbook", f"{route}/submit")
         job.freshness.expire()
         return job
+
+    def observe(self, identifier: str) -> HubJob:
+        everything = parse_all(HubCollaboration, self._api.get("/api/collaborations", include_terminal=True))
+        found = [each for each in everything if each.id.startswith(identifier.removeprefix("collab-"))]
+        if len(found) != 1:
+            shown = [
+                f"{each.id[:8]}  {each.phase}  {shorten(each.title, 60)}"
+                for each in (found or everything)[-10:]
+            ]
+            raise BadInput(
+                f'The hub has {count(len(found), "collaboration")} with the id "{identifier}".', details=shown
+            )
+        room = self._rooms.enter(found[0].channel)
+        return HubJob(self._api, found[0].id, room, room, self._visit.pulse)
 
     @cached_property
     def _home(self) -> Channel:

@@ -134,7 +134,7 @@ def read_message(data: Any) -> Message:
         at=wire.timestamp.timestamp(),
         channel=wire.channel,
         reply_to=wire.reply_to or None,
-        thinking=thinking,
+        thinking=thinking or str(metadata.get("reasoning_text", "")),
         tool_calls=tuple(ToolCall(call.name, call.arguments) for call in calls),
         metadata=metadata,
         raw=data | {"metadata": metadata},

@@ -1,0 +1,72 @@
+# Every target sets up .venv first. All it takes is Python 3.11 or later.
+
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+
+ifdef NEURAL_JUNKIE_HUB_URL
+PROFILE ?= neural-junkie
+endif
+
+# What a user types reaches a command as "$$NAME", so that the shell never reads it as code.
+export SCENARIO PROFILE KEEP VERBOSE COLAB NEURAL_JUNKIE_HUB_URL
+ATTACH = $(if $(NEURAL_JUNKIE_HUB_URL),-D url="$$NEURAL_JUNKIE_HUB_URL")
+OPTIONS = $(ATTACH) $(if $(PROFILE),-D profile="$$PROFILE") \
+	$(if $(KEEP),-D keep="$$KEEP") $(if $(VERBOSE),-D verbose="$$VERBOSE")
+SELECTION = $(if $(SCENARIO),--tags "@$$SCENARIO")
+
+.PHONY: run report test check bench live test-live chat-scenario collab-scenario learning-scenario \
+	collab-smoke collab-scenario-matrix debug-collab
+
+run: .venv/runtime
+	$(BIN)/behave features/collab --tags @planning $(strip $(OPTIONS))
+
+report: .venv/runtime
+	$(BIN)/hubspec report
+
+test: .venv/development
+	$(BIN)/behave
+	$(BIN)/hubspec mutate
+	$(BIN)/pytest --numprocesses auto --dist loadfile
+
+check: .venv/development
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/development
+	$(BIN)/python -m benchmarks
+
+chat-scenario collab-scenario learning-scenario: %-scenario: .venv/runtime
+	$(BIN)/behave features/$* $(strip $(SELECTION) $(OPTIONS))
+
+collab-smoke: .venv/runtime
+	$(BIN)/behave features/smoke $(strip $(OPTIONS))
+
+collab-scenario-matrix: .venv/runtime
+	$(BIN)/hubspec matrix
+
+debug-collab: .venv/runtime
+	$(BIN)/hubspec watch "$${COLAB:?Give the id, as in make debug-collab COLAB=1a2b3c4d}" \
+		$(if $(filter-out 0,$(LIVE)),--follow,--once) $(if $(PROFILE),--profile "$$PROFILE") \
+		$(if $(NEURAL_JUNKIE_HUB_URL),--url "$$NEURAL_JUNKIE_HUB_URL")
+
+live: .venv/runtime
+	$(BIN)/hubspec doctor --profile live
+	$(BIN)/behave features/chat -D profile=live $(SELECTION)
+
+test-live: .venv/development
+	$(BIN)/pytest -m real_model
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "hubspec needs Python 3.11 or later: make PYTHON=...")'
+	$(PYTHON) -m venv .venv
+
+.venv/runtime: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) --editable .
+	@touch $@
+
+.venv/development: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) --editable '.[dev]'
+	@touch $@ .venv/runtime

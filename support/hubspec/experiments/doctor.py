@@ -1,0 +1,132 @@
+"""Is this profile ready? Each check says what it saw, or what is wrong and the cure."""
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass
+from enum import StrEnum
+
+from hubspec.errors import Broken, HubspecError
+from hubspec.models.judge import check_judge
+from hubspec.profiles import Need, Options, Profile, Project, load_profile
+from hubspec.scene import Scene, Stage, check_profile, describe, lacking
+from hubspec.targets.driver import Probe
+from hubspec.text.secrets import mask
+from hubspec.text.wording import count, shorten
+
+
+class Health(StrEnum):
+    OK = "ok"
+    WARNING = "warning"
+    FAILED = "failed"
+    SKIPPED = "skipped"
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    health: Health
+    finding: str
+    cure: str = ""
+
+
+def examine(options: Options, project: Project) -> list[Check]:
+    """Every check, in order. The profile is ready if none has failed."""
+    try:
+        profile = load_profile(options.profile, project, url=options.url)
+        check_profile(profile, project)
+    except HubspecError as error:
+        return [_failed("profile", error)]
+    about = describe(profile, project)
+    checks = [Check("profile", Health.OK, f"{profile.name}: {about.target}; model {about.model}")]
+    with Stage(_without_recording(profile), project, options) as stage:
+        checks += _Examination(stage).checks()
+    if profile.judge:
+        checks.append(_attempt("judge", lambda: check_judge(profile)))
+    return mask(checks)
+
+
+def is_ready(checks: list[Check]) -> bool:
+    return all(check.health is not Health.FAILED for check in checks)
+
+
+class _Examination:
+    _scene: Scene
+
+    def __init__(self, stage: Stage) -> None:
+        self._stage, self._profile = stage, stage.profile
+        self._lacks = lacking(stage.profile)
+        self._open = ExitStack()
+
+    def checks(self) -> Iterator[Check]:
+        with self._open:
+            yield (reached := _attempt("target", self._reach))
+            if reached.health is Health.OK:
+                yield from self._probe_target()
+                yield self._probe(Probe("roster", self._check_roster, Need.CHAT))
+                yield self._check_model()
+                yield _attempt("clean-up", self._clean_up)
+
+    def _reach(self) -> str:
+        self._scene = self._stage.open_scene("doctor")
+        self._open.callback(self._scene.close)
+        self._scene.run(self._scene.session.refresh)
+        return "launched in a scratch home" if self._profile.is_launched else "attached"
+
+    def _probe_target(self) -> Iterator[Check]:
+        """Each of a driver's probes builds on those before it."""
+        blocker = None
+        for probe in self._scene.session.probes():
+            check = (
+                Check(probe.name, Health.SKIPPED, f"it needs {blocker}") if blocker else self._probe(probe)
+            )
+            if check.health is Health.FAILED:
+                blocker = probe.name
+            yield check
+
+    def _probe(self, probe: Probe) -> Check:
+        if probe.need in self._lacks:
+            return Check(probe.name, Health.SKIPPED, f'no "{probe.need}": {self._lacks[probe.need]}')
+        return _attempt(probe.name, probe.run, Health.FAILED if probe.essential else Health.WARNING)
+
+    def _check_roster(self) -> str:
+        cast = [f"{name} is {self._scene.cast.agent(name)}" for name in self._profile.roster]
+        return "; ".join([f"{count(len(self._scene.chat.service.agents()), 'agent')} online", *cast])
+
+    def _check_model(self) -> Check:
+        if self._profile.model.mode == "replay":
+            return Check("model", Health.SKIPPED, "a replay calls none")
+        return self._probe(Probe("model", self._converse, Need.CHAT))
+
+    def _converse(self) -> str:
+        scene = self._scene
+        agent = next(iter(self._profile.roster), "Assistant")
+        scene.chat.open([agent], private=True)
+        scene.run(lambda: scene.chat.say("In one short sentence, what do you do?"))
+        scene.run(lambda: scene.replies.expect_reply(agent))
+        if scene.take and not scene.take.calls:
+            raise Broken(
+                f"{agent} replied, but no model call reached the stand-in.",
+                cure="Point the target at it: {model_url} in the profile's env, or model.port if it is attached.",
+            )
+        return f'{agent} replied "{shorten(scene.replies.wait(agent)[0].text, 60)}"'
+
+    def _clean_up(self) -> str:
+        self._open.close()
+        return " ".join(self._scene.transcript.notes) or "what the checks made is undone"
+
+
+def _without_recording(profile: Profile) -> Profile:
+    if profile.model.mode != "record":
+        return profile
+    return profile.model_copy(update={"model": profile.model.model_copy(update={"mode": "live"})})
+
+
+def _attempt(name: str, run: Callable[[], str], otherwise: Health = Health.FAILED) -> Check:
+    try:
+        return Check(name, Health.OK, run())
+    except HubspecError as error:
+        return _failed(name, error, otherwise)
+
+
+def _failed(name: str, error: HubspecError, health: Health = Health.FAILED) -> Check:
+    return Check(name, health, "\n".join([error.message, *error.details]), error.cure)
