@@ -85,7 +85,7 @@ class Running(subprocess.Popen):
             stdout, stderr = self.communicate(timeout=timeout)
         finally:
             self.kill()
-        return Ran(self.returncode, stdout, stderr, self.folder)
+        return Ran(self.returncode, stdout or "", stderr, self.folder)
 
 
 class Project:
@@ -129,19 +129,19 @@ class Project:
     def behave(self, *args, env=None, cwd="."):
         return self.start_behave(*args, env=env, cwd=cwd).finish()
 
-    def start_behave(self, *args, env=None, cwd="."):
+    def start_behave(self, *args, **options):
         """Each run gets a folder of its own, unless `args` hold "-D", "out=..."."""
         self._runs += 1
         given = [str(arg).removeprefix("out=") for arg in args if str(arg).startswith("out=")]
         folder = self.root / (given[-1] if given else f"reports/run-{self._runs}")
-        running = self.start("behave", *([] if given else ["-D", f"out={folder}"]), *args, env=env, cwd=cwd)
+        running = self.start("behave", *([] if given else ["-D", f"out={folder}"]), *args, **options)
         running.folder = folder
         return running
 
     def hubspec(self, *args, env=None, cwd="."):
         return self.start("hubspec", *args, env=env, cwd=cwd).finish()
 
-    def start(self, command, *args, env=None, cwd="."):
+    def start(self, command, *args, env=None, cwd=".", stdout=subprocess.PIPE):
         """Starts a command of this virtual environment."""
         inherited = {name: value for name, value in os.environ.items() if not name.startswith("HUBSPEC_")}
         return Running(
@@ -149,7 +149,7 @@ class Project:
             cwd=self.root / cwd,
             env={**inherited, **self.env, **(env or {})},
             stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
+            stdout=stdout,
             stderr=subprocess.PIPE,
             encoding="utf-8",
             errors="replace",

@@ -61,6 +61,7 @@ class Formatters:
     def close(self, allure_results: Path | None = None) -> None:
         self._leave_all_but(0)
         self._tell("close")
+        masked(sys.stdout).flush()
         for folder in self._allure_folders:
             if allure_results and allure_results.resolve() != folder.resolve():
                 shutil.copytree(allure_results, folder, dirs_exist_ok=True)

@@ -3,7 +3,7 @@
 import gc
 import sys
 import time
-from contextlib import redirect_stderr, redirect_stdout, suppress
+from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -130,8 +130,7 @@ class Session:
             case Said(scenario, message):
                 self._reports.message(self._infos[scenario], message)
             case Printed(text):
-                with suppress(OSError):  # `behave | head` must not cost us the reports
-                    print(text, end="", file=self._console, flush=True)
+                print(text, end="", file=self._console, flush=True)
             case Learnt(caveats, tested):
                 self._run.caveats[:] = dict.fromkeys([*self._run.caveats, *caveats])
                 self._run.tested.update(tested)

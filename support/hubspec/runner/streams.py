@@ -1,6 +1,9 @@
 """Text streams that let no secret through."""
 
-from collections.abc import Callable, Iterable
+import os
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, TextIO, cast
 
 from hubspec.text.secrets import mask
@@ -12,8 +15,22 @@ class _Masked:
         self._write = write
 
     def write(self, text: str) -> int:
-        self._write(mask(text))
+        with self._unless_unread():
+            self._write(mask(text))
         return len(text)
+
+    def flush(self) -> None:
+        with self._unless_unread():
+            self._stream.flush()
+
+    @contextmanager
+    def _unless_unread(self) -> Iterator[None]:
+        """`behave | head` must cost neither the reports nor the exit code."""
+        try:
+            yield
+        except BrokenPipeError:
+            with Path(os.devnull).open("w") as nowhere:
+                os.dup2(nowhere.fileno(), self._stream.fileno())
 
     def writelines(self, lines: Iterable[str]) -> None:
         self.write("".join(lines))

@@ -34,10 +34,10 @@ class Cluster:
         self._running: dict[Any, tuple[Job, float]] = {}
         self._finished: SimpleQueue[Any] = SimpleQueue()
         self._signals_passed_on = 0
-        self._threads, self._last_had_threads = 0, time.monotonic()
         host = hosting.Host(pack(setup))
         with signals.interruptible():
             self._client = self._connect(host)
+        self._last_had_threads = time.monotonic()
         self._count_threads()
 
     def _connect(self, host: hosting.Host) -> Any:
@@ -74,13 +74,13 @@ class Cluster:
 
     def wait(self) -> None:
         self._pass_on_signals()
-        try:
-            future = self._finished.get(timeout=_LOOK_SECONDS)
-        except Empty:
+        if time.monotonic() - self._counted > _LOOK_SECONDS:
             self._count_threads()
-            self._give_up_if_deserted()
-        else:
-            if future in self._running:
+        while self._running and (why := self._reason_to_give_up()):
+            _, (job, started) = self._running.popitem()
+            self._lose(job, started, why)
+        with suppress(Empty):
+            if (future := self._finished.get(timeout=_LOOK_SECONDS)) in self._running:
                 self._collect(future)
 
     def close(self) -> None:
@@ -113,22 +113,20 @@ class Cluster:
         self._emit(Done(job, lost_attempt(why, started=started)))
 
     def _count_threads(self) -> None:
-        self._threads = 0
+        """Workers come and go."""
+        self._threads, self._counted = 0, time.monotonic()
         with suppress(Exception):
             if self._client.status == "running":
                 self._threads = sum(self._client.nthreads().values())
         if self._threads:
-            self._last_had_threads = time.monotonic()
+            self._last_had_threads = self._counted
 
-    def _give_up_if_deserted(self) -> None:
-        if self._threads or not (
-            self._signals.received or time.monotonic() - self._last_had_threads > self._patience
-        ):
-            return
-        waited = duration(time.monotonic() - self._last_had_threads)
-        while self._running:
-            _, (job, started) = self._running.popitem()
-            self._lose(job, started, f"The cluster at {self._address} has had no worker for {waited}.")
+    def _reason_to_give_up(self) -> str:
+        if self._signals.received > (1 if self._threads else 0):
+            return self._signals.reason
+        if not self._threads and self._counted - self._last_had_threads > self._patience:
+            return f"The cluster at {self._address} has had no worker for {duration(self._patience)}."
+        return ""
 
     def _pass_on_signals(self) -> None:
         if self._signals.received > self._signals_passed_on:

@@ -1,5 +1,6 @@
 """`-j N`: long-lived workers, forked when needed from a process that has already loaded everything."""
 
+import importlib
 import os
 import signal
 import sys
@@ -37,6 +38,8 @@ class Forked:
         self._emit = emit
         self._children: list[_Child] = []
         self._signals_passed_on = 0
+        if setup.profile.has_stand_in:
+            importlib.import_module("hubspec.models.standin")  # once here, not again in every worker
 
     @property
     def has_room(self) -> bool:

@@ -2,15 +2,17 @@
 
 import tempfile
 import threading
+import time
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from distributed import WorkerPlugin, get_worker
 
-from hubspec.runner.events import Event, Job
+from hubspec.runner.events import Done, Event, Job
 from hubspec.runner.executors.remote import RemoteWorker
 from hubspec.runner.executors.shipment import Shipment
+from hubspec.runner.steps import lost_attempt
 
 IDLE_SECONDS = 300
 """A run that is killed outright cannot say goodbye, so its processes end once they have had no work."""
@@ -28,12 +30,15 @@ class Host(WorkerPlugin):
         self._idle: dict[RemoteWorker, threading.Timer] = {}
         self._busy: set[RemoteWorker] = set()
         self._unreported: list[Event] = []
+        self._interrupted = False
 
     def teardown(self, worker: Any) -> None:
         if self._folder is not None:
             self._folder.cleanup()
 
     def run(self, job: Job) -> list[Event]:
+        if self._interrupted:
+            return [Done(job, lost_attempt("The run was interrupted before it began.", started=time.time()))]
         remote = self._take()
         events = remote.run(job)
         with self._lock:
@@ -46,6 +51,7 @@ class Host(WorkerPlugin):
 
     def signal(self, number: int) -> None:
         with self._lock:
+            self._interrupted = True
             for remote in self._busy:
                 remote.signal(number)
 

@@ -9,11 +9,12 @@ from contextlib import suppress
 from multiprocessing.connection import Connection
 from queue import SimpleQueue
 
-from hubspec.runner.events import Event, Job, Printed
+from hubspec.runner.events import Emit, Event, Job, Printed
 from hubspec.runner.setup import Setup
 from hubspec.runner.signals import Signals
 from hubspec.runner.streams import masked
 from hubspec.runner.worker import Worker
+from hubspec.text.secrets import mask
 
 ORPHAN_SECONDS = 10
 """How long a worker may clean up after its parent has died."""
@@ -27,15 +28,34 @@ def serve(connection: Connection, setup: Setup, signals: Signals) -> None:
     # Sent from a thread, so that a signal cannot cut an event in half.
     sender = threading.Thread(target=_send, args=(connection, events), daemon=True)
     sender.start()
-    sys.stdout = sys.stderr = masked(sys.stderr, write=lambda text: events.put(Printed(text)))
+    lines = _Lines(events.put)
+    sys.stdout = sys.stderr = masked(sys.stderr, write=lines.write)
     worker = Worker(setup, signals, events.put)
     try:
         while job := jobs.get():
             worker.run(job)
     finally:
         worker.close()
+        lines.end()
         events.put(None)
         sender.join()
+
+
+class _Lines:
+    """Passes on whole lines only, so that those of different workers do not mix."""
+
+    def __init__(self, emit: Emit) -> None:
+        self._emit = emit
+        self._begun = ""
+
+    def write(self, text: str) -> None:
+        whole, newline, self._begun = (self._begun + text).rpartition("\n")
+        if newline:
+            self._emit(Printed(mask(whole) + newline))
+
+    def end(self) -> None:
+        if self._begun:
+            self.write("\n")
 
 
 def _receive(connection: Connection, jobs: SimpleQueue[Job | None]) -> None:

@@ -54,6 +54,11 @@ def pack(setup: Setup) -> Shipment:
         raise BadInput(
             "A cluster cannot record: the cassettes would stay on its workers.", cure="Use -j instead."
         )
+    if setup.profile.has_stand_in and setup.profile.model.port:
+        raise BadInput(
+            'A cluster cannot serve "model.port": the target sends its model calls to one machine.',
+            cure="Launch the target, or run without a cluster.",
+        )
     if Path(options.profile).is_file():
         options = replace(options, profile="./" + _inside(options.profile, project))
     paths = [_inside(location, project) for path in config.paths for location in _locations(path)]
