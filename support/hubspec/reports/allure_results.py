@@ -59,7 +59,7 @@ class AllureResults:
             "statusDetails": _verdict_details(result, self._facts),
             **body,
         }
-        files.write("result.json", stored.compact(test))
+        files.write("result.json", stored.readable(test, indent=None))
 
     def finish(self) -> None:
         write_run_facts(self._folder / ALLURE, environment(self._run), run_faults(self._run))
@@ -70,7 +70,7 @@ def write_run_facts(results: Path, facts: dict[str, str], faults: list[str]) -> 
     (results / ENVIRONMENT).write_bytes(_properties(facts))
     if faults:
         errors = [{"message": prose.visible(fault)} for fault in faults]
-        (results / _FAULTS).write_bytes(stored.compact({"errors": errors, "attachments": []}))
+        (results / _FAULTS).write_bytes(stored.readable({"errors": errors, "attachments": []}))
 
 
 def copy_results(folder: Path, run: Run, results: Path, *, label: str = "") -> None:
@@ -93,7 +93,7 @@ def copy_results(folder: Path, run: Run, results: Path, *, label: str = "") -> N
         if label and label != run.profile:
             test["parameters"] = [*test.get("parameters", []), {"name": "run", "value": label}]
             test["historyId"] = digest(test.get("historyId", ""), label)
-        (results / file.name).write_bytes(stored.compact(test))
+        (results / file.name).write_bytes(stored.readable(test, indent=None))
 
 
 def digest(*parts: str) -> str:

@@ -29,6 +29,7 @@ class Console:
         """`folder` is the run's, as it should be shown."""
         self._run, self._folder, self._screen = run, folder, screen
         self._speaking = ""
+        self._after_blank = True
         heading = [Line(value, f"{label + ':':9}", "bold") for label, value in prose.setting(run).items()]
         screen.show([*heading, _BLANK])
 
@@ -40,7 +41,7 @@ class Console:
             return  # the summary lists these, grouped by reason
         title = f"{scenario.name}  ({scenario.location}, {duration(result.seconds)})"
         lines = [Line(title, f"{outcome:8}", _STYLES[outcome]), *_plain(self._body(result), 4)]
-        self._screen.show([*lines, _BLANK] if outcome in (Outcome.FAILED, Outcome.BROKEN) else lines)
+        self._show([*lines, _BLANK] if outcome in (Outcome.FAILED, Outcome.BROKEN) else lines)
 
     def message(self, scenario: ScenarioInfo, message: Message) -> None:
         lines = [] if self._speaking == scenario.id else [Line("", f"  {_named(scenario)}", "dim")]
@@ -48,12 +49,12 @@ class Console:
         lead = f"    {time.strftime('%H:%M:%S', time.localtime(message.at))}  {message.speaker:9}  "
         calls = [f"[calls {call.name}]" for call in message.tool_calls]
         first, *rest = " ".join(filter(None, [message.text, *calls])).split("\n")
-        self._screen.show([*lines, Line(first, lead, "dim"), *_plain(rest, len(lead))])
+        self._show([*lines, Line(first, lead, "dim"), *_plain(rest, len(lead))])
 
     def finish(self) -> None:
         run = self._run
         self._screen.stop()
-        self._screen.show(
+        self._show(
             [
                 *self._grouped("Skipped", Outcome.SKIPPED),
                 *self._grouped("Known failures", Outcome.KNOWN),
@@ -70,6 +71,10 @@ class Console:
                 *self._slowest(),
             ]
         )
+
+    def _show(self, lines: list[Line]) -> None:
+        self._screen.show(lines[1:] if self._after_blank and lines[0] == _BLANK else lines)
+        self._after_blank = lines[-1] == _BLANK
 
     def _body(self, result: ScenarioResult) -> list[str]:
         notes = dict.fromkeys(note for attempt in result.attempts for note in attempt.transcript.notes)

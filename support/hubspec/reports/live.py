@@ -2,6 +2,8 @@
 
 import re
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Protocol, TextIO
 
@@ -31,7 +33,7 @@ class Reports:
 
     def add(self, result: ScenarioResult) -> None:
         """Report `result` everywhere and append it to the run. It then loses what is bulky."""
-        with self._turn:
+        with self._turn, _writing():
             for writer in self._writers:
                 writer.add(result)
         lighten(result)
@@ -42,7 +44,7 @@ class Reports:
             self._console.message(scenario, message)
 
     def finish(self) -> None:
-        with self._turn:
+        with self._turn, _writing():
             for writer in self._writers:
                 writer.finish()
 
@@ -57,14 +59,12 @@ def open_reports(
     junit_directory: Path | None,
 ) -> Reports:
     """Start the reports in `folder`. With `progress`, `console` is a terminal and gets a progress bar."""
-    try:
+    with _writing():
         record = RunWriter(folder, run)
         junit = [folder / JUNIT, *([junit_directory / _junit_name(run)] if junit_directory else [])]
         # Transcripts come first: the others say where they are.
         writers: list[Writer] = [TranscriptFiles(folder, run), record, AllureResults(folder, run)]
         writers += [JUnitReport(path, run) for path in junit]
-    except OSError as error:
-        raise BadInput(f"Cannot write {error.filename or folder}: {error.strerror}.") from None
     screen = Terminal(console, run.planned) if progress else Log(console)
     return Reports(writers, Console(run, shown_path(folder, project), screen))
 
@@ -74,6 +74,14 @@ def lighten(result: ScenarioResult) -> None:
     for attempt in result.attempts:
         attempt.transcript, attempt.attachments = Transcript(), []
         _drop_attachments(attempt.steps)
+
+
+@contextmanager
+def _writing() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise BadInput(f"Cannot write {error.filename or 'the reports'}: {error.strerror}.") from None
 
 
 def _drop_attachments(steps: list[StepResult]) -> None:

@@ -39,7 +39,8 @@ class Event(NamedTuple):
     at: float
     message: Message | None = None
     phase: str = ""
-    voice: int = 0
+    look: str = ""
+    """The message's classes in the style sheet."""
     channel: str = ""
     """Set where the conversation moves to another channel."""
 
@@ -57,11 +58,9 @@ def transcript_page(result: ScenarioResult, run: Run) -> bytes:
         Trial(attempt, _events(attempt.transcript), _marker(attempt), attempt is shown)
         for attempt in result.attempts
     ]
-    said = {problem.message for problem in shown.problems}
-    reason = prose.headline(result)
-    return _render(
-        "transcript.html", result=result, run=run, trials=trials, reason=reason not in said and reason
-    )
+    needs_no_saying = {"", *(problem.message for problem in shown.problems)}
+    reason = "" if result.verdict.reason in needs_no_saying else prose.headline(result)
+    return _render("transcript.html", result=result, run=run, trials=trials, reason=reason)
 
 
 def index_page(run: Run) -> bytes:
@@ -98,7 +97,8 @@ def _events(transcript: Transcript) -> list[Event]:
         voice = voices.setdefault(message.speaker, len(voices) % _VOICES) if message.role is Role.AGENT else 0
         moved = several_channels and message.channel != channel
         channel = message.channel
-        events.append(Event(message.at, message, voice=voice, channel=channel if moved else ""))
+        look = f"{message.role} {message.kind} v{voice}"
+        events.append(Event(message.at, message, look=look, channel=channel if moved else ""))
     return events + [Event(change.at, phase=change.phase) for change in changes]
 
 
@@ -156,6 +156,8 @@ def _environment() -> "jinja2.Environment":
     )
     with contextlib.suppress(OSError, RuntimeError):  # no private temporary folder to be had
         environment.bytecode_cache = ForgivingCache(pattern="hubspec-%s.cache")
+    pill = Markup('<span class="pill {0}">{0}</span>')
+    environment.globals = {"pills": {outcome: pill.format(outcome) for outcome in Outcome}}
     environment.filters |= {
         "clock": lambda at: time.strftime("%H:%M:%S", time.localtime(at)),
         "date": lambda at: time.strftime("%Y-%m-%d %H:%M %Z", time.localtime(at)),

@@ -37,7 +37,15 @@ def deciding_attempt(result: ScenarioResult) -> Attempt | None:
 def headline(result: ScenarioResult) -> str:
     """The verdict's reason, fit to stand alone. Empty for a plain pass."""
     verdict, attempt = result.verdict, deciding_attempt(result)
-    reason = verdict.reason or (attempt.problems[0].message if attempt else "")
+    reason = verdict.reason
+    if attempt and reason in ("", attempt.problems[0].message):
+        problem = attempt.problems[0]
+        # A sentence that ends in a colon is only half of one.
+        reason = (
+            " ".join([problem.message, *problem.details[:1]])
+            if problem.message.endswith(":")
+            else problem.message
+        )
     opening = _OPENINGS.get(verdict.outcome)
     if opening is None or reason.startswith(opening):
         return reason

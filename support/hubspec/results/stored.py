@@ -19,13 +19,14 @@ T = TypeVar("T")
 
 def compact(value: object) -> bytes:
     """`value` on one line, without the transcripts and attachment contents that are stored elsewhere."""
-    return _utf8(_COMPACT.encode(value))
+    # Python's escape for half a surrogate pair is also JSON's.
+    return _COMPACT.encode(value).encode(errors="backslashreplace")
 
 
-def readable(value: object) -> bytes:
-    """`value` in full, indented."""
+def readable(value: object, indent: int | None = 2) -> bytes:
+    """`value` in full."""
     try:
-        return pydantic_core.to_json(value, indent=2, inf_nan_mode="strings", fallback=repr) + b"\n"
+        return pydantic_core.to_json(value, indent=indent, inf_nan_mode="strings", fallback=repr) + b"\n"
     except ValueError:
         # The fast encoder refuses half a surrogate pair and very deep nesting. Targets send both.
         return compact(value) + b"\n"
@@ -77,8 +78,4 @@ def _plain(value: Any) -> object:
     return "" if isinstance(value, bytes) else repr(value)
 
 
-def _utf8(text: str) -> bytes:
-    return text.encode(errors="backslashreplace")  # Python's escape for a lone surrogate is also JSON's
-
-
-_COMPACT = json.JSONEncoder(ensure_ascii=False, default=_plain, skipkeys=True)
+_COMPACT = json.JSONEncoder(ensure_ascii=False, default=_plain, check_circular=False)
