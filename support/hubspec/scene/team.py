@@ -50,6 +50,10 @@ class Team:
         self._seen[job] = job.state()
         return self._seen[job]
 
+    def states(self) -> list[Collaboration]:
+        """How each collaboration of the scenario stands now."""
+        return [self.state(job) for job in list(self._seen)]
+
     def form(self, names: Sequence[str]) -> None:
         self.members = tuple(map(self._scene.cast.agent, names))
         if len(set(self.members)) < len(self.members):

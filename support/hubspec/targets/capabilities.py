@@ -44,6 +44,12 @@ class Chat(Protocol):
 
 
 @runtime_checkable
+class NamedRooms(Protocol):
+    def remake(self, room: Room, agents: Sequence[str]) -> Room:
+        """Delete a channel, and make a new one under its name."""
+
+
+@runtime_checkable
 class Commands(Protocol):
     """Of a room."""
 

@@ -29,6 +29,10 @@ class HubRooms:
         self._made += 1
         return self.create(f"{self._visit.name}-{self._made}", agents, private=private)
 
+    def remake(self, room: Channel, agents: Sequence[str]) -> Channel:
+        self.remove(room)
+        return self.create(room.name, agents)
+
     def create(self, name: str, agents: Sequence[str], *, private: bool = False) -> Channel:
         body = {
             "name": name,
