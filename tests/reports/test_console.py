@@ -94,3 +94,9 @@ def test_verbose_lines_name_their_scenario_when_it_changes(samples, tmp_path):
     reports.finish()
     pattern = r"  One .*\n +[\d:]{8}  Me +hello\n +[\d:]{8}  Assistant  Hi\n {25}there\n  Two "
     assert re.search(pattern, console.getvalue())
+
+
+def test_the_counts_do_not_hide_a_problem_with_the_run(samples, tmp_path):
+    shown = samples.write(tmp_path, [samples.result("One")], problems=["after_all raised"]).console
+    assert "Problems with the run:\n  after_all raised" in shown
+    assert "1 passed (1 scenario), with problems" in shown

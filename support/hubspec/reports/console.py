@@ -119,7 +119,9 @@ class Console:
     def _totals(self) -> str:
         run = self._run
         times = f"Load time {duration(run.load_seconds)}, run time {duration(run.run_seconds)}."
-        return f" ({count(len(run.scenarios), 'scenario')}). {times}"
+        # A log has no colour to show that "3 passed" is not the whole story.
+        caution = ", with problems (see above)" if run.problems else ""
+        return f" ({count(len(run.scenarios), 'scenario')}){caution}. {times}"
 
     def _slowest(self) -> list[Line]:
         ran = (result for result in self._run.scenarios if result.attempts)
