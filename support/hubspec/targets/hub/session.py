@@ -9,6 +9,7 @@ from hubspec.targets.driver import Probe, Session, Visit
 from hubspec.targets.hub.api import Api
 from hubspec.targets.hub.changes import HubChanges
 from hubspec.targets.hub.checkup import Checkup
+from hubspec.targets.hub.job import HubJob
 from hubspec.targets.hub.rooms import HubRooms
 from hubspec.targets.hub.teams import HubTeams
 
@@ -70,10 +71,8 @@ class HubSession(Session):
     def _undo(self) -> None:
         refusals: list[str] = []
         for job in self.teams.jobs:
-            job.freshness.expire()
             with _noting(refusals):
-                if not job.state().phase.is_final:
-                    job.cancel()
+                _call_off(job)
         wait_for(lambda: not self.busy(), LAST_WORDS, self._visit.pulse)
         for change in self.changes.pending() if self.rooms.channels else ():
             with _noting(refusals):
@@ -83,6 +82,16 @@ class HubSession(Session):
                 self.rooms.remove(channel)
         if refusals:
             raise Broken("The scenario could not be undone.", details=refusals)
+
+
+def _call_off(job: HubJob) -> None:
+    job.freshness.expire()
+    try:
+        if not job.state().phase.is_final:
+            job.cancel()
+    except Refused:
+        if not job.state().phase.is_final:  # or else it completed just before the cancel
+            raise
 
 
 @contextmanager
