@@ -7,9 +7,21 @@ from hubspec_steps import (
     judge,
     model,
     plan,
+    rules,
     simulated_user,
     text,
     tools,
 )
 
-__all__ = ["chat", "collaboration", "files", "judge", "model", "plan", "simulated_user", "text", "tools"]
+__all__ = [
+    "chat",
+    "collaboration",
+    "files",
+    "judge",
+    "model",
+    "plan",
+    "rules",
+    "simulated_user",
+    "text",
+    "tools",
+]

@@ -114,6 +114,8 @@ class FileChanges:
         change = FileChange(proposal, workspace, target, content, reply.sender, reply.channel)
         self._changes[change.id] = change
         self._channels.post(change.announcement())
+        if not self._rules.needs_approval(proposal):
+            self.approve(change)
         return "I submitted a file change proposal for you to approve."
 
     def _apply(self, change: FileChange) -> None:

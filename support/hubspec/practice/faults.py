@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from types import MappingProxyType
 
@@ -10,9 +10,10 @@ from hubspec.practice.agents import Speaker
 from hubspec.practice.collaboration import Budget, Collaboration, Discussion, Phase, Plan
 from hubspec.practice.messages import Message
 from hubspec.practice.plans import Task
-from hubspec.practice.replies import TaskStatus
+from hubspec.practice.replies import Proposal, TaskStatus, Vote
 from hubspec.practice.router import Intent, Mode, Route
 from hubspec.practice.rules import Rules
+from hubspec.practice.wire import Json
 from hubspec.practice.workspace import Workspace
 
 
@@ -49,11 +50,25 @@ class _NoClosure(Rules):
         return ""
 
 
-@_fault("intent", "A task is taken for an ordinary question.")
+@_fault("orders", "A task is taken for an ordinary question.")
 class _NoTasks(Rules):
     def intent(self, text: str) -> Intent:
         intent = super().intent(text)
         return "substantive" if intent == "task" else intent
+
+
+@_fault("small-talk", "Small talk is taken for a substantive question.")
+class _NoSmallTalk(Rules):
+    def intent(self, text: str) -> Intent:
+        intent = super().intent(text)
+        return "substantive" if intent == "casual" else intent
+
+
+@_fault("questions", "A substantive question is taken for small talk.")
+class _NoQuestions(Rules):
+    def intent(self, text: str) -> Intent:
+        intent = super().intent(text)
+        return "casual" if intent == "substantive" else intent
 
 
 @_fault("mode", "The conversation mode that the user chose is ignored.")
@@ -80,6 +95,12 @@ class _AlwaysTools(Rules):
         return True
 
 
+@_fault("error-notice", "A failure of the model is posted as if it were the agent's answer.")
+class _ErrorAsAnswer(Rules):
+    def failure_report(self, code: str, *, retryable: bool) -> tuple[str, Json]:
+        return "chat", {}
+
+
 @_fault("open-cap", "Any number of collaborations can be open.")
 class _NoCap(Rules):
     def check_room_for_another(self, open_now: Sequence[Collaboration]) -> None:
@@ -102,6 +123,15 @@ class _NoWaitForRecap(Rules):
 class _SharedOrigin(Rules):
     def check_origin_is_free(self, collaboration: Collaboration, open_now: Sequence[Collaboration]) -> None:
         pass
+
+
+@_fault("other-channels", "A collaboration that executes holds up those of every other channel.")
+class _OneOrigin(Rules):
+    def check_origin_is_free(self, collaboration: Collaboration, open_now: Sequence[Collaboration]) -> None:
+        super().check_origin_is_free(
+            collaboration,
+            [replace(other, origin=collaboration.origin) for other in open_now if other is not collaboration],
+        )
 
 
 @_fault("edit-after-cancel", "After a cancel the agents work on, and their file changes stay pending.")
@@ -128,6 +158,18 @@ class _ExtraMessage(Rules):
         return len(discussion.messages) <= budget.messages
 
 
+@_fault("failed-turn", "Planning stops for good when an agent's model fails.")
+class _StopsAtFailure(Rules):
+    def passes_the_floor(self, reply: Message | None) -> bool:
+        return reply is not None
+
+
+@_fault("objections", '"I agree" counts as agreement, whatever objection comes with it.')
+class _DeafToObjections(Rules):
+    def vote(self, reply: str) -> Vote:
+        return "agrees" if "I agree" in reply else super().vote(reply)
+
+
 @_fault("consensus", "One agent's agreement counts as everyone's.")
 class _OneVote(Rules):
     def has_consensus(self, discussion: Discussion) -> bool:
@@ -141,6 +183,12 @@ class _NoDependencies(Rules):
         for task in tasks:
             task.dependencies = []
         return tasks
+
+
+@_fault("passing-remark", "One task that is mentioned in passing counts as a plan.")
+class _AnyTaskIsAPlan(Rules):
+    def is_plan(self, text: str, tasks: Sequence[Task]) -> bool:
+        return bool(tasks)
 
 
 @_fault("task-owners", "Every task goes to the first agent, whoever the plan names.")
@@ -188,6 +236,19 @@ class _AllAtOnce(Rules):
 class _DoneIsDone(Rules):
     def task_status(self, reply: str) -> TaskStatus:
         return "completed" if re.search(r"\bdone\b", reply, re.I) else super().task_status(reply)
+
+
+@_fault("blocked-status", "A task that its owner reports as blocked counts as completed.")
+class _NeverBlocked(Rules):
+    def task_status(self, reply: str) -> TaskStatus:
+        status = super().task_status(reply)
+        return "completed" if status == "blocked" else status
+
+
+@_fault("file-approval", "A proposed file change is written at once, without approval.")
+class _NoApproval(Rules):
+    def needs_approval(self, proposal: Proposal) -> bool:
+        return False
 
 
 @_fault("path-escape", "A file change outside the workspace is accepted.")

@@ -34,7 +34,7 @@ class Hub:
         self.learnings = learnings = Learnings()
         self.changes = changes = FileChanges(channels, rules, home)
         self._jobs = jobs = Jobs()
-        turns = Turns(channels, model)
+        turns = Turns(rules, channels, model)
         facilitator = Facilitator(rules, roster, channels, turns, learnings, collaborations)
         planning = Planning(rules, jobs, facilitator)
         execution = Execution(rules, jobs, facilitator, changes)

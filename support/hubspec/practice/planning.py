@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from hubspec.practice import plans, prompts, replies
+from hubspec.practice import prompts
 from hubspec.practice.agents import SYSTEM, Speaker
 from hubspec.practice.collaboration import Collaboration, Discussion
 from hubspec.practice.facilitator import Facilitator
@@ -42,8 +42,8 @@ class Planning:
 
     async def _discuss(self, collaboration: Collaboration, discussion: Discussion) -> None:
         for number, agent in enumerate(self._speakers(collaboration, discussion)):
-            await self._give_turn(collaboration, discussion, agent, opening=number == 0)
-            if collaboration.phase != "planning":
+            reply = await self._give_turn(collaboration, discussion, agent, opening=number == 0)
+            if collaboration.phase != "planning" or not self.rules.passes_the_floor(reply):
                 return
             if self.rules.has_consensus(discussion):
                 discussion.status = "converged"
@@ -68,25 +68,25 @@ class Planning:
 
     async def _give_turn(
         self, collaboration: Collaboration, discussion: Discussion, agent: Speaker, *, opening: bool
-    ) -> None:
+    ) -> Message | None:
         text = _invitation(collaboration, agent, opening=opening)
         request = self.facilitator.address(collaboration, agent, "collaboration_discussion", text)
         files = collaboration.repository.files() if collaboration.repository else []
         sections = [prompts.outline("\n".join(files)), prompts.planning(collaboration.team)]
         async with self.facilitator.hear(collaboration, agent, request, sections) as reply:
-            # A turn on which the model failed is spent too, so that planning always ends.
             discussion.turns_this_round[agent.id] += 1
             if reply:
                 discussion.messages.append(reply)
                 self._adopt_plan(collaboration, reply)
-                if (vote := replies.vote(reply.content)) != "undecided":
+                if (vote := self.rules.vote(reply.content)) != "undecided":
                     discussion.votes[agent.id] = vote
+        return reply
 
     def _adopt_plan(self, collaboration: Collaboration, reply: Message) -> None:
         plan = collaboration.plan
         tasks = self.rules.read_tasks(reply.content, collaboration.team)
         is_new = reply.content != plan.content or collaboration.feedback
-        if not (is_new and plans.is_plan(reply.content, tasks)):
+        if not (is_new and self.rules.is_plan(reply.content, tasks)):
             return
         plan.rewrite(reply.content, self.rules.next_version(plan), reply.sender)
         plan.cycle = self.rules.find_cycle(tasks)

@@ -9,8 +9,9 @@ from hubspec.practice.collaboration import Budget, Collaboration, Discussion, Ph
 from hubspec.practice.messages import Message
 from hubspec.practice.plans import Task
 from hubspec.practice.refusal import Refusal
-from hubspec.practice.replies import TaskStatus
+from hubspec.practice.replies import Proposal, TaskStatus, Vote
 from hubspec.practice.router import Intent, Mode, Route
+from hubspec.practice.wire import Json
 from hubspec.practice.workspace import Workspace
 
 MOST_OPEN = 3
@@ -44,6 +45,10 @@ class Rules:
 
     def offers_tools(self, agent: Speaker, route: Route) -> bool:
         return agent.is_specialist and route.mode == "code" and route.intent in ("substantive", "task")
+
+    def failure_report(self, code: str, *, retryable: bool) -> tuple[str, Json]:
+        """The type and metadata of the message in which an agent says that its model failed."""
+        return "system_info", {"error_code": code, "retryable": retryable}
 
     # Phases
 
@@ -85,11 +90,21 @@ class Rules:
     def has_message_left(self, discussion: Discussion, budget: Budget) -> bool:
         return len(discussion.messages) < budget.messages
 
+    def passes_the_floor(self, reply: Message | None) -> bool:
+        """Also when the model failed and there is no reply, so that planning always ends."""
+        return True
+
+    def vote(self, reply: str) -> Vote:
+        return replies.vote(reply)
+
     def has_consensus(self, discussion: Discussion) -> bool:
         return all(vote == "agrees" for vote in discussion.votes.values())
 
     def read_tasks(self, text: str, team: Sequence[Speaker]) -> list[Task]:
         return plans.read_tasks(text, team)
+
+    def is_plan(self, text: str, tasks: Sequence[Task]) -> bool:
+        return plans.is_plan(text, tasks)
 
     def next_version(self, plan: Plan) -> int:
         return plan.version + 1
@@ -117,3 +132,6 @@ class Rules:
     def target_of(self, path: str, workspace: Workspace) -> Path:
         """The file that a proposal would change."""
         return workspace.locate(path)
+
+    def needs_approval(self, proposal: Proposal) -> bool:
+        return True

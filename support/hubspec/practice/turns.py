@@ -8,6 +8,7 @@ from hubspec.practice.agents import Speaker
 from hubspec.practice.channels import Channel, Channels
 from hubspec.practice.messages import Message
 from hubspec.practice.model import Model, ModelFailure
+from hubspec.practice.rules import Rules
 from hubspec.practice.wire import Json, text_at, timestamp, unless_empty
 from hubspec.practice.workspace import Workspace, use_tool
 
@@ -15,7 +16,10 @@ TOOL_ROUNDS = 4
 
 
 class Turn:
-    def __init__(self, channels: Channels, model: Model, agent: Speaker, trigger: Message) -> None:
+    def __init__(
+        self, rules: Rules, channels: Channels, model: Model, agent: Speaker, trigger: Message
+    ) -> None:
+        self._rules = rules
         self._channels = channels
         self._model = model
         self._trigger = trigger
@@ -73,13 +77,13 @@ class Turn:
     def _report(self, failure: ModelFailure) -> None:
         self.failed = True
         text = f"I encountered an error while generating a reply: {failure}"
-        report = self._trigger.answer("system_info", self._draft.sender, text)
-        report.metadata = {"error_code": failure.code, "retryable": failure.retryable}
-        self._channels.post(report)
+        type, metadata = self._rules.failure_report(failure.code, retryable=failure.retryable)
+        self._channels.post(replace(self._trigger.answer(type, self._draft.sender, text), metadata=metadata))
 
 
 class Turns:
-    def __init__(self, channels: Channels, model: Model) -> None:
+    def __init__(self, rules: Rules, channels: Channels, model: Model) -> None:
+        self._rules = rules
         self._channels = channels
         self._model = model
 
@@ -88,7 +92,7 @@ class Turns:
         """The agent counts as thinking until the block ends, so post its reply inside."""
         async with channel.busy[agent]:
             await channel.released.wait()
-            turn = Turn(self._channels, self._model, agent, trigger)
+            turn = Turn(self._rules, self._channels, self._model, agent, trigger)
             turn.show("started")
             try:
                 yield turn
