@@ -70,6 +70,24 @@ def lacks_word(scene: Scene, word: str) -> Matcher[str]:
     return opposite(matchers.contains(word, whole_word=True))
 
 
+@check("contains the exact text {string}")
+def contains_exactly(scene: Scene, text: str) -> Matcher[str]:
+    """Like `contains`, but letter for letter, so capitals count.
+
+    Then the reply contains the exact text "NASA"
+    """
+    return matchers.contains_exactly(text)
+
+
+@check("does not contain the exact text {string}")
+def lacks_exactly(scene: Scene, text: str) -> Matcher[str]:
+    """The opposite of `contains the exact text`.
+
+    Then the reply does not contain the exact text "TODO"
+    """
+    return opposite(matchers.contains_exactly(text))
+
+
 @check("contains any of {or_list}")
 def contains_any(scene: Scene, texts: Sequence[str]) -> Matcher[str]:
     """At least one of them. A list is written inline, or as a table with one column and no heading.

@@ -83,6 +83,17 @@ def contains(needle: str, *, whole_word: bool = False) -> TextCheck:
     return TextCheck(f"contains {what}", examine, lasting=True)
 
 
+def contains_exactly(needle: str) -> TextCheck:
+    what = f'the exact text "{shorten(needle)}"'
+
+    def examine(text: str) -> Finding:
+        if needle in text:
+            return Finding(True, f"contains {what}", needle)
+        return Finding(False, f"does not contain {what}")
+
+    return TextCheck(f"contains {what}", examine, lasting=True)
+
+
 def matches(pattern: Pattern) -> TextCheck:
     def examine(text: str) -> Finding:
         quote = pattern.find(text)

@@ -105,8 +105,10 @@ class Chatting:
 
     def member(self, name: str) -> str:
         """An agent who takes part. One who does not is no evidence of anything."""
-        agent = self._scene.cast.agent(name)
         present = (*(self.conversation.members if self.conversation else ()), *self._scene.team.members)
+        if name in present and name not in self._scene.profile.roster:
+            return name  # perhaps a memory's peer, who is on no list of agents
+        agent = self._scene.cast.agent(name)
         if agent not in present:
             raise Failed(f"{name} is not in this conversation, which has {', '.join(present) or 'no agent'}.")
         return agent

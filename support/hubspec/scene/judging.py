@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from hubspec.checks.subjects import Passage, Quantifier, Subject
-from hubspec.conversation import Judgement, Role
+from hubspec.conversation import Judgement, Message, Role
 from hubspec.errors import Broken, Failed
 from hubspec.models import judge_prompt
 from hubspec.models.judge import Judge, describe, majority
@@ -50,10 +50,7 @@ class Judging:
         said = [each for each in self._scene.transcript.messages if each.role is Role.USER or each.is_answer]
         while said and said[-1].is_answer and said[-1].text in passage.text:
             said.pop()
-        return [
-            ("User" if each.role is Role.USER else each.speaker, mask(each.text)[:CONTEXT_CHARACTERS])
-            for each in said[-CONTEXT_MESSAGES:]
-        ]
+        return [(_speaker(each), mask(each.text)[:CONTEXT_CHARACTERS]) for each in said[-CONTEXT_MESSAGES:]]
 
     def _decide(self, passage: Passage, wording: str, votes: Sequence[Judgement], wanted: bool) -> None:
         verdict, doubt = majority(votes), instability(votes)
@@ -75,3 +72,8 @@ class Judging:
         raise Failed(
             f"The judge {'agrees' if verdict else 'disagrees'} that the text {wording}.", details=details
         )
+
+
+def _speaker(message: Message) -> str:
+    """Messages for a memory come from several people, who keep their names."""
+    return "User" if message.role is Role.USER and "peer" not in message.metadata else message.speaker
