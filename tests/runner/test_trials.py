@@ -128,9 +128,12 @@ def test_scenarios_that_take_turns_never_overlap_and_hold_up_no_others():
 def test_replayed_trials_are_said_not_to_be_independent(project, bot):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    project.write("fixtures/cassettes/bot/other.json", '{"format": 1, "scenario": "other", "calls": []}')
-    project.bot(bot.url, f'[model]\nmode = "replay"\nport = {port}')
+    model = f'[model]\nkind = "openai"\nurl = "{bot.url}/v1"\nmodel = "bot"\nport = {port}\n'
     project.feature("replayed", "@trials=2\nScenario: Replayed\n  Then all is well")
-    caveats = " ".join(project.behave("-j", "2").run["caveats"])
-    assert "not independent evidence" in caveats
-    assert "Only 1 scenario ran at a time" in caveats
+    caveats = {}
+    for mode in ("record", "replay"):
+        project.bot(bot.url, f'{model}mode = "{mode}"')
+        caveats[mode] = " ".join(project.behave("-j", "2").run["caveats"])
+    assert "not independent evidence" in caveats["replay"]
+    assert "not independent evidence" not in caveats["record"]
+    assert "Only 1 scenario ran at a time" in caveats["replay"]
