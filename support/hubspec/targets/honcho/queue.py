@@ -1,0 +1,108 @@
+"""When Honcho has finished with what was written.
+
+Its queue reads as empty until a moment after a post has been accepted. So a post that must queue work is
+followed until the total has risen by that much, and one that should queue none gets a quiet window in
+which to prove us wrong. Copying facts into a scope is not counted in the queue at all.
+"""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from hubspec.conversation.waiting import Pulse, wait_for
+from hubspec.errors import Broken
+from hubspec.profiles import Timeouts
+from hubspec.targets.honcho.api import Api
+from hubspec.text.wording import count, duration
+
+POLL_SECONDS = 0.03
+
+CURE = (
+    "Check that Honcho's deriver is running, with DERIVER_FLUSH_ENABLED=true. "
+    "If it is only slow, raise timeouts.memory in the profile."
+)
+
+
+class Queue:
+    def __init__(self, api: Api, timeouts: Timeouts) -> None:
+        self._api, self._timeouts = api, timeouts
+        self._total = 0
+        """At the last reading."""
+        self._due = 0
+        """What the total must reach."""
+        self._quiet_until = 0.0
+        self._copying: set[str] = set()
+        self._is_drained = True
+
+    @contextmanager
+    def posting(self, work: int) -> Iterator[None]:
+        """Around a post from which at least `work` items must come."""
+        if not self._is_drained:  # or else the last post's items would pass for this one's
+            self._wait_for_arrivals()
+        self._is_drained = False
+        yield
+        self._due = self._total + work
+        if not work:
+            self._quiet_until = time.monotonic() + self._timeouts.quiet
+
+    def dreaming(self) -> None:
+        """A dream is counted by the time that it has been accepted."""
+        self._is_drained = False
+
+    def copying(self, scope: str) -> None:
+        self._copying.add(scope)
+        self._is_drained = False
+
+    def let_posts_arrive(self) -> None:
+        """Honcho reads settings and members when it queues a post, so they must not change before then."""
+        if not self._is_drained:
+            time.sleep(max(0, self._quiet_until - time.monotonic()))
+            self._wait_for_arrivals()
+
+    def backlog(self) -> str | None:
+        if self._is_drained:
+            return None
+        # Scopes come first, because a copy ends by queueing a dream.
+        if scope := next((each for each in sorted(self._copying) if self._is_copying(each)), None):
+            return f'facts are still to be copied into the scope "{scope}"'
+        was_quiet = time.monotonic() >= self._quiet_until
+        pending, in_progress = self._read()
+        if pending or in_progress:
+            return f"{count(pending, 'item')} pending and {in_progress} in progress"
+        if self._total < self._due:
+            return self._missing()
+        if not was_quiet:
+            return "more may yet be queued"
+        self._is_drained = True
+        return None
+
+    def _wait_for_arrivals(self) -> None:
+        def have_arrived() -> bool:
+            self._read()
+            return self._total >= self._due
+
+        limit = self._timeouts.request
+        if not wait_for(have_arrived, limit, Pulse(POLL_SECONDS)):
+            missing, self._due = self._missing(), 0
+            raise Broken(f"After {duration(limit)}, {missing} by Honcho.", cure="See the log of its API.")
+
+    def _missing(self) -> str:
+        return f"{count(self._due - self._total, 'message')} had not been queued"
+
+    def _read(self) -> tuple[int, int]:
+        """Unfiltered, because each filter hides some kind of work."""
+        with self._api.reading("the state of its queue", "/queue/status") as status:
+            self._total = int(status["total_work_units"])
+            return int(status["pending_work_units"]), int(status["in_progress_work_units"])
+
+    def _is_copying(self, scope: str) -> bool:
+        with self._api.reading("the state of a scope", f"/scopes/{scope}/status") as status:
+            states = {job["state"] for job in status["backfill_status"].values()}
+        if "failed" in states:
+            raise Broken(
+                f'Honcho failed to copy facts into the scope "{scope}".', cure="See its deriver's log."
+            )
+        if states - {"completed"}:
+            return True
+        self._copying.remove(scope)
+        return False
