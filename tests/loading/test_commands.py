@@ -83,10 +83,10 @@ def test_check_passes_a_good_folder(shop):
 
 
 def test_fix_mends_what_is_certain_and_reports_the_rest(shop):
-    path = shop.write("drafts/faulty.feature", FAULTY)
-    ran = shop.hubspec("check", "--fix", path)
+    path = shop.write("drafts/faulty.feature", FAULTY + "    Then 🙂\n")
+    ran = shop.hubspec("check", "--fix", path, env={"PYTHONIOENCODING": "cp1252"})
     assert ran.code == 1
-    assert path.read_text().split("\n")[4:7] == [
+    assert path.read_text(encoding="utf-8").split("\n")[4:7] == [
         '    When I say "hi"',
         '    Then the reply contains "hi"',
         '    And the bot says "bye"',

@@ -25,6 +25,15 @@ REFUSED = [
     (as_first_step('GivenI say "a"'), 3, "", 'Given I say "a"'),
     (as_first_step('I say "a"'), 3, "does not begin with a keyword", 'When I say "a"'),
     (as_first_step('Suppose I say "a"'), 3, "does not begin with a keyword", 'When I say "a"'),
+    (as_first_step('I say:\n"""\nhi\n"""'), 3, "does not begin with a keyword", "When I say:"),
+    (
+        as_first_step("Some prose\ngievn I am chatting with Bob"),
+        4,
+        "never run",
+        "Given I am chatting with Bob",
+    ),
+    (f"Scenario: s\nSome prose\ngiven pigs fly\n{STEPS.lower()}", 4, "no step like this", None),
+    (OUTLINE + ROWS.replace("Examples", "Example"), 5, "with an s", "Examples:"),
     (as_first_step('1. When I say "a"'), 3, 'not with "1."', 'When I say "a"'),
     (f'Scenario: s\nSome prose\nGven I say "a"\n{STEPS}', 4, "never run", 'Given I say "a"'),
     (f'Background:\nGven I say "a"\n{SCENARIO}', 3, "never run", 'Given I say "a"'),
@@ -100,8 +109,9 @@ def test_a_file_must_begin_as_a_feature(project, text, said):
     assert said in str(finding)
 
 
-def test_a_step_with_two_slips_is_still_noticed(project):
-    findings = check_text(project, "Feature: f\n" + as_first_step('Wehn I sya "a"'))
+@pytest.mark.parametrize("line", ['Wehn I sya "a"', 'I sya "a"'])
+def test_a_step_with_two_slips_is_still_noticed(project, line):
+    findings = check_text(project, "Feature: f\n" + as_first_step(line))
     assert [finding.replacement for finding in findings] == ['When I sya "a"', 'When I say "a"']
 
 

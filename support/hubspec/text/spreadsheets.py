@@ -14,6 +14,8 @@ from hubspec.text.wording import nearest, quoted, shorten
 from hubspec.text.workbooks import Grid, UnclearCell, read_sheets
 
 _DELIMITERS = ",;\t|"
+_MARKDOWN_FENCE = "```"
+"""Ends rows that were pasted from a chat. The one that opens them passes for a title."""
 _HEADER_WITHIN = 50
 """How many rows of title and notes may stand above the header."""
 
@@ -128,7 +130,7 @@ def _rows(grid: Grid, wanted: Sequence[str], name: str) -> Iterator[SheetRow]:
     columns = [asked.get(key, key) for key in header]
     for number, row in enumerate(grid[start + 1 :], start + 2):
         texts = [str(cell).strip() for cell in row]
-        if not any(texts) or _keys(texts) == header:
+        if "".join(texts) in ("", _MARKDOWN_FENCE) or _keys(texts) == header:
             continue
         source = f"{name} row {number}"
         if any(texts[len(columns) :]):

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 NOT = "not"
-QUOTED = "_"
-"""Stands among words for quoted text. An empty word stands for any other value."""
+MARKS = {"quote": "_", "list": "_", "number": "0", "duration": "0s"}
+"""What stands among words for a value of each kind. For any other kind it is an empty word."""
 
 _BOUNDS = {"least": "most", "most": "least"}
 _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es)$|(?<=\w[^su])s$")
@@ -25,6 +25,8 @@ class Meaning(NamedTuple):
 class Gist:
     ideas: tuple[str, ...]
     """In order. Only a negation may repeat."""
+    implied: frozenset[str]
+    """Ideas that go without saying."""
     is_loose: bool
     """Some word was taken for an idea that is only near it."""
 
@@ -33,6 +35,7 @@ class Gist:
 class Thesaurus:
     meanings: dict[bool, dict[tuple[str, ...], Meaning]]
     """In an action (False) and in a check (True): what each run of stems means."""
+    implications: dict[bool, dict[frozenset[str], list[str]]]
     words: frozenset[str]
     opposites: list[frozenset[str]]
     numbers: dict[str, str]
@@ -63,23 +66,40 @@ def thesaurus() -> Thesaurus:
         for ideas, wordings in data[section].items():
             for wording in map(str.strip, wordings.split(",")):
                 words.update(split_words(wording))
-                meaning = Meaning(tuple(map(stem, ideas.split())), wording.startswith("~"))
+                meaning = Meaning(tuple(_stems(ideas)), wording.startswith("~"))
                 for is_check in uses:
-                    meanings[is_check][tuple(map(stem, split_words(wording)))] = meaning
+                    meanings[is_check][tuple(_stems(wording))] = meaning
     opposites = [frozenset(map(stem, group)) for group in data["opposites"]]
-    return Thesaurus(meanings, frozenset(words), opposites, data["numbers"])
+    implications = {
+        is_check: {frozenset(_stems(given)): _stems(implied) for given, implied in data[section].items()}
+        for is_check, section in ((False, "implied_in_actions"), (True, "implied_in_checks"))
+    }
+    return Thesaurus(meanings, implications, frozenset(words), opposites, data["numbers"])
+
+
+def _stems(text: str) -> list[str]:
+    return [stem(word) for word in split_words(text)]
 
 
 def gist_of(words: Sequence[str], *, is_check: bool) -> Gist:
     meanings = list(_meanings([stem(word) for word in words], thesaurus().meanings[is_check]))
-    ideas = [idea for meaning in meanings for idea in meaning.ideas]
+    ideas: list[str] = []
+    for meaning in meanings:
+        # "does not say" is "reply not contain": a negation goes with the verb.
+        verb_at = len(ideas) - 1 if ideas[-1:] == [NOT] and len(meaning.ideas) > 1 else len(ideas)
+        ideas[verb_at:verb_at] = meaning.ideas[:-1]
+        ideas += meaning.ideas[-1:]
     is_loose = any(meaning.is_loose for meaning in meanings)
     bound = next((index for index, idea in enumerate(ideas) if idea in _BOUNDS), None)
     if bound is not None and ideas[:bound].count(NOT) == 1:  # "is not longer than" means "is at most"
         ideas[bound] = _BOUNDS[ideas[bound]]
         ideas.remove(NOT)
+    present = {*ideas, *(word for word in words if word in MARKS.values())}
+    rules = thesaurus().implications[is_check].items()
     return Gist(
-        tuple(idea for at, idea in enumerate(ideas) if idea == NOT or idea not in ideas[:at]), is_loose
+        tuple(idea for at, idea in enumerate(ideas) if idea == NOT or idea not in ideas[:at]),
+        frozenset(idea for given, implied in rules if given <= present for idea in implied),
+        is_loose,
     )
 
 
@@ -89,7 +109,7 @@ def _meanings(stems: list[str], known: dict[tuple[str, ...], Meaning]) -> Iterat
     while start < len(stems):
         runs = (tuple(stems[start : start + length]) for length in (4, 3, 2, 1))
         run = next((run for run in runs if run in known), None)
-        if run or stems[start] not in ("", QUOTED):
+        if run or stems[start] not in ("", *MARKS.values()):
             yield known[run] if run else Meaning((stems[start],), is_loose=False)
         start += len(run) if run else 1
 

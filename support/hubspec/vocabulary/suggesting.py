@@ -5,6 +5,7 @@ come out the same. A suggestion always binds, and never says the opposite of wha
 """
 
 import math
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -14,12 +15,15 @@ from functools import lru_cache
 from hubspec.errors import BadInput
 from hubspec.vocabulary import VOCABULARY, wordings
 from hubspec.vocabulary.binding import StepText
-from hubspec.vocabulary.gist import NOT, Gist, contradict, gist_of, split_words, thesaurus
+from hubspec.vocabulary.claims import as_claim
+from hubspec.vocabulary.gist import MARKS, NOT, Gist, contradict, gist_of, split_words, thesaurus
 from hubspec.vocabulary.phrases import Phrase
 from hubspec.vocabulary.values import Filled, Typed, fill, take_apart
 
 _NEAR_ENOUGH = 0.38
 _SHORTLIST = 150
+_SAY_LITTLE = {NOT, "least", "most"}
+_ONE_QUOTED_WORD = re.compile(r'"([a-z]{4,})"')
 _VALUE_WEIGHTS = {"quote": 2.0, "number": 2.0, "duration": 2.0, "name": 1.5, "word": 0.9}
 _MADE_UP_WEIGHTS = {"name": 0.4, "names": 0.6}
 _MADE_UP_WEIGHT = 2.0
@@ -73,9 +77,19 @@ def suggest_step(
     registries = (VOCABULARY.phrases, VOCABULARY.subjects, VOCABULARY.checks)
     phrases = tuple(phrase for registry in registries for phrase in registry)
     index = _index(phrases, tuple(own_patterns), step_type == "then" and bool(own_patterns))
-    typed = take_apart(step, index.words)
-    usable = (fit for fit in _ranked(typed, step_type, index) if _binds(fit, step, is_own_step))
+    fits = list(_fits(take_apart(step, index.words), step_type, index))
+    # People quote what is a fixed word here: `the status is "executing"`.
+    unquoted = _ONE_QUOTED_WORD.sub(lambda word: word[1] if word[1] in index.words else word[0], step.text)
+    if unquoted != step.text:
+        second_reading = _fits(take_apart(replace(step, text=unquoted), index.words), step_type, index)
+        fits += (replace(fit, score=fit.score * 0.9, is_exact=False) for fit in second_reading)
+    fits.sort(key=lambda fit: -fit.score)
+    usable = (fit for fit in fits if _binds(fit, step, is_own_step))
     best, second = next(usable, None), next(usable, None)
+    if step_type == "then" and (best is None or _misses_the_point(best)):
+        claim = as_claim(step.text)
+        if claim and _is_phrase(replace(step, text=claim)):
+            return Suggestion(claim, certain=False)
     if best is None:
         return None
     has_rival = (
@@ -99,38 +113,51 @@ def _index(phrases: tuple[Phrase, ...], own_patterns: tuple[str, ...], own_are_c
 
 
 def _candidate(wording: str, phrase: Phrase | None, is_check: bool) -> _Candidate:
-    stretches = wordings.SLOT.split(wording.replace(wordings.PLURAL, "s"))[::2]
-    words = [word for stretch in stretches for word in (*split_words(stretch), "")]
+    pieces = wordings.SLOT.split(wording.replace(wordings.PLURAL, "s"))
+    stretches = ([MARKS.get(piece, "")] if at % 2 else split_words(piece) for at, piece in enumerate(pieces))
+    words = [word for stretch in stretches for word in stretch]
     return _Candidate(wording, phrase, words, gist_of(words, is_check=is_check), is_check)
 
 
-def _ranked(typed: Typed, step_type: str, index: _Index) -> Iterator[_Fit]:
+def _fits(typed: Typed, step_type: str, index: _Index) -> Iterator[_Fit]:
     gists = {is_check: gist_of(typed.words, is_check=is_check) for is_check in (False, True)}
 
     def nearness(candidate: _Candidate, matched: float = 0, unmatched: float = 0) -> float:
-        ours, theirs = set(gists[candidate.is_check].ideas), set(candidate.gist.ideas)
-        if not (ours & theirs) - {NOT} or contradict(gists[candidate.is_check], candidate.gist):
+        gist = gists[candidate.is_check]
+        ours, theirs = set(gist.ideas), set(candidate.gist.ideas)
+        ours -= {"agent"} - theirs  # most phrases are about "the bot" without saying so
+        implied = (theirs & gist.implied) - ours
+        if not ((ours & theirs) - _SAY_LITTLE or implied) or contradict(gist, candidate.gist):
             return 0
-        matched += index.weigh(ours & theirs)
-        # People leave out words more readily than they add them.
-        unmatched += 0.6 * index.weigh(ours - theirs) + 0.5 * index.weigh(theirs - ours)
+        matched += index.weigh(ours & theirs) + 0.6 * index.weigh(implied)
+        unmatched += 0.6 * index.weigh(ours - theirs) + 0.6 * index.weigh(theirs - ours - implied)
         return matched / (matched + unmatched) * _keyword_fit(candidate, step_type)
 
-    fits = []
     for candidate in sorted(index.candidates, key=nearness, reverse=True)[:_SHORTLIST]:
+        gist = gists[candidate.is_check]
         filled = _with_time_limit(fill(candidate.wording, typed), candidate)
         score = nearness(candidate, *_weigh_values(typed, filled))
-        if score >= _NEAR_ENOUGH:
-            gist = gists[candidate.is_check]
+        # Bare words are taken for a value only where the rest of the phrase is beyond doubt.
+        is_far_fetched = filled.guesses and not set(candidate.gist.ideas) <= set(gist.ideas) | gist.implied
+        if score >= _NEAR_ENOUGH and not is_far_fetched:
             is_exact = _is_exact(gist, candidate, filled, step_type)
-            fits.append(_Fit(candidate, filled, score + _likeness(typed, gist, candidate), is_exact))
-    return iter(sorted(fits, key=lambda fit: -fit.score))
+            yield _Fit(candidate, filled, score + _likeness(typed, gist, candidate), is_exact)
+
+
+def _misses_the_point(fit: _Fit) -> bool:
+    """Whether the step wishes for something that its nearest phrase has no words for."""
+    has_spare_words = any(value.kind == "word" for value in fit.filled.left_over)
+    return (
+        fit.score < _NEAR_ENOUGH + 0.15
+        or "quote" in fit.filled.made_up
+        or (has_spare_words and fit.score < 0.8)
+    )
 
 
 def _keyword_fit(candidate: _Candidate, step_type: str) -> float:
     if candidate.phrase is None or candidate.phrase.keyword.lower() == step_type:
         return 1
-    return 0.7 if candidate.is_check != (step_type == "then") else 0.93
+    return 0.7 if candidate.is_check != (step_type == "then") else 0.88
 
 
 def _with_time_limit(filled: Filled, candidate: _Candidate) -> Filled:
@@ -165,7 +192,11 @@ def _is_exact(gist: Gist, candidate: _Candidate, filled: Filled, step_type: str)
 def _binds(fit: _Fit, step: StepText, is_own_step: Callable[[str], bool]) -> bool:
     if fit.candidate.phrase is None:
         return is_own_step(fit.filled.text)
+    return _is_phrase(replace(step, text=fit.filled.text))
+
+
+def _is_phrase(step: StepText) -> bool:
     try:
-        return VOCABULARY.bind(replace(step, text=fit.filled.text)) is not None
+        return VOCABULARY.bind(step) is not None
     except BadInput:
         return False

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from hubspec.text.typos import typo_of
 from hubspec.text.wording import join
 from hubspec.vocabulary.binding import StepText
-from hubspec.vocabulary.gist import NOT, QUOTED, split_words, stem, thesaurus
+from hubspec.vocabulary.gist import MARKS, NOT, split_words, stem, thesaurus
 from hubspec.vocabulary.quoting import separate
 from hubspec.vocabulary.wordings import PLURAL, SLOT
 
@@ -19,11 +19,25 @@ _PIECE = re.compile(
     | (?P<number>\d+(?:[.,]\d+)*)(?:st|nd|rd|th)?(?![\w-])
     | (?P<cell><[^<>]+>)
     | (?P<word>[@/]?\w+(?:['./-]\w+)*)
+    | [^\s,.:;'()-]
     """,
     re.VERBOSE | re.IGNORECASE,
 )
 _STRICT_BOUND = re.compile(r"\b(more|fewer|less) than ([1-9])(?= (?!sec|min|mil|ms))")
 _NEGATING_PREFIX = re.compile(r"^(?:un|in|dis|non-?)(?=\w{4})")
+_SIGNS = {
+    "<=": "at most",
+    ">=": "at least",
+    "<": "less than",
+    ">": "more than",
+    "!=": "not equal",
+    "=": "equal",
+}
+_SIGN = re.compile(r"<\w[^<>]*>|[<>!]=|[<>=]")
+_ORDINALS = ("first", "second", "third", "fourth", "fifth")
+_NTH_TASK = re.compile(rf"\bthe ({'|'.join(_ORDINALS)})(?: task| 1|$)")
+_BEFORE_A_NAME = re.compile(r"(?:^|\b(?:with|to|and|of|from|for|ask|tell),? |, )(?:the )?$", re.IGNORECASE)
+_FILE_NAME = re.compile(r"\S+\.(?:md|txt|json|csv|py|js|ts|go|html|yaml|toml)")
 _UNITS = {"ms": "millisecond", "s": "second", "sec": "second", "min": "minute"}
 _STAND_INS = {
     "quote": '"..."',
@@ -57,15 +71,19 @@ class Typed:
 
 def take_apart(step: StepText, known: Collection[str]) -> Typed:
     skeleton, quotes = separate(step.text)
-    skeleton = _plain_numbers(skeleton)
+    skeleton = _plain_numbers(
+        _SIGN.sub(lambda sign: f" {_SIGNS[sign[0]]} " if sign[0] in _SIGNS else sign[0], skeleton)
+    )
+    if skeleton.startswith('"0"') and quotes and _FILE_NAME.fullmatch(quotes[0]):
+        skeleton = f"the file {skeleton}"
     typed = Typed(skeleton, has_block=step.doc_string is not None or step.table is not None)
     stems = set(map(stem, known))
     for piece in _PIECE.finditer(skeleton):
         if piece["word"] and (words := _known_words(piece, known, stems)) is not None:
             typed.words += words
         else:
-            typed.words.append(QUOTED if piece["quote"] else "")
             typed.values.append(Value(*_value(piece, quotes, step.cells), piece.span()))
+            typed.words.append(MARKS.get(typed.values[-1].kind, ""))
     return typed
 
 
@@ -73,8 +91,12 @@ def _plain_numbers(skeleton: str) -> str:
     """`twice` is `2 times`. Among a handful, `more than 2` is `at least 3`; among hundreds nobody minds."""
     numbers = thesaurus().numbers
     skeleton = re.sub(
-        r"(?<!no )(?<!<)\b(?!one of)[a-z]+\b", lambda word: numbers.get(word[0], word[0]), skeleton
+        r"(?<!no )(?<!<)\b(?!one (?:of|after|at a))[a-z]+\b",
+        lambda word: numbers.get(word[0], word[0]),
+        skeleton,
     )
+    if "task" in skeleton:
+        skeleton = _NTH_TASK.sub(lambda nth: f"task {_ORDINALS.index(nth[1]) + 1}", skeleton)
 
     def inclusive(found: re.Match[str]) -> str:
         return f"{found[1]} than {int(found[2]) + (1 if found[1] == 'more' else -1)}"
@@ -87,7 +109,8 @@ def _known_words(piece: re.Match[str], known: Collection[str], stems: set[str]) 
     text = piece["word"]
     words = split_words(text)
     is_capitalised = text[0].isupper() and text[1:] != text[1:].upper()
-    if text[0] in "@/" or (is_capitalised and (piece.start() or words == ["assistant"])):
+    could_be_common = piece.start() == 0 or piece.string.lower().endswith(("the ", " a "), 0, piece.start())
+    if text[0] in "@/" or (is_capitalised and (not could_be_common or words == ["assistant"])):
         return words if text.lower() in ("i'm", "i've", "json") else None
     if all(stem(word) in stems for word in words):
         return words
@@ -130,7 +153,7 @@ class Filled(NamedTuple):
 def fill(wording: str, typed: Typed) -> Filled:
     """`wording` with the user's values in its slots, in their order."""
     slots = SLOT.findall(wording)
-    pool = _Pool(typed)
+    pool = _Pool(typed, ends_with_text=wording.endswith(("{quote}", "{any}")))
     texts = [pool.take(slot) for slot in slots]
     unquoted = [at for at, slot in enumerate(slots) if slot in ("quote", "list") and texts[at] is None]
     if typed.has_block and unquoted:
@@ -157,7 +180,8 @@ def _render(wording: str, values: Iterator[str], typed: Typed) -> str:
 class _Pool:
     """The values that have no slot yet."""
 
-    def __init__(self, typed: Typed) -> None:
+    def __init__(self, typed: Typed, *, ends_with_text: bool) -> None:
+        self.ends_with_text = ends_with_text
         self.typed = typed
         self.values = list(typed.values)
         self.guesses = 0
@@ -171,7 +195,7 @@ class _Pool:
     def improvise(self, slot: str) -> str | None:
         if slot in ("name", "names"):
             taken = self._remove("quote", most=1 if slot == "name" else None, like=r'"[A-Z@][\w-]*"')
-            taken = taken or self._remove("word", most=1 if slot == "name" else None, like=r"[\w<>-]+")
+            taken = taken or self._lower_case_names(most=1 if slot == "name" else None)
             text = join(value.text for value in taken)
         elif slot in ("quote", "list", "any"):
             text = self._bare_words()
@@ -183,12 +207,21 @@ class _Pool:
         self.guesses += bool(text)
         return text or None
 
+    def _lower_case_names(self, most: int | None) -> list[Value]:
+        """In `I talk to backend`, but not where the step already speaks of `the bot`."""
+        if {"bot", "chatbot", "assistant"}.intersection(self.typed.words):
+            return []
+        words = (value for value in self.values if value.kind == "word")
+        taken = [word for word in words if _BEFORE_A_NAME.search(self.typed.skeleton[: word.span[0]])][:most]
+        self.values = [value for value in self.values if value not in taken]
+        return taken
+
     def _bare_words(self) -> str:
         """Everything from the first unplaced word to the last, or to the end if no other value follows."""
         taken = self._remove("word", "name", "number")
         if not taken:
             return ""
-        end = None if taken[-1] is self.typed.values[-1] else taken[-1].span[1]
+        end = None if self.ends_with_text and taken[-1] is self.typed.values[-1] else taken[-1].span[1]
         text = self.typed.skeleton[taken[0].span[0] : end]
         return taken[0].text if '"' in text else text
 

@@ -1,12 +1,24 @@
 """The objects of behave that hooks, formatters and users' own steps see, built only for what will run."""
 
-from behave import model
-from behave.parser import Parser
+from functools import lru_cache
+from typing import Any
+
+import behave.model
+import behave.model_core
+import behave.parser
 
 from hubspec.runner.loading.binding import Meaning
 from hubspec.runner.loading.cases import Case, PlannedStep
 from hubspec.runner.loading.outlines import Draft
 from hubspec.runner.loading.syntax import FeatureFile, Kind, Section, TableRow, WrittenStep
+
+# behave has no type hints here.
+model: Any = behave.model
+model_core: Any = behave.model_core
+parser: Any = behave.parser
+
+# behave works out the same relative path again for every step, which was a fifth of the time to load.
+model_core.make_relpath_if_possible = lru_cache(model_core.make_relpath_if_possible)
 
 
 class ModelBuilder:
@@ -16,9 +28,9 @@ class ModelBuilder:
         self._path = str(file.path)
         self.feature = model.Feature(*self._heading(section), _tags(section), section.description)
         self.feature.language = file.language
-        self.feature.parser = Parser(file.language)  # `context.execute_steps` parses with it
+        self.feature.parser = parser.Parser(file.language)  # `context.execute_steps` parses with it
         self._add_background(self.feature, section)
-        self._built = {section: self.feature}
+        self._built: dict[Section, Any] = {section: self.feature}
 
     def add(self, draft: Draft, meanings: list[tuple[WrittenStep, Meaning]]) -> Case:
         steps = [self._step(written, meaning) for written, meaning in meanings]
@@ -53,7 +65,7 @@ class ModelBuilder:
     def _heading(self, section: Section) -> tuple[str, int, str, str]:
         return self._path, section.line, section.keyword, section.name
 
-    def _container(self, scenario: Section) -> model.Feature | model.Rule:
+    def _container(self, scenario: Section) -> Any:
         section = scenario.lineage()[-2]
         if section not in self._built and section.kind is Kind.RULE:
             rule = self._built[section] = model.Rule(
@@ -63,12 +75,12 @@ class ModelBuilder:
             self._add_background(rule, section)
         return self._built[section]
 
-    def _add_background(self, container: model.Feature | model.Rule, section: Section) -> None:
+    def _add_background(self, container: Any, section: Section) -> None:
         if written := section.background:
             steps = [self._template(step) for step in written.steps]
             container.add_background(model.Background(*self._heading(written), steps, written.description))
 
-    def _outline(self, section: Section) -> model.ScenarioOutline:
+    def _outline(self, section: Section) -> Any:
         if section not in self._built:
             steps = [self._template(step) for step in section.steps]
             self._built[section] = model.ScenarioOutline(
@@ -77,10 +89,12 @@ class ModelBuilder:
             self._container(section).add_scenario(self._built[section])
         return self._built[section]
 
-    def _add_row(self, scenario: model.Scenario, draft: Draft, section: Section) -> None:
+    def _add_row(self, scenario: Any, draft: Draft, section: Section) -> None:
         outline = self._outline(draft.scenario)
         if section not in self._built:
-            table = model.Table(list(draft.info.row), line=(section.table or [section])[0].line)
+            table = model.Table(
+                list(draft.info.row), line=section.table[0].line if section.table else section.line
+            )
             self._built[section] = model.Examples(*self._heading(section), _tags(section), table)
             self._built[section].index = draft.position[0]
             outline.examples.append(self._built[section])
@@ -94,26 +108,26 @@ class ModelBuilder:
         scenario.parent, scenario.feature, scenario.background = outline, self.feature, outline.background
         outline.scenarios.append(scenario)
 
-    def _template(self, written: WrittenStep) -> model.Step:
+    def _template(self, written: WrittenStep) -> Any:
         table = tuple(row.cells for row in written.table)
         return self._step(written, Meaning(written.text, written.doc_string, table, None, is_check=False))
 
-    def _step(self, written: WrittenStep, meaning: Meaning) -> model.Step:
+    def _step(self, written: WrittenStep, meaning: Meaning) -> Any:
         step = model.Step(self._path, written.line, written.keyword, written.type, meaning.text)
         if meaning.doc_string is not None:
             step.text = model.Text(meaning.doc_string, line=written.line + 1)
         if meaning.table:
             step.table = _table(
-                [row._replace(cells=c) for row, c in zip(written.table, meaning.table, strict=True)]
+                [row._replace(cells=tuple(c)) for row, c in zip(written.table, meaning.table, strict=True)]
             )
         return step
 
 
-def _tags(section: Section) -> list[model.Tag]:
+def _tags(section: Section) -> list[Any]:
     return [model.Tag(*tag) for tag in section.tags]
 
 
-def _table(rows: list[TableRow]) -> model.Table:
+def _table(rows: list[TableRow]) -> Any:
     table = model.Table(list(rows[0].cells), line=rows[0].line)
     for cells, line in rows[1:]:
         table.add_row(list(cells), line)

@@ -10,11 +10,10 @@ from hubspec.runner.loading.outlines import Draft
 from hubspec.runner.loading.placeholders import Row, names_in
 from hubspec.runner.loading.syntax import FeatureFile, WrittenStep
 from hubspec.text.wording import shorten
-from hubspec.vocabulary import VOCABULARY, BoundStep, StepText
+from hubspec.vocabulary import VOCABULARY, BoundStep, StepText, Table
 
 _NO_ROW = Row({})
 
-Table = tuple[tuple[str, ...], ...]
 _Key = tuple[str, str, str | None, Table | None, tuple[tuple[str, str], ...]]
 
 
@@ -29,8 +28,11 @@ class Meaning:
 
 def type_of(text: str) -> str | None:
     """Whether `text` is a known step, with or without what goes under it, and its usual type."""
+    readings = [StepText(text)]
+    if text.endswith(":"):
+        readings += [StepText(text, doc_string="text"), StepText(text, table=(("item",),))]
     try:
-        bound = VOCABULARY.bind(StepText(text))
+        bound = next(filter(None, map(VOCABULARY.bind, readings)), None)
     except BadInput:
         return "when"
     return own_steps.type_that_matches(text) if bound is None else bound.phrase.keyword.lower()

@@ -4,8 +4,7 @@ import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-
-from behave.configuration import Configuration
+from typing import Any
 
 from hubspec.errors import BadInput
 from hubspec.profiles import Project
@@ -28,8 +27,8 @@ class Inspection:
     findings: list[Finding]
 
 
-def load_suite(config: Configuration, project: Project, *, defines: Mapping[str, str]) -> Suite:
-    """What `config` selects. Call it after the step modules are loaded.
+def load_suite(config: Any, project: Project, *, defines: Mapping[str, str]) -> Suite:
+    """What behave's `config` selects. Call it after the step modules are loaded.
 
     Only selected scenarios need steps that exist, so that work in progress does not hold up the rest.
     """

@@ -109,16 +109,15 @@ class _Parser:
             return self._is_mention(line)
         if self.keywords.heading(line):
             return wrapped and not self._body_follows()
+        if step := self.keywords.step(line):
+            return not self._is_meant_as_step(step, wrapped)
         if self.slips.heading(line) and self._body_follows():
             # Under a scenario's heading, "Background reading is in the wiki" is followed by steps too.
             return self.section.kind in _HOLD_STEPS and not self._is_misspelt_heading(line)
         if line.startswith("|"):
             return self.section.kind is not Kind.EXAMPLES
-        if step := self.keywords.step(line):
-            return not self._is_meant_as_step(step, wrapped)
-        if self.section.kind not in _HOLD_STEPS or (wrapped and '"' not in line):
-            return True
-        return self.slips.step(line) is None
+        slip = self.slips.step(line) if self.section.kind in _HOLD_STEPS else None
+        return slip is None or (wrapped and not slip.certain and '"' not in line)
 
     def _is_mention(self, line: str) -> bool:
         """Whether a line that begins with @ is a sentence about someone, rather than tags."""
@@ -144,13 +143,15 @@ class _Parser:
         return slip is not None and isinstance(slip.meant, Heading) and slip.meant.kind in _SCENARIOS
 
     def _is_meant_as_step(self, step: StepLine, wrapped: bool) -> bool:
-        if self.type_of(step.text):
+        if self.section.kind in _HOLD_STEPS and not wrapped:
             return True
-        if self.section.kind in _HOLD_STEPS:
-            return not wrapped or '"' in step.text
-        # A feature's description may say "When a user...", but it does not go on to a line with "Then".
         following = self._peek()[0]
         then = self.keywords.step(following)
+        if self.type_of(step.text):
+            return True
+        if self.section.kind in _HOLD_STEPS:  # the rest of a sentence, unless all steps are in lower case
+            return '"' in step.text or (then is not None and following[0].islower())
+        # A feature's description may say "When a user...", but it does not go on to a line with "Then".
         is_pair = then is not None and then.type == "then" and following[0].isupper()
         return is_pair and step.type != "and" and not wrapped
 
@@ -162,7 +163,7 @@ class _Parser:
         elif line.startswith("|"):
             self._add_row(line)
         elif heading := self.keywords.heading(line):
-            self._open(heading)
+            self._open(self._as_meant(heading))
         elif step := self.keywords.step(line):
             self._add_step(step)
         elif fence := blocks.fence_of(line):
@@ -176,6 +177,14 @@ class _Parser:
         else:
             advice = f"A step fits on one line, and begins with Given, When, Then, And or But. {_AS_A_NOTE}"
             self._garbled(f'"{shorten(line, 60)}" is neither a step nor a heading.', advice)
+
+    def _as_meant(self, heading: Heading) -> Heading:
+        """To Gherkin, "Example:" begins a new scenario."""
+        if heading.keyword != "Example" or not self._peek()[0].startswith("|"):
+            return heading
+        meant = Heading(Kind.EXAMPLES, "Examples", heading.name)
+        self._report(Slip(meant, 'The rows of an outline go under "Examples:", with an s.', certain=True))
+        return meant
 
     def _report(self, slip: Slip) -> None:
         self.file.propose(self.number, slip.message, str(slip.meant), certain=slip.certain)

@@ -4,8 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
-
-from behave.configuration import Configuration
+from typing import Any
 
 from hubspec.profiles.options import READERS
 from hubspec.runner.loading.findings import Finding
@@ -48,7 +47,7 @@ def _at_line(feature: Section, drafts: list[Draft], line: int) -> list[Draft]:
     return [draft for draft in drafts if section in (draft.examples or draft.scenario).lineage()]
 
 
-def passes_filters(config: Configuration, draft: Draft) -> bool:
+def passes_filters(config: Any, draft: Draft) -> bool:
     named = not config.name or config.name_re.search(draft.behave_name)
     return bool(named and config.tag_expression.check(set(draft.info.tags)))
 
@@ -62,7 +61,7 @@ def dissolve_partial_groups(drafts: Iterable[Draft], selected: Sequence[Draft]) 
 
 
 def idle_filters(
-    config: Configuration, drafts: Sequence[Draft], tags_elsewhere: Callable[[], set[str]]
+    config: Any, drafts: Sequence[Draft], tags_elsewhere: Callable[[], set[str]]
 ) -> Iterator[Finding]:
     """Each `--name` and tag that picks nothing, even if the others pick something."""
     for pattern in config.name or ():
@@ -80,7 +79,7 @@ def idle_filters(
             yield Finding("", 0, f"--tags names @{tag}, which no scenario has.", advice)
 
 
-def _tags_asked_for(config: Configuration) -> list[str]:
+def _tags_asked_for(config: Any) -> list[str]:
     """A standing `not @wip` in the project's settings is fine while nothing is in progress."""
     standing = set(_tags_in(config.config_tags or config.default_tags))
     return [tag for tag in _tags_in(config.tags) if tag not in standing]
@@ -95,7 +94,7 @@ def _unknown(tags: Iterable[str], known: Collection[str]) -> list[str]:
     return [tag for tag in tags if tag not in known and not any(fnmatchcase(name, tag) for name in known)]
 
 
-def nothing_selected(config: Configuration) -> Finding:
+def nothing_selected(config: Any) -> Finding:
     tags = [config.tags] if isinstance(config.tags, str) else config.tags or []
     filters = [f'--tags "{tag}"' for tag in tags if tag] + [f'--name "{name}"' for name in config.name or ()]
     for option, pattern in (("--include", config.include_re), ("--exclude", config.exclude_re)):

@@ -18,6 +18,7 @@ _ORDINARY_WORDS = re.compile(
 
 _FIRST_WORD = re.compile(r"([^\s:,;.]+)[\s:,;.]+(.+)")
 _LIST_MARK = re.compile(r"(?:[-–—•·]|\d+[.)])\s*")
+_SHORT_ACTION = re.compile(r'I \w+ ["“][^"“”]*["”]')
 
 StepTypeOf = Callable[[str], str | None]
 """For the words of a known step, its usual type: given, when or then."""
@@ -71,6 +72,7 @@ class SlipFinder:
         rest = line.partition(" ")[2]
         for text in (line, rest):
             usual = self.type_of(text) if text else None
+            usual = usual or ("when" if text is line and _SHORT_ACTION.fullmatch(line) else None)
             if usual and (text is line or usual != "then" or '"' in text):
                 meant = StepLine(usual, self.keywords.word_for(usual), text)
                 return Slip(meant, "This step does not begin with a keyword, so it would never run.", False)
