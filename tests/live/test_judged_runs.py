@@ -32,7 +32,7 @@ STEPS = {
     "other meaning": SAY + 'Then the reply means the same as "2"',
     "empty": 'When I say "hush"\nThen the judge disagrees that the reply "no"',
     "refused": SAY + 'Then the judge agrees that the reply "echoes the key"',
-    "last word": 'When a user who "says Yes and stops" talks for up to 6 turns\nThen the reply contains "Yes"',
+    "last word": 'When a user who "ends on Yes" talks for up to 6 turns\nThen the reply contains "Yes"',
     "talkative": 'When a user who "never stops" talks for up to 2 turns\nThen Assistant has replied 2 times',
     "mute": 'When a user who "stops at once" talks for up to 1 turn\nThen the reply is not empty',
     "rambling": 'When a user who "writes prose" talks for up to 1 turn\nThen the reply is not empty',
@@ -62,7 +62,7 @@ def helper_model():
 
     def user(question):
         return {
-            "says Yes and stops": '{"message": "Yes", "done": true}',
+            "ends on Yes": '{"message": "Yes", "done": true}',
             "never stops": json.dumps({"message": f"Heard {len(question['conversation'])}", "done": False}),
             "stops at once": '{"message": "", "done": true}',
             "writes prose": "As a user, I would ask for a refund.",

@@ -81,7 +81,7 @@ def _settings_hash(profile: Profile) -> str:
 
 def _model(profile: Profile) -> Facts:
     model = profile.model
-    facts = {"model.mode": model.mode}
+    facts: Facts = {"model.mode": model.mode}
     if model.mode == "scripted":
         facts["model.script"] = model.script
     elif model.mode == "replay":
@@ -109,7 +109,7 @@ def _helper(name: str, helper: HelperModel | None) -> Facts:
 
 def _prompts(profile: Profile, roots: list[Path]) -> Facts:
     """Each pattern is looked for in the target's checkout, then in the project."""
-    facts = {}
+    facts: Facts = {}
     for pattern in profile.target.prompts:
         found = next(filter(None, (_hashes(pattern, root) for root in roots)), {pattern: UNKNOWN})
         facts |= {f"prompt.{name}": digest for name, digest in found.items()}
