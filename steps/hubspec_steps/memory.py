@@ -215,7 +215,7 @@ def refresh_card(scene: Scene, observer: str, observed: str) -> None:
 
 @when("I wait for the queue", needs=MEMORY)
 def wait(scene: Scene) -> None:
-    """Until the service has worked through all that was posted. Reads, questions and dreams do this themselves.
+    """Until the service has worked through all that was posted. Reads, questions and dreams do so too.
 
     When I wait for the queue
     """

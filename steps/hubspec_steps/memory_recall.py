@@ -104,7 +104,7 @@ def ask(scene: Scene, observer: str, question: str, observed: str) -> None:
 
 @when("I ask {peer} {string} about {peer} {question_terms}", needs=MEMORY, waives=ANSWERS)
 def ask_with(scene: Scene, observer: str, question: str, observed: str, terms: Terms) -> None:
-    """Any of these, in order: a session or scopes; minimal, low, medium, high or max reasoning; a JSON Schema.
+    """Any of, in order: a session or scopes; minimal, low, medium, high or max reasoning; a JSON Schema.
 
     When I ask Bob "What does she do?" about Alice in "job"
     When I ask Bob "What does she do?" about Alice in the scope "work" with max reasoning

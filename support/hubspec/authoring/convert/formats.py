@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from hubspec.authoring.convert import honcho
 from hubspec.authoring.convert.draft import Draft
 from hubspec.authoring.convert.fields import Fields
 from hubspec.errors import BadInput
@@ -17,7 +18,9 @@ class Format:
     convert: Callable[[Fields, Draft], None]
 
 
-FORMATS: tuple[Format, ...] = ()
+FORMATS: tuple[Format, ...] = (
+    Format("Honcho's unified tests", honcho.recognises, honcho.convert),
+)
 """The first that recognises a file converts it."""
 
 

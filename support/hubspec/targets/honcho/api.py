@@ -55,7 +55,7 @@ class Api:
     def reading(
         self, what: str, path: str, body: Any = None, *, timeout: float | None = None, **params: Any
     ) -> Iterator[Any]:
-        """The JSON of a GET, or of a POST if there is a `body`. Reading a part that it lacks is Unreadable."""
+        """The JSON of a GET, or with a `body` of a POST. A part that it lacks makes it Unreadable."""
         method = "GET" if body is None else "POST"
         response = self._accepted(
             f"give {what}", self._request(method, self.address + path, body, params, timeout)

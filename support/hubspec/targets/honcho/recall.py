@@ -17,7 +17,7 @@ SCOPE_OBSERVER = "scope.{}"
 
 
 def facts(api: Api, view: View, search: str | None, scopes: Mapping[str, Sequence[str]]) -> str:
-    """The representation, followed by the facts that did not fit in it. `scopes` gives each one's sessions."""
+    """The representation, then the facts that did not fit in it. `scopes` gives each one's sessions."""
     body = _narrowing(view) | ({"search_query": search} if search else {"max_conclusions": MOST_FACTS})
     with api.reading("a representation", f"/peers/{view.observer}/representation", body) as data:
         shown = text(data["representation"])

@@ -93,7 +93,7 @@ class Workspace(Session):
             self._has_facts = any(self._api.listed("conclusions", "id"))
             if not self._has_facts:
                 raise Broken(
-                    f"Honcho went through {count(self._reasoned_about, 'message')} and stored no fact at all. "
+                    f"Honcho took in {count(self._reasoned_about, 'message')} and stored no fact at all. "
                     "That is also how it looks when its model fails.",
                     cure="See its deriver's log. If no fact is expected, also post a message that gives one.",
                 )
