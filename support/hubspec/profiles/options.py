@@ -37,6 +37,7 @@ READERS: dict[str, Callable[[str], Any]] = {
     "out": str,
     "keep": _switch,
     "verbose": _switch,
+    "event_log": str,
     "rounds": _whole(1),
     "messages": _whole(1),
     "trials": _whole(1),
@@ -54,6 +55,7 @@ class Options:
     out: str | None = None
     keep: bool = False
     verbose: bool = False
+    event_log: str | None = None
     rounds: int | None = None
     messages: int | None = None
     trials: int | None = None

@@ -12,6 +12,7 @@ from hubspec.errors import BadInput
 from hubspec.profiles import Project
 from hubspec.reports.allure_results import AllureResults
 from hubspec.reports.console import Console
+from hubspec.reports.event_log import EventLog
 from hubspec.reports.folder import JUNIT, shown_path
 from hubspec.reports.junit import JUnitReport
 from hubspec.reports.screens import Log, Terminal
@@ -30,6 +31,23 @@ class Reports:
     def __init__(self, writers: list[Writer], console: Console) -> None:
         self._writers, self._console = [*writers, console], console
         self._turn = threading.RLock()  # messages may come from a target's listening thread
+        self._log: EventLog | None = None
+
+    def keep_event_log(self, path: Path, folder: Path, run: Run) -> None:
+        """It is written last, so that whoever reads of a result finds its files in `folder`."""
+        with _writing():
+            self._log = EventLog(path, folder, run)
+        self._writers.append(self._log)
+
+    def log_step(self, scenario: ScenarioInfo, steps: list[StepResult], index: int) -> None:
+        if self._log:
+            with self._turn, _writing():
+                self._log.step(scenario, steps, index)
+
+    def log_message(self, scenario: ScenarioInfo, message: Message) -> None:
+        if self._log:
+            with self._turn, _writing():
+                self._log.message(scenario, message)
 
     def add(self, result: ScenarioResult) -> None:
         """Report `result` everywhere and append it to the run. It then loses what is bulky."""

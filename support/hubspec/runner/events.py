@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from hubspec.conversation import Message
-from hubspec.results import Attempt
+from hubspec.results import Attempt, StepResult
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,10 +25,19 @@ class Done:
 
 @dataclass(frozen=True, slots=True)
 class Said:
-    """A message as it arrives, for -D verbose=1."""
+    """A message as it arrives, for -D verbose=1 and -D event_log."""
 
     scenario: str
     message: Message
+
+
+@dataclass(frozen=True, slots=True)
+class Reached:
+    """A step is about to run, for -D event_log. `steps` are the scenario's, as they stand."""
+
+    scenario: str
+    steps: list[StepResult]
+    index: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,5 +63,5 @@ class Trouble:
     stops: bool = False
 
 
-Event = Done | Said | Printed | Learnt | Trouble
+Event = Done | Said | Reached | Printed | Learnt | Trouble
 Emit = Callable[[Event], None]

@@ -13,7 +13,7 @@ from hubspec.reports.folder import ALLURE
 from hubspec.results import Outcome, Run, ScenarioResult, Verdict
 from hubspec.results.record import exit_code
 from hubspec.runner import shards
-from hubspec.runner.events import Done, Event, Learnt, Printed, Said, Trouble
+from hubspec.runner.events import Done, Event, Learnt, Printed, Reached, Said, Trouble
 from hubspec.runner.executors import Executor, open_executor
 from hubspec.runner.formatters import Formatters
 from hubspec.runner.plan import Plan, make_plan
@@ -67,6 +67,7 @@ class Session:
         self._schedule = Schedule(plan.entries)
         self._verdicts = Verdicts(plan.units, plan.expected, formatters, self._publish)
         self._infos = {case.info.id: case.info for case in plan.cases}
+        self._units = {case.info.id: unit.info for unit in plan.units for case in unit.cases}
         self._why_stopped = ""
 
     def run(self, started: float) -> int:
@@ -105,6 +106,8 @@ class Session:
             progress=has_terminal and config.capture_stdout and not self._formatters.owns_stdout,
             junit_directory=Path(config.junit_directory or "reports") if config.junit else None,
         )
+        if event_log := self._setup.options.event_log:
+            self._reports.keep_event_log(Path(event_log), folder, self._run)
         return folder
 
     def _execute(self, executor: Executor) -> None:
@@ -128,7 +131,11 @@ class Session:
                     entry, verdict = decided
                     self._verdicts.add(entry.case, verdict, entry.attempts)
             case Said(scenario, message):
-                self._reports.message(self._infos[scenario], message)
+                self._reports.log_message(self._units[scenario], message)
+                if self._setup.options.verbose:
+                    self._reports.message(self._infos[scenario], message)
+            case Reached(scenario, steps, index):
+                self._reports.log_step(self._units[scenario], steps, index)
             case Printed(text):
                 print(text, end="", file=self._console, flush=True)
             case Learnt(caveats, tested):

@@ -48,7 +48,7 @@ def _keep_meaning_of_paths(config: Any, here: Path) -> None:
     if any(argument.startswith("--junit-directory") for argument in sys.argv):
         config.junit_directory = str(here / config.junit_directory)
     for name, value in typed.userdata_defines or ():
-        if name in ("out", "timings") or (name == "profile" and (here / value).is_file()):
+        if name in ("out", "timings", "event_log") or (name == "profile" and (here / value).is_file()):
             config.userdata[name] = str(here / value)
 
 

@@ -29,6 +29,7 @@ class Go:
         self._results = results_for(case)
         self.attempt = Attempt(Outcome.PASSED, time.time(), 0.0, list(self._results))
         self.evidence = evidence
+        self.on_step: Callable[[list[StepResult], int], None] | None = None
         self._case = case
         self._scenario: Any = case.scenario
         self._hooks = hooks
@@ -97,7 +98,9 @@ class Go:
         self._context._root["active_outline"] = self._scenario._row
 
     def _run_steps(self) -> None:
-        for planned, result in zip(self._case.steps, self._results, strict=True):
+        for index, (planned, result) in enumerate(zip(self._case.steps, self._results, strict=True)):
+            if self.on_step:
+                self.on_step([replace(each, attachments=[], steps=[]) for each in self._results], index)
             self.evidence.open(result)
             where = f"{result.keyword} {result.text}"
             self._record(

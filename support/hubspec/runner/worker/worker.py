@@ -5,7 +5,7 @@ from functools import partial
 from behave.model import Rule
 
 from hubspec.conversation import Message
-from hubspec.runner.events import Done, Emit, Event, Job, Learnt, Said, Trouble
+from hubspec.runner.events import Done, Emit, Event, Job, Learnt, Reached, Said, Trouble
 from hubspec.runner.loading import Case
 from hubspec.runner.setup import Setup
 from hubspec.runner.signals import Signals
@@ -40,6 +40,8 @@ class Worker:
         case = self._cases[job.scenario]
         inherited = self._move_to(case)
         go = Go(case, self._hooks, self._evidence, partial(self._open_scene, case))
+        if self._setup.options.event_log:
+            go.on_step = lambda steps, index: self._emit(Reached(job.scenario, steps, index))
         with captured(self._setup.config, go.attempt):
             go.run(inherited)
         self._share_what_is_new()
@@ -57,7 +59,7 @@ class Worker:
 
     def _open_scene(self, case: Case) -> Scene:
         scene = self._stage.open_scene(case.info.id)
-        if self._setup.options.verbose:
+        if self._setup.options.verbose or self._setup.options.event_log:
             scene.on_message = partial(self._pass_on, case.info.id)
         return scene
 
