@@ -1,1 +1,13 @@
-"""The studio: a local page on which to write, check and run scenarios."""
+"""The studio: a local page on which to write, check and run scenarios, for people who use no terminal.
+
+server        `serve`: the socket, the routes, and the pages of finished runs
+guard         who may ask: the host, the origin and the token
+actions       everything that the page can ask for
+features      the only files that it reads and writes
+adviser       `check` and `phrases`, in a process that holds the project's own steps
+completions   phrases as text to type, with blanks to fill in
+runs          a real `behave`, followed through its event log
+views         those events, as the page shows them
+page/         the page: plain JavaScript modules, with no build step
+editor/       the recipe for page/vendor/, the CodeMirror bundle
+"""

@@ -1,0 +1,141 @@
+"""`check` and `phrases`, answered by a process of their own.
+
+A project's steps are code. They can be loaded only once in a process, and may raise, exit or hang. So the
+studio never loads them itself, and starts a fresh process whenever they change.
+"""
+
+import contextlib
+import dataclasses
+import multiprocessing
+import os
+import re
+import signal
+import threading
+from collections.abc import Callable
+from multiprocessing.connection import Connection
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+from hubspec.authoring.checking import check_text
+from hubspec.authoring.phrase_book import Entry, phrase_book, search
+from hubspec.errors import BadInput, HubspecError
+from hubspec.profiles import Project
+from hubspec.runner.loading.keywords import LANGUAGES, keywords_of
+from hubspec.runner.loading.project_code import load_steps
+from hubspec.studio.completions import completions, pattern
+from hubspec.text.secrets import mask
+
+T = TypeVar("T")
+
+_PATIENCE = 60
+_READ_ONCE = ("steps/**/*.py", "*.py", "*.toml", "*.ini", "fixtures/*.toml")
+_LANGUAGE = re.compile(r"^\s*#\s*language\s*:\s*(\S+)", re.IGNORECASE | re.MULTILINE)
+_ASK_THE_AUTHOR = "Show this to whoever looks after the steps/ folder. You can still edit and save."
+
+
+class Adviser:
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._turn = threading.Lock()
+        self._child: _Child | None = None
+
+    def check(self, text: str, path: Path) -> dict[str, Any]:
+        return self._ask(_check, text, path)
+
+    def phrases(self, words: str) -> list[dict[str, Any]]:
+        return self._ask(_phrases, words)
+
+    def close(self) -> None:
+        if child := self._child:
+            self._child = None
+            child.kill()
+
+    def _ask(self, question: Callable[..., T], *arguments: object) -> T:
+        with self._turn:
+            stamp = _stamp(self._project)
+            if self._child is None or self._child.stamp != stamp:
+                self.close()
+                self._child = _Child(self._project, stamp)
+            try:
+                answer = self._child.ask(question, arguments)
+            except (EOFError, OSError):
+                self.close()
+                raise BadInput(
+                    "The steps of this project hang or crash when they are loaded.", cure=_ASK_THE_AUTHOR
+                ) from None
+        if isinstance(answer, HubspecError):
+            raise answer
+        return cast(T, answer)
+
+
+class _Child:
+    def __init__(self, project: Project, stamp: object) -> None:
+        self.stamp = stamp
+        context = multiprocessing.get_context("spawn")
+        self._pipe, theirs = context.Pipe()
+        self._process = context.Process(target=_answer, args=(project, theirs), daemon=True)
+        self._process.start()
+        theirs.close()
+
+    def ask(self, question: Callable[..., object], arguments: tuple[object, ...]) -> object:
+        self._pipe.send((question, arguments))
+        if not self._pipe.poll(_PATIENCE):
+            raise TimeoutError
+        return self._pipe.recv()
+
+    def kill(self) -> None:
+        self._process.kill()
+        self._process.join()
+
+
+def _stamp(project: Project) -> dict[Path, tuple[int, int]]:
+    stamp = {}
+    for path in (path for wildcard in _READ_ONCE for path in project.root.glob(wildcard)):
+        with contextlib.suppress(OSError):  # an editor may be replacing it
+            stamp[path] = path.stat().st_mtime_ns, path.stat().st_size
+    return stamp
+
+
+def _answer(project: Project, pipe: Connection) -> None:
+    """The child's whole life. It ends when the studio does."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    os.chdir(project.root)
+    fault = _load(project)
+    with contextlib.suppress(EOFError, BrokenPipeError):
+        while True:
+            question, arguments = pipe.recv()
+            try:
+                pipe.send(fault or question(project, *arguments))
+            except HubspecError as error:
+                pipe.send(BadInput(mask(error.message), details=mask(error.details), cure=error.cure))
+
+
+def _load(project: Project) -> BadInput | None:
+    try:
+        load_steps(project)
+    except HubspecError as error:
+        # A traceback means something to its author from the first line of their own code.
+        own = re.compile(rf'File "(?:{re.escape(str(project.root))}.)?(?:steps.|environment\.py)')
+        start = next((n for n, line in enumerate(error.details) if own.search(line)), 0)
+        return BadInput(
+            mask(error.message), details=mask(error.details[start:]), cure=error.cure or _ASK_THE_AUTHOR
+        )
+    return None
+
+
+def _check(project: Project, text: str, path: Path) -> dict[str, Any]:
+    named = _LANGUAGE.search(text)
+    keywords = keywords_of(LANGUAGES.get(named[1].lower(), "en") if named else "en")
+    return {
+        "findings": check_text(project, text, path),
+        "keywords": {"headings": keywords.headings, "steps": keywords.steps},
+    }
+
+
+def _phrases(project: Project, words: str) -> list[dict[str, Any]]:
+    return [_offer(entry) for entry in search(phrase_book(project), words)]
+
+
+def _offer(entry: Entry) -> dict[str, Any]:
+    shape = pattern(entry.expression) if entry.keyword == "subject" else ""
+    return {**dataclasses.asdict(entry), "completions": completions(entry), "pattern": shape}

@@ -1,0 +1,45 @@
+// The phrase book: every step that this project can use, shown by example.
+
+import { ask } from "./api.js";
+import { explain } from "./dialogs.js";
+import { byId, capitalised, fill, make, withCode } from "./dom.js";
+
+const FIRST_TOPICS = ["your own steps", "chat", "checks on text", "subjects"];
+
+/** `add` puts an example into the editor; it is null while no file is open. */
+export async function showBook(add) {
+  const words = byId("book-search").value;
+  let content;
+  try {
+    const entries = await ask("phrases", { words });
+    content = entries.length ? topics(entries, add) : make("p.empty", `No phrase is about “${words}”.`);
+  } catch (refusal) {
+    content = explain(refusal);
+  }
+  if (words === byId("book-search").value) fill(byId("book"), content);
+}
+
+function topics(entries, add) {
+  const present = entries.map((entry) => entry.topic);
+  const names = new Set([...FIRST_TOPICS.filter((topic) => present.includes(topic)), ...present]);
+  return [...names].map((topic) => [
+    make("h3", capitalised(topic)),
+    entries.filter((entry) => entry.topic === topic).map((entry) => phrase(entry, add)),
+  ]);
+}
+
+function phrase(entry, add) {
+  const keyword = { "*": "When", subject: "Then", check: "Then the reply" }[entry.keyword] ?? entry.keyword;
+  const example = entry.examples[0] ?? `${keyword} ${entry.completions[0].label}`;
+  return make(
+    "div.phrase",
+    make("div", make("pre", coloured(example)), entry.summary && make("p.faint", withCode(entry.summary))),
+    add && make("button", { title: "Add it under the line that you are on", onclick: () => add(example) }, "Add"),
+  );
+}
+
+function coloured(example) {
+  const [, keyword, rest] = example.match(/^(\S+)(.*)$/s);
+  const parts = rest.split(/("[^"]*")/).map((part, n) => (n % 2 ? make("span.g-string", part) : part));
+  return [make("span.g-keyword", keyword), parts];
+}

@@ -1,0 +1,33 @@
+// Building the page. A string always becomes text, never markup.
+
+export const byId = (id) => document.getElementById(id);
+
+/** `make("p.faint", { title: "x" }, "words", child)`. Children that are false or empty are left out. */
+export function make(selector, ...rest) {
+  const [tag, ...classes] = selector.split(".");
+  const element = document.createElement(tag);
+  if (classes.length) element.className = classes.join(" ");
+  if (rest[0]?.constructor === Object) Object.assign(element, rest.shift());
+  return fill(element, ...rest);
+}
+
+export function fill(element, ...children) {
+  element.replaceChildren(...children.flat(Infinity).filter(Boolean));
+  return element;
+}
+
+export const count = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
+
+export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+
+/** `action`, once the calls have paused. */
+export function afterPause(milliseconds, action) {
+  let timer;
+  return () => {
+    clearTimeout(timer);
+    timer = setTimeout(action, milliseconds);
+  };
+}
+
+/** Text in which `backticks` stand for code, as in hubspec's messages. */
+export const withCode = (text) => text.split(/`([^`]+)`/).map((part, n) => (n % 2 ? make("code", part) : part));

@@ -1,0 +1,137 @@
+"""One real `behave`, started for the page and followed through its event log."""
+
+import json
+import os
+import secrets
+import subprocess
+import sys
+import tempfile
+import threading
+from pathlib import Path
+from typing import Any
+
+from hubspec.conversation import Message
+from hubspec.errors import HubspecError
+from hubspec.profiles import Project
+from hubspec.reports import prose
+from hubspec.results import Run, ScenarioInfo, ScenarioResult, StepResult, stored
+from hubspec.results.record import read_run
+from hubspec.studio import views
+from hubspec.studio.views import View
+
+_GRACE = 20
+"""Seconds for a run to clean up when the studio closes."""
+_PLEAS = 2
+"""behave heeds two signals: the first ends the step, the second the clean-up."""
+_LAST_LINES = 40
+
+
+class LiveRun:
+    def __init__(self, project: Project, name: str, line: int, profile: str) -> None:
+        self.id = secrets.token_urlsafe(18)
+        """Hard to guess, because it is all that the address of a report holds."""
+        self.name = name
+        self.folder: Path | None = None
+        self._scratch = tempfile.TemporaryDirectory(prefix="hubspec-studio-")
+        self._log, self._output = Path(self._scratch.name, "events"), Path(self._scratch.name, "output")
+        self._log.touch()
+        self._read_to = 0
+        self._events: list[View] = []
+        self._stops = 0
+        self._is_over = False
+        self._turn = threading.Lock()
+        self._process = self._start(project, f"features/{name}" + f":{line}" * bool(line), profile)
+
+    @property
+    def is_running(self) -> bool:
+        return self._process.poll() is None
+
+    def progress(self, after: int) -> View:
+        """The events from number `after` on. The last of a run is its "end" or its "trouble"."""
+        with self._turn:
+            if not self._is_over:
+                self._catch_up()
+            return {"events": self._events[after:], "over": self._is_over}
+
+    def stop(self) -> None:
+        """As Ctrl-C would: the scenario is cleaned up, and the reports are written."""
+        self._stops += 1
+        if self._stops > _PLEAS:
+            self._process.kill()
+        else:
+            self._process.terminate()
+
+    def close(self) -> None:
+        while self.is_running:
+            self.stop()
+            try:
+                self._process.wait(_GRACE)
+            except subprocess.TimeoutExpired:
+                continue
+        self._scratch.cleanup()
+
+    def _start(self, project: Project, location: str, profile: str) -> "subprocess.Popen[bytes]":
+        # One job, so that the messages of two trials are never mixed.
+        options = ["--jobs", "1", "-D", f"profile={profile}", "-D", f"event_log={self._log}"]
+        with self._output.open("wb") as output:
+            return subprocess.Popen(
+                [sys.executable, "-P", "-m", "behave", "--no-color", *options, location],
+                cwd=project.root,
+                env={**os.environ, "PYTHONIOENCODING": "utf-8"},
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=subprocess.STDOUT,
+                start_new_session=True,  # or Ctrl-C would reach it twice, and cut its clean-up short
+            )
+
+    def _catch_up(self) -> None:
+        has_exited = not self.is_running  # asked first, so that nothing is written after the last look
+        with self._log.open("rb") as log:
+            log.seek(self._read_to)
+            *lines, partial = log.read().split(b"\n")
+            self._read_to = log.tell() - len(partial)
+        for line in lines:
+            self._events.append(self._view(json.loads(line)))
+        if has_exited:
+            if not self._events or self._events[-1]["event"] != "end":
+                self._events.append(self._trouble())
+            self._is_over = True
+            self._scratch.cleanup()
+
+    def _view(self, event: dict[str, Any]) -> View:
+        def part(kind: Any, key: str) -> Any:
+            return stored.typed(kind, event[key], self._log)
+
+        try:
+            match event["event"]:
+                case "start":
+                    self.folder = Path(event["folder"])
+                    view = views.of_run(part(Run, "run"))
+                case "step":
+                    steps = views.of_steps(part(list[StepResult], "steps"), running=event["index"])
+                    scenario = views.of_scenario(part(ScenarioInfo, "scenario"))
+                    view = {"scenario": scenario, "steps": steps, "first": event["index"] == 0}
+                case "message":
+                    scenario = views.of_scenario(part(ScenarioInfo, "scenario"))
+                    view = {"scenario": scenario, "message": views.of_message(part(Message, "message"))}
+                case "result" if self.folder:
+                    result = part(ScenarioResult, "result")
+                    scenario = views.of_scenario(result.scenario)
+                    view = {"scenario": scenario, "result": views.of_result(result, self.folder)}
+                case "end" if self.folder:
+                    view = views.of_ending(read_run(self.folder)) | {"stopped": bool(self._stops)}
+        except HubspecError as error:  # such as a run's folder that was deleted under it
+            return {"event": "trouble", "message": error.message, "details": error.details}
+        return {"event": event["event"], **view}
+
+    def _trouble(self) -> View:
+        """behave refused to start, or died. What it printed says why."""
+        lines = prose.visible(self._output.read_text(encoding="utf-8", errors="replace")).strip().splitlines()
+        if self._stops:
+            return {
+                "event": "trouble",
+                "message": "The run was stopped before it had a result.",
+                "details": [],
+            }
+        message = "The run ended before it was finished." if self._events else "The run could not start."
+        return {"event": "trouble", "message": message, "details": lines[-_LAST_LINES:]}
