@@ -12,12 +12,12 @@ from hubspec.vocabulary import choice, given, subject, then, when
 CHAT = [Need.CHAT]
 
 choice("mode", {"chat": "chat", "code": "code"})
-choice("every_or_no", {"every": Quantifier.EVERY, "no": Quantifier.NO})
+choice("every_or_no", {"every": Quantifier.EVERY, "no": Quantifier.NO, "some": Quantifier.SOME})
 choice(
     "intent",
     {
         **{name: name for name in ("closure", "casual", "substantive", "task", "meta")},
-        **{"a task": "task", "a closure": "closure", "a command": "slash"},
+        "a task": "task", "a closure": "closure", "a command": "slash",
     },
 )
 
@@ -225,6 +225,7 @@ def each_reply(scene: Scene, quantifier: Quantifier) -> Subject:
 
     Then every reply is at most 1200 characters long
     Then no reply contains "kubectl"
+    Then some reply contains "goroutine"
     """
     return scene.replies.each(quantifier)
 

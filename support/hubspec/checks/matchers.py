@@ -10,7 +10,7 @@ from hamcrest.core.string_description import StringDescription
 
 from hubspec.checks.amounts import Amount
 from hubspec.checks.patterns import Pattern
-from hubspec.text.folding import find
+from hubspec.text.folding import find, fold
 from hubspec.text.wording import count, quoted, shorten
 
 
@@ -92,6 +92,18 @@ def contains_exactly(needle: str) -> TextCheck:
         return Finding(False, f"does not contain {what}")
 
     return TextCheck(f"contains {what}", examine, lasting=True)
+
+
+def starts_with(beginnings: Sequence[str]) -> TextCheck:
+    listed = quoted(beginnings, "or")
+
+    def examine(text: str) -> Finding:
+        for beginning in beginnings:
+            if fold(text).startswith(fold(beginning)):
+                return Finding(True, f'starts with "{beginning}"', find(beginning, text) or "")
+        return Finding(False, f"does not start with {listed}")
+
+    return TextCheck(f"starts with {listed}", examine, lasting=True)
 
 
 def matches(pattern: Pattern) -> TextCheck:

@@ -7,7 +7,7 @@ from enum import Enum, auto
 from hamcrest.core.matcher import Matcher
 
 from hubspec.checks import fields
-from hubspec.checks.matchers import Finding, as_text_check
+from hubspec.checks.matchers import Finding, TextCheck, as_text_check
 from hubspec.errors import Failed
 from hubspec.text.secrets import mask
 from hubspec.text.wording import shorten
@@ -15,10 +15,14 @@ from hubspec.text.wording import shorten
 CONTEXT = 40
 """Characters shown on each side of the offending text."""
 
+SHOWN = 8
+"""Passages listed when none of them fits."""
+
 
 class Quantifier(Enum):
     EVERY = auto()
     NO = auto()
+    SOME = auto()
 
 
 @dataclass(frozen=True)
@@ -45,6 +49,8 @@ class Subject:
     """For a subject of several passages, each tested on its own."""
     may_be_empty: bool = False
     """Whether empty text is evidence, as it is for a file that exists, and is not for a reply."""
+    may_be_none: bool = False
+    """Whether having no passages is evidence for `no`, as it is for a list that was read and is empty."""
 
     def final(self) -> Sequence[Passage]:
         """The passages, once the target has settled. There is at least one."""
@@ -56,11 +62,16 @@ class Subject:
         check = as_text_check(matcher)
 
         def enough() -> bool:
-            early = check.lasting and self.quantifier is None
-            return early and all(each.text.strip() and check.matches(each.text) for each in self._passages())
+            holding = (each.text.strip() and check.matches(each.text) for each in self._passages())
+            if self.quantifier is Quantifier.SOME:
+                return check.lasting and any(holding)
+            return check.lasting and self.quantifier is None and all(holding)
 
         self.read()
         self.settle(enough)
+        if self.quantifier is Quantifier.SOME:
+            self._verify_some(check)
+            return
         for passage in self._passages():
             if not (passage.text.strip() or self.may_be_empty or check.suits_empty):
                 raise Failed(f"{passage.name} is empty, so there is nothing to check.")
@@ -81,8 +92,17 @@ class Subject:
 
         return replace(self, read=lambda: [of(passage) for passage in self.final()], settle=_already_final)
 
+    def _verify_some(self, check: TextCheck) -> None:
+        passages = self._passages()
+        with_text = (each for each in passages if each.text.strip() or self.may_be_empty or check.suits_empty)
+        if not any(check.matches(each.text) for each in with_text):
+            raise Failed(
+                f"Of the {len(passages)} checked, there is none that {check.expectation}:",
+                details=[f"{each.name}: {shorten(each.text) or '(empty)'}" for each in passages[-SHOWN:]],
+            )
+
     def _passages(self) -> Sequence[Passage]:
-        if passages := self.read():
+        if (passages := self.read()) or (self.may_be_none and self.quantifier is Quantifier.NO):
             return passages
         raise Failed("There is nothing to check.")
 

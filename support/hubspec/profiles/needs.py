@@ -10,6 +10,7 @@ class Need(StrEnum):
     CHAT_MODE = "chat-mode"
     INTENT = "intent"
     INTERJECT = "interject"
+    MESSAGE_DETAILS = "message-details"
     TOOL_CALLS = "tool-calls"
     TOOL_RESULTS = "tool-results"
     WORKSPACE = "workspace"

@@ -1,7 +1,7 @@
 """My side of a conversation."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -44,16 +44,29 @@ class Exchange:
 class Chatting:
     def __init__(self, scene: "Scene") -> None:
         self.mode: str | None = None
+        self.setting = Setting()
+        """All but the mode and the workspace."""
         self.exchanges: list[Exchange] = []
         self.conversation: Conversation | None = None
         self._scene = scene
+        self._undelivered = False
 
     @cached_property
     def service(self) -> Chat:
         return self._scene.capability(Chat)
 
     @property
+    def room(self) -> Room:
+        return self._current().room
+
+    @property
+    def surroundings(self) -> Setting:
+        return replace(self.setting, mode=self.mode, workspace=self._scene.workspace.copy)
+
+    @property
     def last(self) -> Exchange:
+        if self._undelivered:
+            raise Failed("My last message was refused, so there is no reply to check.")
         if not self.exchanges:
             raise Failed("Nothing has been said yet, so there is no reply to check.")
         return self.exchanges[-1]
@@ -75,7 +88,7 @@ class Chatting:
         conversation, text = self._current(to or DEFAULT_AGENT), scene.fill(text)
         named = [self.member(to)] if to else []
         addressed = self._addressed(conversation, text, named)
-        setting = Setting(self.mode, scene.workspace.copy)
+        setting = self.surroundings
         exchange = self._exchange(addressed, lambda: conversation.room.send(text, to=named, setting=setting))
         exchange.setting = setting
 
@@ -89,7 +102,8 @@ class Chatting:
             messages.extend(commands.command(scene.fill(line)))
             return messages[0]
 
-        self._exchange((), send).responses = messages[1:]
+        exchange = self._exchange((), send)
+        exchange.responses = messages[1:]
 
     def return_from_tool(self, tool: str, result: str) -> None:
         self._scene.replies.wait_for_previous()
@@ -138,5 +152,7 @@ class Chatting:
         scene = self._scene
         scene.begin_action()
         calls_before = len(scene.take.calls) if scene.take else 0
+        self._undelivered = True  # and stays so if `I try to` swallows a refusal
         self.exchanges.append(Exchange(self._current(), send(), addressed, calls_before))
+        self._undelivered = False
         return self.exchanges[-1]

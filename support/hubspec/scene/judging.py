@@ -33,10 +33,20 @@ class Judging:
 
     def _expect(self, subject: Subject, claim: str, wording: str, agrees: bool) -> None:
         wanted = agrees != (subject.quantifier is Quantifier.NO)
-        for passage in subject.final():
+        is_some = subject.quantifier is Quantifier.SOME
+        passages = subject.final()
+        for number, passage in enumerate(passages, 1):
             if not (passage.text.strip() or subject.may_be_empty):
                 raise Failed(f"{passage.name} is empty, so there is nothing to judge.")
-            self._decide(passage, wording, self._votes(passage, claim), wanted)
+            try:
+                self._decide(passage, wording, self._votes(passage, claim), wanted)
+            except Failed:
+                # "Some" takes one passage to agree, and all of them to disagree.
+                if not (is_some and agrees) or number == len(passages):
+                    raise
+            else:
+                if is_some and agrees:
+                    return
 
     def _votes(self, passage: Passage, claim: str) -> list[Judgement]:
         """The judge may be somebody else's service, so it is not shown the profile's secrets."""

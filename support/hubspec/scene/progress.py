@@ -94,9 +94,15 @@ class Progress:
             raise Failed(f"{join(wrong)}, not {amount}.")
 
     def expect_length(self, amount: Amount) -> None:
+        def otherwise() -> str:
+            return f"The discussion has {count(len(self._planning_turns()), 'turn')}, not {amount}"
+
+        if amount.is_open:
+            self.wait(lambda _: len(self._planning_turns()) in amount, otherwise)
+            return
         self.discussion().final()
-        if (turns := len(self._planning_turns())) not in amount:
-            raise Failed(f"The discussion has {count(turns, 'turn')}, not {amount}.")
+        if len(self._planning_turns()) not in amount:
+            raise Failed(f"{otherwise()}.")
 
     def expect_turn_taking(self) -> None:
         self.discussion().final()

@@ -3,6 +3,7 @@
 import contextlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from hubspec.conversation import Collaboration, Phase
@@ -29,6 +30,7 @@ class Team:
         self.members: tuple[str, ...] = ()
         self.rounds: int | None = None
         self.messages: int | None = None
+        self.options = ""
         self.since = Mark()
         self._scene = scene
         self._job: Job | None = None
@@ -65,6 +67,7 @@ class Team:
         options, workspace = self._scene.options, self._scene.workspace
         rounds, messages = options.rounds or self.rounds, options.messages or self.messages
         brief = Brief(self.members, self._scene.fill(goal), rounds, messages, workspace.bound_source)
+        brief = replace(brief, setting=self._scene.chat.setting, options=self.options)
         self._scene.begin_action()
         self._take_up(self._teamwork.collaborate(brief))
 
@@ -98,9 +101,9 @@ class Team:
         self._scene.begin_action(changes_phase=True)
         self.job.revise(self._scene.fill(feedback))
 
-    def confirm_workspace(self) -> None:
+    def confirm_workspace(self, source: Path | None = None) -> None:
         self._scene.begin_action()
-        self.job.confirm_workspace()
+        self.job.confirm_workspace(source)
 
     def cancel(self) -> None:
         self._scene.begin_action(changes_phase=True)

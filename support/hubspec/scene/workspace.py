@@ -10,8 +10,9 @@ from hubspec.checks.file_mentions import files_in
 from hubspec.conversation import Collaboration
 from hubspec.errors import BadInput, Broken, Failed, HubspecError
 from hubspec.profiles import Project
+from hubspec.profiles.environment import expand
 from hubspec.text.decoding import read_text
-from hubspec.text.wording import suggest
+from hubspec.text.wording import shorten, suggest
 
 if TYPE_CHECKING:
     from hubspec.scene.scene import Scene
@@ -40,8 +41,15 @@ class Workspace:
 
     def make_copy(self, name: str) -> None:
         self._fixture = find_fixture(name, self._scene.project)
-        self._scratch.append(Path(tempfile.mkdtemp(prefix=f"{self._scene.visit.name}-")).resolve())
-        self.copy = Path(shutil.copytree(self._fixture, self._scratch[-1] / self._fixture.name))
+        self.copy = self._copy(self._fixture)
+
+    def make_copy_of_folder(self, path: str) -> None:
+        self._fixture = self._find_folder(path)
+        self.copy = self._copy(self._fixture)
+
+    def copy_aside(self, path: str) -> Path:
+        """A fresh copy of a folder that is not to be the workspace."""
+        return self._copy(self._find_folder(path))
 
     def bind(self) -> None:
         if self.copy is None:
@@ -103,7 +111,26 @@ class Workspace:
         for folder in self._scratch:
             shutil.rmtree(folder, ignore_errors=True)
 
+    def _find_folder(self, path: str) -> Path:
+        path = expand(path, "This step", ("repository",))
+        folder = self._scene.project.find(path)
+        if folder is None or not folder.is_dir():
+            raise BadInput(f"There is no folder {path} to copy.", cure="Put it there, or correct the path.")
+        return folder.resolve()
+
+    def _copy(self, folder: Path) -> Path:
+        """Under its parent's name too, by which a hub knows `collabs/<id>` for another team's output."""
+        self._scratch.append(Path(tempfile.mkdtemp(prefix=f"{self._scene.visit.name}-")).resolve())
+        if self._scratch[-1].is_relative_to(folder):
+            raise BadInput(f"{folder} holds the temporary folder, so it cannot be copied there.")
+        try:
+            return Path(shutil.copytree(folder, self._scratch[-1] / folder.parent.name / folder.name))
+        except OSError as error:
+            raise BadInput(f"Cannot copy {folder}: {shorten(str(error))}") from None
+
     def _root(self, collaboration: Collaboration | None) -> Path | None:
         if collaboration and collaboration.working_directory:
-            return Path(collaboration.working_directory)
+            # A hub may work in a folder of the source; paths still count from the source itself.
+            folder = Path(collaboration.working_directory)
+            return self.copy if self.copy and folder.is_relative_to(self.copy) else folder
         return self.copy

@@ -1,11 +1,33 @@
 """What a target can do. Steps talk to these, never to a kind of target."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol, runtime_checkable
 
 from hubspec.conversation import Collaboration, FileChange, Message
+
+
+@dataclass(frozen=True)
+class View:
+    """How a workspace looks in my editor."""
+
+    open_files: Sequence[str] = ()
+    """The first is in front."""
+    selected_lines: tuple[int, int] | None = None
+    selected_text: str = ""
+    outline: str = ""
+    """In place of the true list of files."""
+    unchanged: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Link:
+    """A workspace beside my own."""
+
+    folder: Path
+    source: str
+    view: View = View()
 
 
 @dataclass(frozen=True)
@@ -15,6 +37,11 @@ class Setting:
     mode: str | None = None
     """chat or code."""
     workspace: Path | None = None
+    scope: str | None = None
+    """How much of the workspace is shared: none, outline, focus, full, or auto to leave it to the target."""
+    view: View = View()
+    links: Mapping[str, Link] = field(default_factory=dict)
+    extras: Mapping[str, object] = field(default_factory=dict)
 
 
 class Room(Protocol):
@@ -66,6 +93,22 @@ class Intents(Protocol):
 
 
 @runtime_checkable
+class Routing(Protocol):
+    """Of a room."""
+
+    def route(self, text: str, setting: Setting) -> Mapping[str, str]:
+        """The `intent`, `mode` and `scope` that the target's router gives to `text`."""
+
+
+@runtime_checkable
+class Interjections(Protocol):
+    """Of a room."""
+
+    def interject(self) -> None:
+        """Stop the agents until the user next speaks. Raises Refused."""
+
+
+@runtime_checkable
 class ToolResults(Protocol):
     """Of a room whose agent leaves the running of tools to its caller."""
 
@@ -83,6 +126,10 @@ class Brief:
     messages: int | None = None
     source: Path | None = None
     """The folder to work in, in place of a sandbox."""
+    setting: Setting = field(default_factory=Setting)
+    """How that folder is shown."""
+    options: str = ""
+    """In the target's own words."""
 
 
 @dataclass(frozen=True)
@@ -108,7 +155,7 @@ class Job(Protocol):
 
     def revise(self, feedback: str) -> None: ...
 
-    def confirm_workspace(self) -> None: ...
+    def confirm_workspace(self, source: Path | None = None) -> None: ...
 
     def cancel(self) -> None: ...
 
@@ -126,6 +173,9 @@ class Teamwork(Protocol):
 class Spectating(Protocol):
     def observe(self, identifier: str) -> Job:
         """Somebody's collaboration, by its id or the start of it. Reading it changes nothing."""
+
+    def overhear(self, channel: str) -> Room:
+        """Likewise somebody's channel, from as far back as the target shows it."""
 
 
 @runtime_checkable

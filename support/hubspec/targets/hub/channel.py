@@ -5,8 +5,9 @@ import re
 import time
 import uuid
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
+from urllib.parse import quote
 
 from hubspec.conversation import Kind, Message, Role
 from hubspec.errors import BadInput, Broken, Refused, Unreadable
@@ -53,13 +54,21 @@ class Channel:
         # In private a mention only does harm: "@Assistant ok thanks" is no closure.
         mentions = [] if self.private else [f"@{name}" for name in to if not _mentions(text, name)]
         time.sleep(max(0, self._listening_at - time.monotonic()))
-        return self.post(" ".join([*mentions, text]), "take the message", metadata_for(setting)).message
+        metadata = metadata_for(setting, text)
+        return self.post(" ".join([*mentions, text]), "take the message", metadata).message
+
+    def interject(self) -> None:
+        route = f"/api/channels/{quote(self.name, safe='')}/interject"
+        self._api.write("hold the agents", route, {"held_by": self._api.user})
 
     def command(self, line: str) -> list[Message]:
         posted = self.post(line, f'run "{shorten(line, 60)}"')
         return [posted.message, *posted.responses]
 
     def classify(self, text: str, setting: Setting) -> str:
+        return self.route(text, setting)["intent"]
+
+    def route(self, text: str, setting: Setting) -> dict[str, str]:
         metadata = metadata_for(setting)
         sample = {key: metadata.get(key) for key in ("conversation_mode", "context_scope")}
         response = self._api.request(
@@ -73,16 +82,18 @@ class Channel:
                 "This hub's debug route does not say how it classifies a message.",
                 cure='If its release cannot, add "intent" to `lacks` in the profile.',
             )
-        return str(context["resolved_intent"])
+        keys = {"intent": "resolved_intent", "mode": "conversation_mode", "scope": "context_scope"}
+        return {name: str(context.get(key, "")) for name, key in keys.items()}
 
     def post(self, text: str, doing: str, metadata: dict[str, Any] | None = None) -> Posted:
         """Send `text`, once. The hub answers 200 even when it refuses, and says so in the channel."""
         _refuse_local_folders(text)
-        mark, sent_at, known = uuid.uuid4().hex, time.time(), len(self.read())
+        known = len(self.history.read(afresh=not self.feed.is_live))
+        mark, sent_at = uuid.uuid4().hex, time.time()
         body = {
             "channel": self.name,
             "content": text,
-            "type": "question",
+            "type": (metadata or {}).get("type", "question"),
             "from": {"id": self._api.user, "name": self._api.user, "type": "human"},
             "metadata": {**(metadata or {}), MARK: mark},
         }
@@ -94,7 +105,9 @@ class Channel:
             self._record(typed)
             raise
         mine = next((message for message in new if message.metadata.get(MARK) == mark), None)
-        responses = [replace(each, reply_to=(mine or typed).id) for each in new if each.role is Role.SYSTEM]
+        # The hub objects to an ordinary message before it stores it; what follows is somebody else's doing.
+        prompted = new[: new.index(mine)] if mine and not text.startswith("/") else new
+        responses = [each for each in prompted if each.role is Role.SYSTEM]
         if mine is None:  # a command that has a response is replaced by it
             self._record(typed)
         if refusals := [each.text.strip("❌ \n") for each in responses if each.kind is Kind.REFUSAL]:

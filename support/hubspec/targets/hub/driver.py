@@ -35,6 +35,7 @@ class HubDriver(Driver[HubSettings]):
             Need.CHAT_MODE,
             Need.INTENT,
             Need.INTERJECT,
+            Need.MESSAGE_DETAILS,
             Need.TOOL_CALLS,
             Need.WORKSPACE,
             Need.BOUND_WORKSPACE,

@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import replace
+from pathlib import Path
 from urllib.parse import quote
 
 from hubspec.conversation import Collaboration, Kind, Message, Phase, PhaseChange
@@ -48,11 +49,10 @@ class HubJob:
     def cancel(self) -> None:
         self.command("/cancel-plan", "cancel the collaboration")
 
-    def confirm_workspace(self) -> None:
+    def confirm_workspace(self, source: Path | None = None) -> None:
         self.freshness.expire()
-        self._api.write(
-            "confirm the workspace", "/api/collaboration-workspace-ack", {"collaboration_id": self.id}
-        )
+        body = {"collaboration_id": self.id} | ({"source_repo_path": str(source)} if source else {})
+        self._api.write("confirm the workspace", "/api/collaboration-workspace-ack", body)
 
     def command(self, name: str, doing: str, rest: str = "") -> None:
         # Typed inside the collaboration's own channel, a command sets the agents chattering.

@@ -21,6 +21,9 @@ class HubRooms:
         agents = parse_all(HubAgent, self._api.get("/api/agents"))
         return {agent.name: agent for agent in agents if not agent.is_paused}
 
+    def forget_who_is_online(self) -> None:
+        vars(self).pop("online", None)
+
     def agents(self) -> Sequence[str]:
         return sorted(self.online)
 
@@ -47,9 +50,11 @@ class HubRooms:
             self.remove(earlier)
         return self.enter(name, private=private, join=self._visit.timeouts.join if agents else 0)
 
-    def enter(self, name: str, *, private: bool = False, join: float = 0) -> Channel:
+    def enter(self, name: str, *, private: bool = False, join: float = 0, late: bool = False) -> Channel:
+        """`late` is for a channel that is not ours, whose start may be out of sight."""
         channel = Channel(self._api, self._visit, name, private=private, join=join)
         self.channels.append(channel)
+        channel.history.may_miss_start = late
         channel.read()
         return channel
 

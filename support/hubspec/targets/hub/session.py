@@ -9,8 +9,11 @@ from hubspec.targets.driver import Probe, Session, Visit
 from hubspec.targets.hub.api import Api
 from hubspec.targets.hub.changes import HubChanges
 from hubspec.targets.hub.checkup import Checkup
+from hubspec.targets.hub.details import HubDetails
 from hubspec.targets.hub.job import HubJob
+from hubspec.targets.hub.learning import HubLearnings
 from hubspec.targets.hub.rooms import HubRooms
+from hubspec.targets.hub.switches import HubSwitches
 from hubspec.targets.hub.teams import HubTeams
 
 LAST_WORDS = 2
@@ -24,11 +27,13 @@ class HubSession(Session):
         self.rooms = HubRooms(api, visit)
         self.teams = HubTeams(api, visit, self.rooms, shared=shared)
         self.changes = HubChanges(api, self.rooms)
+        self.switches = HubSwitches(api, on_new_agents=self.rooms.forget_who_is_online)
+        self.learnings = HubLearnings(api, self.rooms, self.switches)
         self._api, self._visit = api, visit
 
     @property
     def capabilities(self) -> Sequence[object]:
-        return [self.rooms, self.teams, self.changes]
+        return [self.rooms, self.teams, self.changes, self.learnings, HubDetails()]
 
     @property
     def is_responsive(self) -> bool:
@@ -66,6 +71,8 @@ class HubSession(Session):
                 for channel in self.rooms.channels
             ),
             *(f"Kept the collaboration {job.id}." for job in self.teams.jobs),
+            *(f'Kept the learning "{text}".' for text in sorted(self.learnings.taught)),
+            *(f"Left {name} switched as the scenario had it." for name in self.switches.to_put_back),
         ]
 
     def _undo(self) -> None:
@@ -80,6 +87,11 @@ class HubSession(Session):
         for channel in list(self.rooms.channels):
             with _noting(refusals):
                 self.rooms.remove(channel)
+        with _noting(refusals):
+            self.learnings.forget_ours()
+        for put_back in reversed(self.switches.to_put_back.values()):
+            with _noting(refusals):
+                put_back()
         if refusals:
             raise Broken("The scenario could not be undone.", details=refusals)
 

@@ -33,10 +33,10 @@ class HubTeams:
     def collaborate(self, brief: Brief, *, elsewhere: bool = False) -> HubJob:
         budgets = {"--rounds": brief.rounds, "--messages": brief.messages}
         flags = [f"{flag} {limit}" for flag, limit in budgets.items() if limit]
-        return self._start(" ".join(["/collaborate", *flags]), brief, elsewhere)
+        return self._start(" ".join(["/collaborate", *flags, *brief.options.split()]), brief, elsewhere)
 
     def write_runbook(self, brief: Brief, tasks: Sequence[PlannedTask], *, elsewhere: bool = False) -> HubJob:
-        # Made over its route instead of by the command, a runbook loses its first task to agents not yet listening.
+        # Made by its route instead of the command, it loses its first task to agents not yet listening.
         job = self._start("/runbook", brief, elsewhere)
         route = f"/api/runbooks/{quote(job.id, safe='')}"
         job.state()
@@ -62,8 +62,11 @@ class HubTeams:
             raise BadInput(
                 f'The hub has {count(len(found), "collaboration")} with the id "{identifier}".', details=shown
             )
-        room = self._rooms.enter(found[0].channel)
+        room = self.overhear(found[0].channel)
         return HubJob(self._api, found[0].id, room, room, self._visit.pulse)
+
+    def overhear(self, channel: str) -> Channel:
+        return self._rooms.enter(channel, late=True)
 
     @cached_property
     def _home(self) -> Channel:
@@ -75,7 +78,7 @@ class HubTeams:
             self._refuse_beside_strangers()
         origin = self._rooms.open([], private=False) if elsewhere else self._home
         words = [command, *(["--workspace"] if brief.source else []), *(f"@{name}" for name in brief.team)]
-        metadata = metadata_to_bind(brief.source) if brief.source else None
+        metadata = metadata_to_bind(brief.source, brief.setting) if brief.source else None
         posted = origin.post(" ".join([*words, brief.goal]), "start the collaboration", metadata)
         receipt = parse(HubReceipt, posted.receipt)
         if not (receipt.collaboration_id and receipt.collaboration_channel):

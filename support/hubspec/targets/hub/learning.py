@@ -1,0 +1,141 @@
+"""The hub's learnings. Under an API key all scenarios are one user, so this one keeps to those it made."""
+
+from collections.abc import Sequence
+from typing import Any
+from urllib.parse import quote
+
+from hubspec.conversation import Message
+from hubspec.errors import Broken, Failed, Refused
+from hubspec.targets.hub.api import Api
+from hubspec.targets.hub.rooms import HubRooms
+from hubspec.targets.hub.switches import HubSwitches
+from hubspec.targets.hub.wire import Shape, parse, parse_all
+from hubspec.targets.learning import Imported, Learning, Proposal, Reach, Tuning
+from hubspec.text.wording import shorten
+
+ROUTE = "/api/learnings"
+
+
+class HubLearning(Shape):
+    id: str
+    content: str
+
+
+class HubSearch(Shape):
+    count: int
+    results: list[HubLearning] = []
+
+
+class HubExport(Shape):
+    entries: list[dict[str, Any]] = []
+
+
+class HubImport(Shape):
+    added: int
+    skipped: int
+
+
+class HubAction(Shape):
+    type: str = ""
+    agent_name: str = ""
+    draft: str = ""
+
+
+class HubExpert(Shape):
+    ready: bool
+    suggested_ollama_tag: str = ""
+
+
+class HubLearnings:
+    def __init__(self, api: Api, rooms: HubRooms, switches: HubSwitches) -> None:
+        self.taught: set[str] = set()
+        self._api, self._rooms, self._switches = api, rooms, switches
+        self._older: set[str] | None = None
+        self._bundle: Any = None
+
+    def enable_pack(self, pack: str) -> None:
+        self._switches.enable_pack(pack)
+
+    def set_learning(self, *, on: bool) -> None:
+        self._switches.set_learning(on=on)
+        if on:
+            self._older_ids()  # now, so that one which the hub saves unasked counts as new
+
+    def save(self, text: str, category: str | None, reach: Reach) -> None:
+        agent, older = self._rooms.online[reach.agent or ""], self._older_ids()
+        body = {"agent_name": agent.name, "agent_type": agent.type, "content": text, **self._filters(reach)}
+        self.taught.add(text.strip())
+        saved = self._ask("save the learning", "POST", "", body | {"category": category or "preference"})
+        if parse(HubLearning, saved).id in older:
+            raise Broken(
+                f'The hub had the learning "{shorten(text, 60)}" before this scenario began.',
+                cure="Delete it there, or teach something else.",
+            )
+
+    def listed(self, reach: Reach) -> Sequence[Learning]:
+        return self._new(
+            parse_all(HubLearning, self._ask("list learnings", "GET", "", **self._filters(reach)))
+        )
+
+    def search(self, words: str, reach: Reach) -> Sequence[Learning]:
+        answer = self._ask("search learnings", "GET", "/query", q=words, **self._filters(reach))
+        return self._new(parse(HubSearch, answer).results)
+
+    def forget(self, learning: Learning) -> None:
+        self._ask("forget the learning", "DELETE", f"/{quote(learning.id, safe='')}")
+
+    def export(self) -> Sequence[Learning]:
+        older, bundle = self._older_ids(), self._ask("export learnings", "POST", "/export", {})
+        entries = [each for each in parse(HubExport, bundle).entries if each.get("id") not in older]
+        self._bundle = bundle | {"entries": entries}
+        return self._new(parse_all(HubLearning, entries))
+
+    def import_again(self) -> Imported:
+        if self._bundle is None:
+            raise Failed("Nothing has been exported, so there is nothing to import.")
+        answer = parse(HubImport, self._ask("import learnings", "POST", "/import", self._bundle))
+        return Imported(answer.added, answer.skipped)
+
+    def proposal_in(self, message: Message) -> Proposal | None:
+        action = parse(HubAction, message.metadata.get("client_action") or {})
+        return Proposal(action.agent_name, action.draft) if action.type == "learning_proposal" else None
+
+    def tuning(self, agent: str) -> Tuning:
+        answer = self._api.get("/api/lora/train/expert-context", agent_id=self._rooms.online[agent].id)
+        expert = parse(HubExpert, answer)
+        return Tuning(expert.ready, expert.suggested_ollama_tag)
+
+    def forget_ours(self) -> None:
+        """Found by their text, since an import gives them new ids."""
+        if not self.taught:
+            return
+        if "personal learning" in self._switches.to_put_back:
+            self._switches.set_learning(on=True)  # the scenario may have ended with it off
+        for learning in self.listed(Reach()):
+            if learning.text.strip() in self.taught:
+                self.forget(learning)
+
+    def _filters(self, reach: Reach) -> dict[str, str]:
+        agent = self._rooms.online[reach.agent].id if reach.agent else None
+        filters = {"agent_id": agent, "scope": reach.scope, "collaboration_id": reach.collaboration}
+        return {name: value for name, value in filters.items() if value}
+
+    def _older_ids(self) -> set[str]:
+        if self._older is None:
+            self._older = {each.id for each in parse_all(HubLearning, self._ask("list learnings", "GET", ""))}
+        return self._older
+
+    def _new(self, learnings: Sequence[HubLearning]) -> list[Learning]:
+        return [Learning(each.id, each.content) for each in learnings if each.id not in self._older_ids()]
+
+    def _ask(self, doing: str, method: str, path: str, body: Any = None, **params: str) -> Any:
+        """Here 403 is no fault of the login: it is how the hub says that learning is off."""
+        response = self._api.request(method, ROUTE + path, body, **params)
+        if response.status in (400, 403, 409):
+            raise Refused(f"The hub refused to {doing}", reason=shorten(response.text, 300))
+        if not response.ok:
+            raise Broken(
+                f"{response.source} answered HTTP {response.status}: {shorten(response.text, 300)}",
+                cure='If this release has no learnings, add "learning" to `lacks` in the profile.',
+            )
+        return response.json() if response.content else None
