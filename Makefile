@@ -1,6 +1,10 @@
 # Every target sets up .venv first. All it takes is Python 3.11 or later.
 
 PYTHON ?= python3
+
+# Without cached bytecode, every start of behave takes twice as long.
+unexport PYTHONDONTWRITEBYTECODE
+
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
@@ -45,7 +49,7 @@ collab-smoke: .venv/runtime
 	$(BIN)/behave features/smoke $(strip $(OPTIONS))
 
 collab-scenario-matrix: .venv/runtime
-	$(BIN)/hubspec matrix
+	$(BIN)/hubspec matrix -- --tags "@$${SCENARIO:-planning-two-agent}"
 
 debug-collab: .venv/runtime
 	$(BIN)/hubspec watch "$${COLAB:?Give the id, as in make debug-collab COLAB=1a2b3c4d}" \
@@ -53,11 +57,11 @@ debug-collab: .venv/runtime
 		$(if $(NEURAL_JUNKIE_HUB_URL),--url "$$NEURAL_JUNKIE_HUB_URL")
 
 live: .venv/runtime
-	$(BIN)/hubspec doctor --profile live
-	$(BIN)/behave features/chat -D profile=live $(SELECTION)
+	$(BIN)/hubspec doctor --profile "$${PROFILE:-live}" $(if $(NEURAL_JUNKIE_HUB_URL),--url "$$NEURAL_JUNKIE_HUB_URL")
+	$(BIN)/behave features/chat $(strip $(if $(PROFILE),,-D profile=live) $(SELECTION) $(OPTIONS))
 
 test-live: .venv/development
-	$(BIN)/pytest -m real_model
+	$(BIN)/pytest tests/real_model -m real_model
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "hubspec needs Python 3.11 or later: make PYTHON=...")'

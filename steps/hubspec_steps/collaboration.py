@@ -12,13 +12,12 @@ from hubspec.profiles import Need
 from hubspec.scene import Scene
 from hubspec.scene.progress import Progress
 from hubspec.targets.capabilities import PlannedTask
-from hubspec.vocabulary import Table, choice, columns, given, parameter, subject, then, when
+from hubspec.vocabulary import Table, choice, columns, given, subject, then, when
 
 TEAMWORK = [Need.COLLABORATION]
 A_SLOT = [Need.COLLABORATION, Need.EXCLUSIVE]
 
 choice("phase", {phase.value: phase for phase in Phase})
-parameter("limit", r"[1-9]\d*", lambda digits, _: int(digits))
 
 
 def _runbook(table: Table) -> list[PlannedTask]:

@@ -5,7 +5,7 @@ from hubspec.scene import Scene
 from hubspec.vocabulary import when
 
 
-@when("a user who {string} talks for up to {int} turn(s)", needs=[Need.CHAT, Need.SIMULATED_USER])
+@when("a user who {string} talks for up to {limit} turn(s)", needs=[Need.CHAT, Need.SIMULATED_USER])
 def user_talks(scene: Scene, who: str, turns: int) -> None:
     """A model writes my messages until it is done or out of turns. Then check `the reply` or `every reply`.
 

@@ -20,7 +20,7 @@ class _Table(Settings):
 
 
 @dataclass(frozen=True)
-class _Entry:
+class Entry:
     texts: tuple[str, ...]
     patterns: tuple[Pattern, ...]
 
@@ -30,12 +30,12 @@ class _Entry:
 
 
 def is_free_of(name: str, project: Project) -> TextCheck:
-    entries = _glossary(project)
-    if fold(name) not in entries:
-        raise BadInput(f'{FILE} has no entry "{name}". {suggest(name, entries)}')
+    known = entries(project)
+    if fold(name) not in known:
+        raise BadInput(f'{FILE} has no entry "{name}". {suggest(name, known)}')
 
     def examine(text: str) -> Finding:
-        if quote := entries[fold(name)].find(text):
+        if quote := known[fold(name)].find(text):
             return Finding(False, f'contains "{shorten(quote, 60)}" ({name}, {FILE})', quote)
         return Finding(True, f"is free of {name}")
 
@@ -43,14 +43,14 @@ def is_free_of(name: str, project: Project) -> TextCheck:
 
 
 @cache
-def _glossary(project: Project) -> dict[str, _Entry]:
-    entries: dict[str, _Entry] = {}
+def entries(project: Project) -> dict[str, Entry]:
+    found: dict[str, Entry] = {}
     for path in dict.fromkeys((STARTER / FILE, project.root / FILE)):
         for name, data in read_toml(path).items() if path.is_file() else ():
             table = validate(_Table, data, FILE, table=name)
             if not (table.contains or table.matches) or not all(map(fold, table.contains)):
                 raise BadInput(f'{FILE}: "{name}" needs some text under "contains" or "matches".')
-            earlier = entries.get(fold(name), _Entry((), ()))
+            earlier = found.get(fold(name), Entry((), ()))
             patterns = map(Pattern.checked, table.matches)
-            entries[fold(name)] = _Entry((*earlier.texts, *table.contains), (*earlier.patterns, *patterns))
-    return entries
+            found[fold(name)] = Entry((*earlier.texts, *table.contains), (*earlier.patterns, *patterns))
+    return found

@@ -1,27 +1,18 @@
 """Look at a collaboration that was kept, and follow it. Nothing here writes to the hub."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from hubspec.conversation import Collaboration
-from hubspec.errors import BadInput
-from hubspec.profiles import ModelSettings, Options, Project, load_profile
-from hubspec.scene import Scene, Stage
+from hubspec.profiles import Options, Project, load_profile
+from hubspec.scene import Scene
 from hubspec.scene.diagnosis import as_line, diagnose, standing
+from hubspec.scene.spectator import spectate
 from hubspec.targets.capabilities import Job, Spectating
 
 
 def watch(identifier: str, options: Options, project: Project, *, follow: bool) -> Iterator[str]:
     """Lines to show. With `follow`, they go on until the collaboration ends."""
-    profile = load_profile(options.profile, project, url=options.url)
-    if profile.is_launched:
-        raise BadInput(
-            f'The profile "{profile.name}" launches a new hub, which has no collaborations.',
-            cure="Give the address of the running one with --url.",
-        )
-    # Without a stand-in, whose port the run that is being watched may hold.
-    spectator = profile.model_copy(update={"model": ModelSettings()})
-    with Stage(spectator, project, replace(options, keep=True)) as stage, stage.open_scene("watch") as scene:
+    with spectate(load_profile(options.profile, project, url=options.url), project) as scene:
         job = scene.capability(Spectating).observe(identifier)
         state = job.state()
         yield from diagnose(job.room.read(), [state])

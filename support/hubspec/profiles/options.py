@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from hubspec.errors import BadInput
+from hubspec.profiles.project import Project
 
 
 def _switch(text: str) -> bool:
@@ -65,9 +66,10 @@ class Options:
     cluster: str | None = None
 
     @classmethod
-    def read(cls, defines: Mapping[str, str]) -> Self:
+    def read(cls, defines: Mapping[str, str], project: Project | None = None) -> Self:
         """A define wins over the environment. Names that are not ours are left to the user's own steps."""
-        values = {}
+        own_default = (project or Project.around()).root / "profiles/default.toml"
+        values: dict[str, Any] = {"profile": "default"} if own_default.is_file() else {}
         for name, reader in READERS.items():
             variable = f"HUBSPEC_{name.upper()}"
             text = str(defines.get(name, os.environ.get(variable, ""))).strip()

@@ -54,7 +54,7 @@ class ModelSettings(Settings):
     mode: Literal["scripted", "live", "record", "replay"] = "live"
     script: str = "default"
     """A name in fixtures/scripts, or a path. In every mode it says how to tell agent and stage."""
-    port: int | None = Field(None, ge=1, le=65535)
+    port: int | None = Field(default=None, ge=1, le=65535)
     """Where the stand-in listens, for an attached target that was pointed at it."""
     kind: Literal["ollama", "openai"] = "ollama"
     url: Address | None = None
@@ -76,7 +76,7 @@ class HelperModel(Settings):
     url: Address | None = None
     model: str
     api_key: str = ""
-    votes: int = Field(1, ge=1, le=15)
+    votes: int = Field(default=1, ge=1, le=15)
 
 
 class Timeouts(Settings):

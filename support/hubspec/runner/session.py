@@ -33,7 +33,7 @@ def run_suite(config: Any, started: float) -> int:
         load_code(config, project)
         Formatters(config, []).close()
         return 0
-    setup = set_up(config, project, Options.read(config.userdata))
+    setup = set_up(config, project, Options.read(config.userdata, project))
     plan = make_plan(setup)
     formatters = Formatters(config, plan.cases)
     console = masked(sys.stderr if formatters.owns_stdout else sys.stdout)

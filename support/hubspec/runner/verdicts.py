@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from hubspec.results import Attempt, Outcome, ScenarioResult, Verdict
 from hubspec.results.trials import decide_rows
+from hubspec.results.unstable_judge import naming_unstable_judge
 from hubspec.runner.formatters import Formatters
 from hubspec.runner.known import Expectation, judge
 from hubspec.runner.loading import Case
@@ -35,6 +36,7 @@ class Verdicts:
         unit = self._units[case.info.id]
         if verdict.outcome is not Outcome.NOT_RUN and unit.rows_must_pass is None:
             verdict = judge(verdict, attempts, self._expected.get(case.info.id, []))
+            verdict = naming_unstable_judge(verdict, attempts)
         if unit.rows_must_pass is None:
             self._formatters.add(case, verdict, attempts)
             self._publish(ScenarioResult(case.info, verdict, attempts))

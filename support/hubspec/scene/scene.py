@@ -49,6 +49,7 @@ class Scene:
         self._driver = driver
         self._parts: dict[object, Any] = {}
         self._last_action = 0
+        self._is_closing = False
 
         self.waiting = Waiting(self)
         self.cast = Cast(self)
@@ -146,6 +147,7 @@ class Scene:
                 steps.enter_context(self.cleanups)
                 self.transcript.collaborations = self.team.last_seen()
                 self.transcript.files = self.workspace.delivered()
+                self._is_closing = True
         except Broken as error:
             self.stage.spoil()
             raise self.stage.explain(error) if isinstance(error, Unreachable) else error from None
@@ -155,6 +157,8 @@ class Scene:
         return "session" in vars(self)
 
     def _record(self, message: Message) -> None:
+        if self._is_closing:  # clean-up is not part of the conversation
+            return
         if len(self.transcript.messages) >= TRANSCRIPT_MESSAGES:
             raise OverLimit(f"The scenario went past the limit of {TRANSCRIPT_MESSAGES:,} messages.")
         self.transcript.messages.append(message)

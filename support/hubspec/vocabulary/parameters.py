@@ -109,6 +109,7 @@ _LIST = rf"{re.escape(COLUMN)}|{QUOTE}(?:(?:, ?|,? (?:and|or|nor) ){QUOTE})*"
 
 parameter("string")
 parameter("int", r"-?\d+", _whole_number)
+parameter("limit", r"[1-9]\d*", _whole_number)
 parameter("pattern", QUOTE, lambda token, quotes: Pattern.checked(quotes.text(token)))
 parameter("agent", NAME, lambda token, quotes: quotes.name(token))
 parameter("agents", rf"{NAME}(?:(?:,? and |, ?){NAME})*", _names)

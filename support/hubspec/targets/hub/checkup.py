@@ -63,7 +63,9 @@ class Checkup:
     def _hear_frame(self) -> str:
         feed = self._channel.feed
         if not (
-            feed.is_live and wait_for(lambda: feed.changes, FRAME_SECONDS, self._visit.pulse) and feed.is_live
+            feed.is_live
+            and wait_for(lambda: feed.changes > 0, FRAME_SECONDS, self._visit.pulse)
+            and feed.is_live
         ):
             raise Broken(
                 "The WebSocket is refused, or announces nothing. Scenarios will poll, which is slower.",

@@ -40,6 +40,7 @@ class Freshness:
 class History:
     def __init__(self, api: Api, channel: str, feed: Feed, on_message: Callable[[Message], None]) -> None:
         self.messages: list[Message] = []
+        self.may_miss_start = False
         self.freshness = Freshness(api, feed)
         self._api, self._channel, self._feed, self._on_message = api, channel, feed, on_message
         self._seen: set[str] = set()
@@ -83,7 +84,7 @@ class History:
         return stored
 
     def _without_paging(self, window: list[Any]) -> list[Any]:
-        if self._feed.is_live and self._seen:
+        if self._feed.is_live if self._seen else self.may_miss_start:
             return [*self._feed.take_messages(), *window]
         raise Broken(
             f"More than {WINDOW} messages arrived between two readings, and this hub shows no more than that.",

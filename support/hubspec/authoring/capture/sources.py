@@ -1,0 +1,120 @@
+"""A conversation, from wherever it is."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from hubspec.conversation import Collaboration, Message, Role
+from hubspec.errors import BadInput
+from hubspec.profiles import Profile, Project
+from hubspec.results import Outcome, ScenarioResult
+from hubspec.results.record import read_run, read_transcripts
+from hubspec.scene.spectator import spectate
+from hubspec.targets.capabilities import Spectating
+from hubspec.text.folding import fold
+from hubspec.text.wording import suggest
+
+_LINE = re.compile(
+    r"\s*(?:\[?\d[\d:/. -]+(?:[AP]M)?\]?\s+)?\**(\w[\w .-]{0,30}?)\**:\**(?:\s+(.*)|$)", re.IGNORECASE
+)
+_PEOPLE = {"me", "i", "user", "you", "human", "customer"}
+
+
+@dataclass(frozen=True)
+class Captured:
+    origin: str
+    messages: Sequence[Message]
+    collaboration: Collaboration | None = None
+    offending: Sequence[str] = ()
+    """What the failing check marked, if it comes from a run."""
+    roster: Mapping[str, str] = field(default_factory=dict)
+
+    def role_of(self, agent: str) -> str:
+        """An agent's name in scenarios, so that the result runs under any profile."""
+        return next((role for role, actual in self.roster.items() if actual == agent), agent)
+
+
+def from_run(folder: Path, scenario: str | None, roster: Mapping[str, str]) -> Captured:
+    """The scenario of that name or, with none, the only one that failed."""
+    result = _choose(read_run(folder).scenarios, scenario)
+    attempts = list(zip(result.attempts, read_transcripts(folder, result), strict=True))
+    attempt, transcript = next((each for each in attempts if each[0].problems), attempts[0])
+    offending = [text for problem in attempt.problems for text in problem.offending]
+    collaboration = next(iter(transcript.collaborations), None)
+    return Captured(
+        f'a run of "{result.scenario.name}"', transcript.messages, collaboration, offending, roster
+    )
+
+
+def from_hub(
+    profile: Profile, project: Project, *, channel: str | None, collaboration: str | None
+) -> Captured:
+    with spectate(profile, project) as scene:
+        hub = scene.capability(Spectating)
+        if channel and not channel.startswith("collab-"):
+            return Captured(
+                f"the channel {channel}", list(hub.overhear(channel).read()), roster=profile.roster
+            )
+        job = hub.observe(collaboration or channel or "")
+        state = job.state()
+        return Captured(
+            f"the collaboration {state.id[:8]}", list(job.room.read()), state, roster=profile.roster
+        )
+
+
+def from_text(text: str, me: str | None, roster: Mapping[str, str]) -> Captured:
+    """`Name: text` lines. Any other line goes on with the message above it."""
+    lines = [(_LINE.fullmatch(line), line) for line in text.strip().splitlines()]
+    if not lines or lines[0][0] is None:
+        raise BadInput('The text should begin with a line such as "Me: hello".')
+    labels = Counter(found[1] for found, _ in lines if found)
+    # Inside a reply, "Note: ..." looks like a speaker too.
+    known = {*map(fold, [*roster, *roster.values(), "Assistant", me or ""]), *_PEOPLE}
+    speakers = [name for place, name in enumerate(labels) if place < 2 or fold(name) in known]
+    user = _user_among(speakers, me)
+    agents = [name for name in speakers if name != user]
+    renamed = {agents[0]: "Assistant"} if len(agents) == 1 and fold(agents[0]) not in known else {}
+    turns: list[tuple[str, list[str]]] = []
+    for found, line in lines:
+        if found and found[1] in speakers:
+            turns.append((found[1], [found[2] or ""]))
+        else:
+            turns[-1][1].append(line)
+    messages = [
+        Message(
+            str(n), renamed.get(who, who), Role.USER if who == user else Role.AGENT, "\n".join(said).strip()
+        )
+        for n, (who, said) in enumerate(turns)
+    ]
+    return Captured("pasted text", messages, roster=roster)
+
+
+def _user_among(speakers: Sequence[str], me: str | None) -> str:
+    wanted = {fold(me)} if me else _PEOPLE
+    if found := [name for name in speakers if fold(name) in wanted]:
+        return found[0]
+    if me:
+        raise BadInput(f'Nobody in the text is called "{me}". {suggest(me, speakers)}')
+    return speakers[0]
+
+
+def _choose(results: Sequence[ScenarioResult], name: str | None) -> ScenarioResult:
+    ran = [each for each in results if each.attempts]
+    failed = [each for each in ran if each.verdict.outcome is not Outcome.PASSED]
+    if name is None:
+        found = failed
+    else:
+        named = [each for each in ran if name in (each.scenario.name, each.scenario.location)]
+        found = [each for each in named if each in failed] or named
+    if len(found) == 1:
+        return found[0]
+    if name and not found:
+        raise BadInput(
+            f'The run has no scenario "{name}". {suggest(name, {each.scenario.name for each in ran})}'
+        )
+    raise BadInput(
+        f"{len(found) or 'No'} scenarios {'have that name' if name else 'failed'}. Choose one with --scenario.",
+        details=[f"{each.scenario.location}  {each.scenario.name}" for each in found],
+    )

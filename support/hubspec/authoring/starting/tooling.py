@@ -1,0 +1,43 @@
+"""The files of a new project that depend on this installation of hubspec."""
+
+import importlib
+import json
+import re
+from importlib import metadata
+
+from hubspec.vocabulary.parameters import PARAMETERS, QUOTE
+
+EXTENSION = "CucumberOpen.cucumber-official"
+
+
+def files() -> dict[str, str]:
+    return {
+        "requirements.txt": _requirements(),
+        ".vscode/settings.json": json.dumps(_editor_settings(), indent=2) + "\n",
+        ".vscode/extensions.json": json.dumps({"recommendations": [EXTENSION]}, indent=2) + "\n",
+    }
+
+
+def _requirements() -> str:
+    """hubspec is not on PyPI, where its bare name could find a stranger's package. So: where this one came from."""
+    origin = json.loads(metadata.distribution("hubspec").read_text("direct_url.json") or "{}")
+    url = re.sub(r"(?<=^https://)[^/@]*@", "", origin.get("url", ""))
+    if checkout := origin.get("vcs_info"):
+        return f"hubspec @ {checkout['vcs']}+{url}@{checkout['commit_id']}\n"
+    advice = "# CI must be able to fetch this. If it cannot, put hubspec's git URL here: hubspec @ git+https://...\n"
+    return f"{advice}hubspec @ {url}\n" if url else advice
+
+
+def _editor_settings() -> dict[str, object]:
+    importlib.import_module("hubspec_steps")  # defines the parameter types
+    ours = {name: each.regexp.replace(QUOTE, '"[^"]*"') for name, each in PARAMETERS.items()}
+    types = ours | dict.fromkeys(("subject", "check", "action"), ".+")
+    return {
+        "cucumber.features": ["features/**/*.feature"],
+        "cucumber.glue": ["steps/**/*.py", ".venv/**/site-packages/hubspec_steps/*.py"],
+        "cucumber.parameterTypes": [
+            {"name": name, "regexp": regexp}
+            for name, regexp in types.items()
+            if name not in ("string", "int")
+        ],
+    }

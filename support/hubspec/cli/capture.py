@@ -1,0 +1,56 @@
+"""hubspec capture"""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from hubspec.authoring.capture import as_feature, sources
+from hubspec.errors import BadInput
+from hubspec.profiles import Options, Project, load_profile
+from hubspec.reports.prose import visible
+from hubspec.text.decoding import decode, read_text
+
+
+def command(
+    text: Annotated[
+        Path | None, typer.Argument(help="A file of `Name: text` lines, or - to paste them.")
+    ] = None,
+    run: Annotated[Path | None, typer.Option(help="A run's folder, such as reports/latest.")] = None,
+    scenario: Annotated[str | None, typer.Option(help="In that run: a name, or FILE:LINE.")] = None,
+    channel: Annotated[str | None, typer.Option(help="A channel on a running hub.")] = None,
+    collaboration: Annotated[str | None, typer.Option(help="A collaboration on a running hub.")] = None,
+    profile: Annotated[str | None, typer.Option(help="For the hub's address and the roster.")] = None,
+    url: Annotated[str | None, typer.Option(help="The hub's address.")] = None,
+    me: Annotated[str | None, typer.Option(help="In the text, the user's name.")] = None,
+    bad: Annotated[list[str] | None, typer.Option(help="Text that should not have been said.")] = None,
+    name: Annotated[str, typer.Option(help="For the new scenario.")] = "captured-conversation",
+    to: Annotated[Path | None, typer.Option(help="The feature file to write; else it is printed.")] = None,
+) -> None:
+    """Turn a conversation that went wrong into a scenario that fails on it."""
+    if sum(source is not None for source in (text, run, channel, collaboration)) != 1:
+        raise BadInput("Give one source: a text file (or -), --run, --channel or --collaboration.")
+    project = Project.around()
+    chosen = load_profile(Options.read({"profile": profile} if profile else {}).profile, project, url=url)
+    if text:
+        pasted = decode(sys.stdin.buffer.read(), "The text") if str(text) == "-" else read_text(text)
+        captured = sources.from_text(pasted, me, chosen.roster)
+    elif run:
+        captured = sources.from_run(run, scenario, chosen.roster)
+    else:
+        captured = sources.from_hub(chosen, project, channel=channel, collaboration=collaboration)
+    _deliver(as_feature(captured, project, name=name, bad=bad or ()), to)
+
+
+def _deliver(feature: str, path: Path | None) -> None:
+    if path is None:
+        print(visible(feature) if sys.stdout.isatty() else feature, end="")
+        return
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("x", encoding="utf-8") as file:
+            file.write(feature)
+    except OSError as error:
+        raise BadInput(f"Cannot write {path}: {error.strerror}.") from None
+    print(f"Wrote {path}. Read its checks, then run: behave {path}")

@@ -1,0 +1,23 @@
+"""hubspec init"""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from hubspec.authoring.starting import KINDS, create
+
+
+def command(
+    folder: Annotated[Path, typer.Argument(metavar="DIR")],
+    kind: Annotated[str | None, typer.Option(help=f"Of your own system: {', '.join(KINDS)}.")] = None,
+    url: Annotated[str | None, typer.Option(help="Its address.")] = None,
+    model: Annotated[str, typer.Option(help="For --kind openai, the model to ask for.")] = "",
+) -> None:
+    """Make a project with scenarios to start from. No file is overwritten."""
+    for name, written in create(folder, kind, url, model).items():
+        print(f"wrote  {name}" if written else f"kept   {name} (it was there already)")
+    first = ["hubspec doctor    is it reachable?"] if kind else []
+    steps = [f"cd {shlex.quote(str(folder))}", *first, "behave            run the scenarios"]
+    print("\nNext:", *steps, "hubspec studio    write more, in a browser", sep="\n  ")

@@ -1,0 +1,91 @@
+"""`hubspec doctor`, and `hubspec watch` on a collaboration that was kept."""
+
+import json
+import re
+from itertools import takewhile
+
+import pytest
+
+from harness import Project, Reply, Server, echo_bot
+from harness.hubs import RunningHub, attach
+from hubspec import profiles
+from hubspec.experiments.doctor import examine, is_ready
+
+
+@pytest.fixture(scope="module")
+def hub(tmp_path_factory):
+    with RunningHub(Project(tmp_path_factory.mktemp("hub"))) as hub:
+        yield hub
+
+
+def doctor(project, *options):
+    ran = project.hubspec("doctor", "--json", *options)
+    return ran.code, {check["name"]: check for check in json.loads(ran.stdout)["checks"]}
+
+
+def unwell(checks):
+    return {name: check["health"] for name, check in checks.items() if check["health"] != "ok"}
+
+
+def test_the_default_profile_is_ready_also_from_python(tmp_path):
+    checks = examine(profiles.Options(), profiles.Project(tmp_path))
+    assert is_ready(checks)
+    assert {"credentials", "persistence", "socket", "debug route", "roster", "model"} <= {
+        check.name for check in checks if check.health == "ok"
+    }
+
+
+def test_each_problem_comes_with_its_cure(hub, tmp_path):
+    project = Project(tmp_path)
+    with Server(lambda request: Reply("", 404) if "/debug/" in request.path else hub.relay(request)) as proxy:
+        attach(project, proxy.url)
+        project.profile("typo", 'extends = "attached"\n[roster]\nBackend = "BackendEnginer"')
+        code, checks = doctor(project, "--profile", "typo")
+    assert (code, unwell(checks)) == (1, {"socket": "warning", "debug route": "failed", "roster": "failed"})
+    assert "NEURAL_JUNKIE_DEBUG=1" in checks["debug route"]["cure"]
+    assert 'Did you mean "BackendEngineer"?' in checks["roster"]["finding"]
+
+
+def test_a_hub_that_forgets_is_found_out(hub, tmp_path):
+    project = Project(tmp_path)
+    with Server(lambda request: [] if request.path == "/api/channels" else hub.relay(request)) as proxy:
+        attach(project, proxy.url)
+        _, checks = doctor(project)
+    assert checks["persistence"]["health"] == "failed"
+
+
+def test_it_cleans_up_unless_told_to_keep(hub, tmp_path):
+    def custom_channels():
+        return {each["name"] for each in hub.call("GET", "/api/channels") if each["type"] == "custom"}
+
+    project, before = Project(tmp_path), custom_channels()
+    attach(project, hub.url)
+    assert (doctor(project)[0], custom_channels()) == (0, before)
+    _, checks = doctor(project, "--keep")
+    [kept] = custom_channels() - before
+    assert kept in checks["clean-up"]["finding"]
+
+
+def test_a_judge_that_is_no_judge_and_a_key_that_is_refused(tmp_path):
+    project = Project(tmp_path)
+    with Server(lambda request: Reply("no", 401)) as bot, Server(echo_bot) as judge:
+        project.bot(bot.url, f'[judge]\nkind = "openai"\nurl = "{judge.url}/v1"\nmodel = "echo"')
+        code, checks = doctor(project)
+    assert (code, checks["model"]["health"], checks["judge"]["health"]) == (1, "failed", "failed")
+    assert "key" in checks["model"]["cure"]
+
+
+def test_watch_shows_a_kept_collaboration_follows_it_and_only_reads(hub, tmp_path):
+    project = Project(tmp_path)
+    steps = 'Given a team of Architect and Backend\nWhen I ask the team to "design a cache"\nThen the recap is posted'
+    project.feature("kept", f"Scenario: Kept\n{steps}")
+    attach(project, hub.url)
+    [kept] = re.findall(r"Kept the collaboration ([\w-]+)", project.behave("-D", "keep=1").output)
+    with Server(hub.relay) as proxy:
+        watching = project.start("hubspec", "watch", kept[:8], "--url", proxy.url)
+        before = "".join(takewhile(lambda line: not line.startswith("Following"), watching.stdout))
+        hub.call("POST", "/api/send", json={"channel": "general", "content": f"/cancel-plan {kept}"})
+        after = watching.finish()
+    assert "Silent:    nobody" in before
+    assert (after.code, "-- cancelled --" in after.stdout) == (0, True)
+    assert {each.path for each in proxy.requests if each.method != "GET"} == {"/api/auth/session"}
