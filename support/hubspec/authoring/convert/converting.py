@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from hubspec.authoring.checking import check_text
 from hubspec.authoring.convert.draft import Draft
 from hubspec.authoring.convert.fields import Fields
 from hubspec.authoring.convert.formats import format_of
@@ -22,6 +23,8 @@ class Conversion:
     notes: Sequence[str] = ()
     refusal: str = ""
     """Why nothing was written."""
+    faults: Sequence[str] = ()
+    """Why behave would not load what was written."""
 
 
 def convert_files(paths: Sequence[Path], folder: Path) -> Iterator[Conversion]:
@@ -46,10 +49,12 @@ def _convert(source: Path, feature: Path, project: Project) -> Conversion:
         convert(fields, draft)
         draft.note_unknown(fields)
         data_files = {feature.with_name(name): text for name, text in draft.data_files.items()}
-        _write({**data_files, feature: draft.text()})
+        text = draft.text()
+        _write({**data_files, feature: text})
+        faults = [str(finding) for finding in check_text(project, text, feature.resolve())]
     except BadInput as error:
         return Conversion(source, feature, refusal=str(error))
-    return Conversion(source, feature, draft.notes)
+    return Conversion(source, feature, draft.notes, faults=faults)
 
 
 def _read_json(source: Path) -> Any:

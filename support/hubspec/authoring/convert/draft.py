@@ -1,6 +1,7 @@
 """A feature file in the making: one scenario, the notes on what it leaves out, and its data files."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from hubspec.authoring.convert import gherkin
@@ -23,13 +24,24 @@ class Draft:
         self.name = source.stem
         self.description = ""
         self.tags: list[str] = []
+        self.last_step = ""
         self.notes: list[str] = []
         self.data_files: dict[str, str] = {}
         self._lines: list[str] = []
         self._keywords: list[str] = []
+        self._is_leaving_out = False
+
+    def __len__(self) -> int:
+        """The scenario's lines so far, comments included."""
+        return len(self._lines)
 
     def given(self, wording: str, *values: Value, table: Rows = ()) -> None:
         self._add("Given", gherkin.step(wording, values, table))
+
+    def arrange(self, wording: str, *values: Value, table: Rows = ()) -> None:
+        """A Given while nothing has happened yet, and a When after that."""
+        add = self.given if set(self._keywords) <= {"Given"} else self.when
+        add(wording, *values, table=table)
 
     def when(self, wording: str, *values: Value, table: Rows = ()) -> None:
         self._add("When", gherkin.step(wording, values, table))
@@ -43,6 +55,17 @@ class Draft:
         """Say what was left out or changed: in a comment at this place, and in the summary."""
         self.notes.append(gherkin.one_line(text))
         self._lines += gherkin.comment(text)
+
+    @contextmanager
+    def leaving_out(self, what: str | None) -> Iterator[None]:
+        """Steps written inside become comments, ready to be taken up. With None, they count as usual."""
+        outer = self._is_leaving_out
+        if what and not outer:
+            self.notes.append(f"Not carried over: {what}.")
+            self._lines += gherkin.comment(f"Not carried over: {what}. To require it:")
+            self._is_leaving_out = True
+        yield
+        self._is_leaving_out = outer
 
     def note_unknown(self, fields: Fields) -> None:
         for sentence in fields.unknown():
@@ -78,8 +101,12 @@ class Draft:
         return "\n".join(lines) + "\n"
 
     def _add(self, keyword: str, lines: list[str]) -> None:
+        if self._is_leaving_out:
+            self._lines += [f"#   {line}".rstrip() for line in (f"{keyword} {lines[0]}", *lines[1:])]
+            return
         shown = "And" if self._keywords[-1:] == [keyword] else keyword
         self._keywords.append(keyword)
+        self.last_step = lines[0]
         self._lines += [f"{shown} {lines[0]}", *lines[1:]]
 
 

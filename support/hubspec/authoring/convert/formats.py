@@ -7,6 +7,7 @@ from typing import Any
 from hubspec.authoring.convert import honcho
 from hubspec.authoring.convert.draft import Draft
 from hubspec.authoring.convert.fields import Fields
+from hubspec.authoring.convert.neural_junkie import chat, collab, learning, shapes
 from hubspec.errors import BadInput
 from hubspec.text.wording import join
 
@@ -20,6 +21,9 @@ class Format:
 
 FORMATS: tuple[Format, ...] = (
     Format("Honcho's unified tests", honcho.recognises, honcho.convert),
+    Format("Neural Junkie's learning", shapes.is_learning, learning.convert),
+    Format("collab", shapes.is_collab, collab.convert),
+    Format("chat scenarios", shapes.is_chat, chat.convert),
 )
 """The first that recognises a file converts it."""
 

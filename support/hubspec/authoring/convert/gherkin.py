@@ -69,16 +69,17 @@ def step(wording: str, values: Sequence[Value], table: Rows = ()) -> list[str]:
         raise BadInput("A text holds a NUL, a carriage return or half a character, which no step can.")
     spelled = [_inline(value) for value in values]
     below = _table(table) if table else []
-    if not below and (index := _too_big(values, spelled, len(wording))) is not None:
-        below, spelled[index] = _block(values[index]), ""
+    moved = None if below else _too_big(wording, values, spelled)
+    if moved is not None:
+        below, spelled[moved] = _block(values[moved]), ""
     first, *others = wording.split("{}")
     line = first
-    for value, words, following in zip(values, spelled, others, strict=True):
+    for index, (value, words, following) in enumerate(zip(values, spelled, others, strict=True)):
         if words is None:
             raise BadInput(
                 f'The text "{shorten(" ".join(_texts(value)), 60)}" cannot be written in this step.'
             )
-        line = (line + words if words else line.rstrip()) + following
+        line = (line.rstrip() if index == moved else line + words) + following
     return [line + ":", *(f"  {each}" if each else "" for each in below)] if below else [line]
 
 
@@ -134,13 +135,16 @@ def _inline(value: Value) -> str | None:
     return join(quoted, value.joined_by) if isinstance(value, Items) else quoted[0]
 
 
-def _too_big(values: Sequence[Value], spelled: Sequence[str | None], wording: int) -> int | None:
+def _too_big(wording: str, values: Sequence[Value], spelled: Sequence[str | None]) -> int | None:
     """Which value goes below the step: one that must, or else one that makes the line hard to read."""
     if None in spelled:
         return spelled.index(None)
-    if wording + sum(len(words or "") for words in spelled) <= WIDTH:
+    if len(wording) + sum(len(words or "") for words in spelled) <= WIDTH:
         return None
-    longest = max(range(len(values)), key=lambda index: len(spelled[index] or ""), default=None)
+    # A table stands for a list only at the end of a step.
+    last = len(values) - 1 if wording.endswith("{}") else None
+    movable = [index for index, value in enumerate(values) if isinstance(value, str) or index == last]
+    longest = max(movable, key=lambda index: len(spelled[index] or ""), default=None)
     if longest is None or any(text != text.strip() for text in _texts(values[longest])):
         return None
     value = values[longest]
