@@ -22,6 +22,11 @@ def history(arguments):
     ]
 
 
+def ollama(chat):
+    """An Ollama that has every model, and answers calls with `chat`."""
+    return Server(lambda request: chat(request) if request.path == "/api/chat" else {"models": []})
+
+
 def test_an_ollama_target_reaches_an_openai_model(start):
     with Server(lambda request: completion(request, "<think>hm</think>Hi")) as real:
         model = start(
@@ -51,11 +56,11 @@ def test_an_openai_target_reaches_an_ollama_model(start):
         "thinking": "hm",
         "tool_calls": [{"function": {"name": "look", "arguments": {"at": 2}}}],
     }
-    with Server(lambda request: {"message": message, "done": True}) as real:
+    with ollama(lambda request: {"message": message, "done": True}) as real:
         model = start(mode="live", url=real.url, options={"max_tokens": 5, "think": True})
         said = model.complete(history('{"at": 1}'), "openai", temperature=0, max_tokens=99, stop="x")
-    sent = real.requests[0].json
-    assert (sent["model"], sent["think"]) == ("asked-for", True)
+    sent = real.requests[-1].json
+    assert (sent["model"], sent["think"], sent["stream"]) == ("asked-for", True, True)
     assert sent["options"] == {"temperature": 0, "num_predict": 5, "stop": ["x"]}
     assert sent["messages"][1]["tool_calls"][0]["function"]["arguments"] == {"at": 1}
     assert sent["messages"][2]["tool_name"] == "look"
@@ -71,7 +76,7 @@ def test_an_openai_target_reaches_an_ollama_model(start):
     ],
 )
 def test_a_real_model_that_fails_breaks_the_scenario_and_is_not_recorded(start, tmp_path, reply, words):
-    with Server(lambda request: reply) as real:
+    with ollama(lambda request: reply) as real:
         model = start(mode="record", url=real.url)
         take = model.begin()
         assert model.send("hi").status == 500
@@ -84,7 +89,7 @@ def test_a_real_model_that_fails_breaks_the_scenario_and_is_not_recorded(start, 
 def test_a_real_model_that_is_down_breaks_the_scenario(start):
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
-        model = start(mode="live", url=f"http://127.0.0.1:{deaf.getsockname()[1]}")
+        model = start(mode="live", kind="openai", url=f"http://127.0.0.1:{deaf.getsockname()[1]}")
         take = model.begin()
         model.send("hi")
     with pytest.raises(Broken, match="refused the connection"):
@@ -92,7 +97,7 @@ def test_a_real_model_that_is_down_breaks_the_scenario(start):
 
 
 def test_a_request_that_the_real_model_refuses_is_the_targets_own_affair(start):
-    with Server(lambda request: Reply({"error": "does not support tools"}, 400)) as real:
+    with ollama(lambda request: Reply({"error": "does not support tools"}, 400)) as real:
         model = start(mode="live", url=real.url)
         take = model.begin()
         response = model.send("hi")
@@ -196,11 +201,11 @@ def test_the_other_agent_may_open_and_each_may_react_once_more(record, prompts):
 
 def test_a_call_that_the_scenario_did_not_wait_for_stays_unanswered(start):
     over = threading.Event()
-    with Server(lambda request: over.wait() and None) as real:
+    with ollama(lambda request: over.wait() and None) as real:
         model = start(mode="record", url=real.url)
         take = model.begin()
         model.send_later("hello")
-        wait_until(lambda: real.requests)
+        wait_until(lambda: real.requests[-1].path == "/api/chat")
         take.end()
         over.set()
     model = start(mode="replay")

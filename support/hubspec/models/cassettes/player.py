@@ -12,7 +12,7 @@ from hubspec.models.cassettes.shelf import HOW_TO_RECORD, Shelf
 from hubspec.models.cassettes.steadying import rename, steady, steady_entries
 from hubspec.models.exchange import Answer, Question
 from hubspec.models.scripts import Reading, Script, patterns
-from hubspec.text.wording import shorten
+from hubspec.text.wording import count, shorten
 
 _SIMILAR = 0.5
 """The share of words that two messages have in common, from which one counts as the other, reworded."""
@@ -25,6 +25,7 @@ class Player:
     def __init__(self, shelf: Shelf, key: str, script: Script) -> None:
         self.notes: list[str] = []
         self._hints = script.replay
+        self._background = {stage.name for stage in script.stages if stage.background}
         self._name = shelf.project.show(shelf.path(key))
         self._cassette = shelf.load(key)
         self._recorded = self._cassette.calls if self._cassette else ()
@@ -71,6 +72,14 @@ class Player:
                 "\n".join([f"The prompt of {question} has drifted from {self._name}:", *changes])
             )
         return self._answer(recording, question, markers)
+
+    def left_over(self) -> list[str]:
+        """A note if the target stopped short of the recording, which may be why the verdict is another."""
+        missed = [each for each in self._unplayed if each.reply and each.stage not in self._background]
+        if not missed:
+            return []
+        heading = f"The target did not make {count(len(missed), 'call')} recorded in {self._name}:"
+        return ["\n".join([heading, *(f"  {_describe(each)}" for each in missed[:3])])]
 
     def _extra_turn(self, question: Question, message: list[str]) -> Recording:
         """Whether an agent gets to react to a teammate's last words is a race inside the hub.
@@ -137,15 +146,16 @@ class Player:
     def _not_recorded(self, question: Question) -> Broken:
         if self._cassette is None:
             return Broken(f"This scenario was not recorded: there is no {self._name}.", cure=HOW_TO_RECORD)
-        left = (
-            f'Not played yet: {each.agent} {each.stage}, "{shorten(" ".join(each.message), 80)}"'
-            for each in self._unplayed[:3]
-        )
+        left = (f"Not played yet: {_describe(each)}" for each in self._unplayed[:3])
         return Broken(
             f"The target made a call that was not recorded in {self._name}: {question}.",
             details=[f'It asks: "{shorten(question.message)}"', *left],
             cure=HOW_TO_RECORD,
         )
+
+
+def _describe(recording: Recording) -> str:
+    return f'{recording.agent} {recording.stage}, "{shorten(" ".join(recording.message), 80)}"'
 
 
 def _similarity(one: list[str], other: list[str]) -> float:

@@ -33,9 +33,8 @@ _CURES = {
 class Relay:
     def __init__(self, settings: ModelSettings) -> None:
         self._settings = settings
-        self._url = _endpoint(settings)
-        keep_secret(settings.api_key)
-        self._headers = {"authorization": f"Bearer {settings.api_key}"} if settings.api_key else {}
+        self._url = endpoint(settings)
+        self._headers = credentials(settings)
 
     async def ask(self, prompt: Prompt) -> Answer:
         """Raises Broken if the model gives no answer. Cancelling drops a stream, which stops the model."""
@@ -65,9 +64,12 @@ class Relay:
             http.stream("POST", self._url, json=body) as stream,
         ):
             if not stream.ok:
-                return _refusal(stream.read())
+                response = stream.read()
+                if response.status not in _BAD_REQUEST:
+                    raise refused(response)
+                return Answer(mask(_reason(response)), status=response.status)
             try:
-                if prompt.stream:
+                if body["stream"]:
                     said = wire.read_stream(takewhile(lambda _: not dropped.is_set(), stream.chunks))
                 else:
                     said = wire.read_completion(stream.read().json())
@@ -78,24 +80,30 @@ class Relay:
         return Answer(said.written, thinking, said.tool_calls, cut_short=said.finish_reason == "length")
 
 
-def _endpoint(settings: ModelSettings) -> str:
+def endpoint(settings: ModelSettings, ollama_route: str = "chat") -> str:
     address = urlsplit(settings.url or "")
     path = address.path.rstrip("/")
     if settings.kind == "ollama":
-        path = path.removesuffix("/api/chat").removesuffix("/v1") + "/api/chat"
+        path = path.removesuffix("/api/chat").removesuffix("/v1") + f"/api/{ollama_route}"
     else:
         path = (path.removesuffix("/chat/completions") or "/v1") + "/chat/completions"
     return address._replace(path=path).geturl()
 
 
-def _refusal(response: Response) -> Answer:
-    try:
-        reason = error_text(response.json()) or response.text
-    except Unreadable:
-        reason = response.text
-    if response.status in _BAD_REQUEST:
-        return Answer(mask(reason), status=response.status)
-    raise Broken(
-        f'{response.source} answered HTTP {response.status}: "{shorten(reason)}".',
+def credentials(settings: ModelSettings) -> dict[str, str]:
+    keep_secret(settings.api_key)
+    return {"authorization": f"Bearer {settings.api_key}"} if settings.api_key else {}
+
+
+def refused(response: Response) -> Broken:
+    return Broken(
+        f'{response.source} answered HTTP {response.status}: "{shorten(_reason(response))}".',
         cure=_CURES.get(response.status, ""),
     )
+
+
+def _reason(response: Response) -> str:
+    try:
+        return error_text(response.json()) or response.text
+    except Unreadable:
+        return response.text

@@ -33,10 +33,15 @@ class StandIn:
         return self._server.url
 
     def start(self) -> None:
+        """Raises Broken if the Ollama that is to answer is not ready."""
         from hubspec.models.standin.answering import Answering
         from hubspec.models.standin.routes import application
         from hubspec.models.standin.server import Server
 
+        if self._settings.mode in ("live", "record") and self._settings.kind == "ollama":
+            from hubspec.models.standin.availability import check_ollama
+
+            check_ollama(self._settings)
         answering = Answering(self._settings, self._script, self._takes)
         models = dict.fromkeys(filter(None, ("stand-in", self._settings.model, *self._script.models)))
         self._server = Server(application(answering, list(models)), self._settings.port)

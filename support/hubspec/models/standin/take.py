@@ -108,7 +108,12 @@ class Take:
 
     @property
     def notes(self) -> list[str]:
-        return list(self.player.notes) if self.player else []
+        notes = [*self.player.notes, *self.player.left_over()] if self.player else []
+        with self._lock:
+            answers = [call.answer for call in self._calls if not call.question.background]
+        if any(answer and answer.cut_short for answer in answers):
+            notes.append("A token limit cut the model short, so a check on length or endings proves little.")
+        return notes
 
     def raise_problems(self) -> None:
         """Raise Broken if the stand-in could not answer a call, since the target is then not to blame."""

@@ -19,7 +19,8 @@ def request_for(kind: Protocol, prompt: Prompt, model: str | None, options: Json
         body = dict(prompt.body)
     else:
         body = _for_ollama(prompt) if kind == "ollama" else _for_openai(prompt)
-    body |= {"model": model or prompt.model, "stream": prompt.stream}
+    # Ollama answers one call at a time, and only a stream can be dropped when its scenario ends.
+    body |= {"model": model or prompt.model, "stream": prompt.stream or kind == "ollama"}
     return _with_ollama_options(body, options) if kind == "ollama" else _with_openai_options(body, options)
 
 
