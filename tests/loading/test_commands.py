@@ -5,6 +5,7 @@ import json
 import pytest
 
 from harness import Project, Server, echo_bot
+from hubspec.authoring import phrase_book
 from hubspec.authoring.fixing import fix_file
 
 OWN_STEPS = '''
@@ -112,8 +113,9 @@ def test_phrases_finds_the_users_own_steps(shop):
     assert entry["defined_at"].startswith("steps/shop.py:")
 
 
-def test_phrases_knows_synonyms_and_says_when_nothing_fits(shop):
-    assert "contains {string}" in shop.hubspec("phrases", "includes").stdout
+def test_phrases_knows_synonyms_and_says_when_nothing_fits(shop, project):
+    found = phrase_book.search(phrase_book.phrase_book(project), "includes")
+    assert "contains {string}" in phrase_book.as_text(found)
     missed = shop.hubspec("phrases", "zeppelin")
     assert (missed.code, missed.stdout) == (1, "")
     assert "zeppelin" in missed.stderr

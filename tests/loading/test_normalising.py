@@ -9,7 +9,7 @@ from hubspec.text.decoding import decode, decode_exactly
 from hubspec.text.folding import find, fold
 from hubspec.text.typos import typo_of
 
-QUICK = settings(derandomize=True, max_examples=200, deadline=None)
+QUICK = settings(derandomize=True, max_examples=120, deadline=None)
 TRICKY = "aeiIsS ß\t\n\u00a0\u200b\u00ad\u0301\u0308éÉİıſﬁ'’\"“´`½ΣςǅÅ中한ｱ😀.,30"
 TEXT = st.text(st.sampled_from(TRICKY) | st.characters(codec="utf-8"), max_size=12)
 

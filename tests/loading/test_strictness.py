@@ -117,6 +117,7 @@ def test_a_step_with_two_slips_is_still_noticed(project, line):
 
 PROSE = [
     "The reply should be short.",
+    "The bot replies.",
     "They asked for this in March.",
     "Them's the rules.",
     "An agent must answer.",

@@ -4,6 +4,7 @@ Steps are compared by their gist, so that `the bot's answer should include "hi"`
 come out the same. A suggestion always binds, and never says the opposite of what was typed.
 """
 
+import heapq
 import math
 import re
 from collections import Counter
@@ -11,6 +12,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from functools import lru_cache
+from itertools import product
 
 from hubspec.errors import BadInput
 from hubspec.vocabulary import VOCABULARY, wordings
@@ -21,7 +23,9 @@ from hubspec.vocabulary.phrases import Phrase
 from hubspec.vocabulary.values import Filled, Typed, fill, take_apart
 
 _NEAR_ENOUGH = 0.38
-_SHORTLIST = 150
+_SHORTLIST = 60
+_PARTS_TRIED = 12
+_PART = re.compile(rf"\{{({'|'.join(wordings.PARTS)})\}}")
 _SAY_LITTLE = {NOT, "least", "most"}
 _ONE_QUOTED_WORD = re.compile(r'"([a-z]{4,})"')
 _VALUE_WEIGHTS = {"quote": 2.0, "number": 2.0, "duration": 2.0, "name": 1.5, "word": 0.9}
@@ -51,12 +55,33 @@ class _Candidate:
 @dataclass(frozen=True)
 class _Index:
     candidates: list[_Candidate]
+    frames: list[_Candidate]
+    """Wordings with a `{subject}`, `{check}` or `{action}` in them."""
+    parts: dict[str, list[_Candidate]]
     words: frozenset[str]
     weights: dict[str, float]
     """An idea weighs more the fewer phrases have it."""
 
     def weigh(self, ideas: set[str]) -> float:
-        return sum(self.weights.get(idea, 1.5) for idea in sorted(ideas))
+        return math.fsum(self.weights.get(idea, 1.5) for idea in ideas)
+
+    def candidates_for(self, gists: dict[bool, Gist]) -> Iterator[_Candidate]:
+        """Every whole wording, and each frame filled with the parts that come nearest by themselves."""
+        yield from self.candidates
+
+        def promise(part: _Candidate) -> float:
+            gist, theirs = gists[part.is_check], set(part.gist.ideas)
+            unsaid = theirs.difference(gist.ideas, gist.implied)
+            return self.weigh(theirs - unsaid) - 1.5 * self.weigh(unsaid)
+
+        best = {name: heapq.nlargest(_PARTS_TRIED, each, key=promise) for name, each in self.parts.items()}
+        for frame in self.frames:
+            names = _PART.findall(frame.wording)
+            for choice in product(*(best[name] for name in names)):
+                wording = frame.wording
+                for name, part in zip(names, choice, strict=True):
+                    wording = wording.replace(f"{{{name}}}", part.wording, 1)
+                yield _candidate(wording, frame.phrase, frame.is_check)
 
 
 @dataclass(frozen=True)
@@ -101,19 +126,31 @@ def suggest_step(
 @lru_cache(maxsize=4)
 def _index(phrases: tuple[Phrase, ...], own_patterns: tuple[str, ...], own_are_checks: bool) -> _Index:
     candidates = [_candidate(wordings.of_own_step(pattern), None, own_are_checks) for pattern in own_patterns]
-    for wording, phrase in wordings.of_vocabulary(VOCABULARY):
-        candidates.append(_candidate(wording, phrase, phrase.keyword == "Then"))
+    frames = []
+    parts: dict[str, list[_Candidate]] = {part: [] for part in wordings.PARTS}
+    for wording, phrase in wordings.of_phrases(phrases):
+        candidate = _candidate(wording, phrase, phrase.keyword not in ("Given", "When"))
+        if phrase.keyword in parts:
+            parts[phrase.keyword].append(candidate)
+        elif _PART.search(wording):
+            frames.append(candidate)
+        else:
+            candidates.append(candidate)
+            if phrase.keyword == "When" and wording.startswith("I "):
+                parts["action"].append(replace(candidate, wording=wording.removeprefix("I ")))
     expressions = [*((p.expression, p.keyword not in ("Given", "When")) for p in phrases)]
     uses = Counter(
         idea for text, is_check in expressions for idea in _candidate(text, None, is_check).gist.ideas
     )
-    weights = {idea: 1 + 2 / math.sqrt(uses[idea] or 1) for each in candidates for idea in each.gist.ideas}
-    words = {word for each in candidates for word in each.words if word}
-    return _Index(candidates, thesaurus().words | words, weights)
+    pieces = [*candidates, *frames, *parts["subject"], *parts["check"]]
+    weights = {idea: 1 + 2 / math.sqrt(uses[idea] or 1) for each in pieces for idea in each.gist.ideas}
+    words = {word for each in pieces for word in each.words if word}
+    return _Index(candidates, frames, parts, thesaurus().words | words, weights)
 
 
+@lru_cache(maxsize=8192)
 def _candidate(wording: str, phrase: Phrase | None, is_check: bool) -> _Candidate:
-    pieces = wordings.SLOT.split(wording.replace(wordings.PLURAL, "s"))
+    pieces = wordings.SLOT.split(_PART.sub("", wording).replace(wordings.PLURAL, "s"))
     stretches = ([MARKS.get(piece, "")] if at % 2 else split_words(piece) for at, piece in enumerate(pieces))
     words = [word for stretch in stretches for word in stretch]
     return _Candidate(wording, phrase, words, gist_of(words, is_check=is_check), is_check)
@@ -125,7 +162,7 @@ def _fits(typed: Typed, step_type: str, index: _Index) -> Iterator[_Fit]:
     def nearness(candidate: _Candidate, matched: float = 0, unmatched: float = 0) -> float:
         gist = gists[candidate.is_check]
         ours, theirs = set(gist.ideas), set(candidate.gist.ideas)
-        ours -= {"agent"} - theirs  # most phrases are about "the bot" without saying so
+        ours -= {"bot", "agent"} - theirs  # most phrases are about "the bot" without saying so
         implied = (theirs & gist.implied) - ours
         if not ((ours & theirs) - _SAY_LITTLE or implied) or contradict(gist, candidate.gist):
             return 0
@@ -133,7 +170,7 @@ def _fits(typed: Typed, step_type: str, index: _Index) -> Iterator[_Fit]:
         unmatched += 0.6 * index.weigh(ours - theirs) + 0.6 * index.weigh(theirs - ours - implied)
         return matched / (matched + unmatched) * _keyword_fit(candidate, step_type)
 
-    for candidate in sorted(index.candidates, key=nearness, reverse=True)[:_SHORTLIST]:
+    for candidate in heapq.nlargest(_SHORTLIST, index.candidates_for(gists), key=nearness):
         gist = gists[candidate.is_check]
         filled = _with_time_limit(fill(candidate.wording, typed), candidate)
         score = nearness(candidate, *_weigh_values(typed, filled))
@@ -180,6 +217,8 @@ def _likeness(typed: Typed, gist: Gist, candidate: _Candidate) -> float:
     """A little, to part near ties: the same order of ideas counts first, then the very same words."""
     order = SequenceMatcher(None, gist.ideas, candidate.gist.ideas).ratio()
     ours, theirs = set(typed.words), set(candidate.words)
+    if candidate.gist.ideas[:1] == (NOT,) != gist.ideas[:1]:  # `no reply` is about all of them, not one
+        order /= 2
     return 0.1 * order + 0.02 * len(ours & theirs) / len(ours | theirs)
 
 

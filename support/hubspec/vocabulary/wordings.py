@@ -8,32 +8,26 @@ from typing import Any
 from cucumber_expressions.ast import NodeType
 from cucumber_expressions.expression_parser import CucumberExpressionParser
 
-from hubspec.vocabulary.binding import Vocabulary
 from hubspec.vocabulary.parameters import DURATION, NAME, PARAMETERS, QUOTE
 from hubspec.vocabulary.phrases import Phrase
 
 SLOT = re.compile(r"\{(quote|list|name|names|number|duration|any)\}")
 PLURAL = "{s}"
+PARTS = ("subject", "check", "action")
 
+_NUMBER = re.compile(r"(?:-\?|\[1-9\])?\\d(?:[+*]|\{[\d,]+\})(?:\(\?:\\\.\\d\+\)\?)?")
+"""Any of the ways in which a regexp spells a number."""
 _GROUP = re.compile(r"\(\?:([^()]*)\)(\??)")
 
 
-def of_vocabulary(vocabulary: Vocabulary) -> Iterator[tuple[str, Phrase]]:
-    """Subjects are crossed with checks, and `I try to` with actions."""
-    nested = {
-        "subject": [text for phrase in vocabulary.subjects for text in _of_phrase(phrase, {})],
-        "check": [text for phrase in vocabulary.checks for text in _of_phrase(phrase, {})],
-    }
-    actions = [p for p in vocabulary.phrases if p.keyword == "When" and "{action}" not in p.expression]
-    spelled = (text for phrase in actions for text in _of_phrase(phrase, nested))
-    nested["action"] = [text.removeprefix("I ") for text in spelled if text.startswith("I ")]
-    for phrase in vocabulary.phrases:
-        yield from ((text, phrase) for text in _of_phrase(phrase, nested))
+def of_phrases(phrases: Iterable[Phrase]) -> Iterator[tuple[str, Phrase]]:
+    """With `{subject}`, `{check}` and `{action}` left in: there are too many ways to fill them all."""
+    return ((wording, phrase) for phrase in phrases for wording in _of_phrase(phrase))
 
 
-def _of_phrase(phrase: Phrase, nested: dict[str, list[str]]) -> Iterator[str]:
+def _of_phrase(phrase: Phrase) -> Iterator[str]:
     """Where any words would match, those of the examples are offered too: `is free of tool output`."""
-    for wording in _spell_out(phrase.expression, nested):
+    for wording in _spell_out(phrase.expression):
         if wording.endswith(" {any}"):
             lead = wording.removesuffix(" {any}").rpartition("}")[2].strip()
             for words in re.findall(
@@ -43,14 +37,14 @@ def _of_phrase(phrase: Phrase, nested: dict[str, list[str]]) -> Iterator[str]:
         yield wording
 
 
-def _spell_out(expression: str, nested: dict[str, list[str]]) -> list[str]:
+def _spell_out(expression: str) -> list[str]:
     def spellings(node: Any) -> Iterable[str]:
         match node.ast_type:
             case NodeType.TEXT:
                 return [node.token]
             case NodeType.PARAMETER:
                 name = node.text
-                return nested[name] if name in nested else _of_regexp(PARAMETERS[name].regexp)
+                return [f"{{{name}}}"] if name in PARTS else _of_regexp(PARAMETERS[name].regexp)
             case NodeType.OPTIONAL:
                 return [PLURAL] if node.text == "s" else [node.text, ""]
             case NodeType.ALTERNATION:
@@ -68,14 +62,11 @@ def _of_regexp(regexp: str) -> list[str]:
         DURATION: "{duration}",
         NAME: "{name}",
         QUOTE: "{quote}",
-        r"\d+(?:\.\d+)?": "{number}",
-        r"-?\d+": "{number}",
-        r"\d+": "{number}",
-        r"[1-9]\d*": "{number}",
         r"[\w-]+": "{any}",
     }
     for piece, slot in pieces.items():
         regexp = regexp.replace(piece, slot)
+    regexp = re.sub(r"(\w)\?", r"(?:\1)?", _NUMBER.sub("{number}", regexp))
     choices = (re.sub(r"\\([ '-])", r"\1", choice) for choice in _choices(f"(?:{regexp})"))
     return list(dict.fromkeys("{any}" if re.search(r"[\\\[(*+?]", each) else each for each in choices))
 

@@ -56,9 +56,13 @@ class SlipFinder:
             if not known and not line[len(word) :].startswith(":"):
                 return None
             return Slip(meant, f'Only a space may follow "{keyword}".', known)
-        if _ORDINARY_WORDS.fullmatch(word) and (not known or self.type_of(line)):
+        is_ordinary = _ORDINARY_WORDS.fullmatch(word) is not None
+        is_sentence = line.endswith(".") and '"' not in line
+        if is_ordinary and (is_sentence or not known or self.type_of(line)):
             return None
-        return Slip(meant, f'"{word}" is not a keyword, so this step would never run.', known)
+        return Slip(
+            meant, f'"{word}" is not a keyword, so this step would never run.', known and not is_ordinary
+        )
 
     def _missing_space(self, line: str) -> Slip | None:
         for keyword, step_type in self.keywords.steps.items():
