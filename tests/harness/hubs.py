@@ -1,4 +1,4 @@
-"""A practice hub that is already running, for profiles that attach, and ways to come between it and hubspec."""
+"""A running practice hub, for profiles that attach, and ways to come between it and hubspec."""
 
 import contextlib
 import socket

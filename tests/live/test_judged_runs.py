@@ -7,7 +7,6 @@ import pytest
 
 from harness import Project, Reply, Server, completion, echo_bot
 from hubspec.results.record import read_run, read_transcripts
-from hubspec.results.unstable_judge import naming_unstable_judge
 
 KEY = "sk-judge-0123456789"
 YES, NO = (json.dumps({"reason": f"Reason for {word}.", "verdict": word}) for word in ("true", "false"))
@@ -175,7 +174,7 @@ def test_a_judge_that_wavers_between_trials_can_be_named(ran):
     for attempt, seen in zip(result.attempts, read_transcripts(ran.folder, result), strict=True):
         attempt.transcript = seen
     assert [attempt.outcome for attempt in result.attempts] == ["passed", "failed", "passed"]
-    assert "The judge is the unstable part" in naming_unstable_judge(result.verdict, result.attempts).reason
+    assert "The judge is the unstable part" in result.verdict.reason
 
 
 def test_votes_are_all_kept_and_a_wavering_judge_is_named(tmp_path, servers):

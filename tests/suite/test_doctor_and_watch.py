@@ -77,8 +77,8 @@ def test_a_judge_that_is_no_judge_and_a_key_that_is_refused(tmp_path):
 
 def test_watch_shows_a_kept_collaboration_follows_it_and_only_reads(hub, tmp_path):
     project = Project(tmp_path)
-    steps = 'Given a team of Architect and Backend\nWhen I ask the team to "design a cache"\nThen the recap is posted'
-    project.feature("kept", f"Scenario: Kept\n{steps}")
+    steps = 'Given a team of Architect and Backend\nWhen I ask the team to "design a cache"'
+    project.feature("kept", f"Scenario: Kept\n{steps}\nThen the recap is posted")
     attach(project, hub.url)
     [kept] = re.findall(r"Kept the collaboration ([\w-]+)", project.behave("-D", "keep=1").output)
     with Server(hub.relay) as proxy:

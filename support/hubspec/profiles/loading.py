@@ -43,6 +43,10 @@ def _read(path: Path, project: Project, children: tuple[Path, ...]) -> Table:
         circle = " -> ".join(project.show(each) for each in (*children, path))
         raise BadInput(f"Profiles extend each other in a circle: {circle}.")
     data = read_toml(path)
+    if path.parent == STARTER / "profiles" and project.root != STARTER and "known_failures" in data:
+        # A shipped profile lists failures of shipped features, of which a project may have only some.
+        listed = data["known_failures"]
+        data["known_failures"] = [each for each in listed if (project.root / each["file"]).is_file()]
     if "extends" not in data:
         return data
     parent = _locate(str(data.pop("extends")), project, beside=path.parent)
@@ -66,7 +70,7 @@ def _overlay(base: Table, changes: Table) -> Table:
 
 
 def _attached(launched: Table) -> Table:
-    """A target that is already running brings its own model, and timeouts made for a script do not suit it."""
+    """A running target brings its own model, and timeouts made for a script do not suit it."""
     profile = {
         **_without(launched, "model"),
         "target": _without(launched["target"], "launch", "env", "files"),

@@ -74,7 +74,7 @@ class Scene:
         return self._driver.begin(self.visit)
 
     def part(self, make: Callable[["Scene"], T]) -> T:
-        """This scenario's one instance of a class that is built from the scene: a place for a topic's state."""
+        """This scenario's one instance of a class built from the scene: a place for a topic's state."""
         if make not in self._parts:
             self._parts[make] = make(self)
         return cast(T, self._parts[make])

@@ -12,7 +12,7 @@ QUOTE_LENGTH = 70
 
 
 def propose(draft: Draft, subject: str, text: str, bad: Sequence[str], *, longest: int) -> bool:
-    """Add each check that `text` fails, under a comment that says what was seen. Returns whether there is one."""
+    """Add each check that `text` fails, under a comment on what was seen. False if there is none."""
     found = list(_faults(draft, text, bad, longest))
     for seen, check, values in found:
         draft.note(f"Seen: {subject} {seen}.")

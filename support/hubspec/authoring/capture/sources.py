@@ -115,6 +115,6 @@ def _choose(results: Sequence[ScenarioResult], name: str | None) -> ScenarioResu
             f'The run has no scenario "{name}". {suggest(name, {each.scenario.name for each in ran})}'
         )
     raise BadInput(
-        f"{len(found) or 'No'} scenarios {'have that name' if name else 'failed'}. Choose one with --scenario.",
+        f"{len(found) or 'No'} scenarios {'fit' if name else 'failed'}. Choose one with --scenario.",
         details=[f"{each.scenario.location}  {each.scenario.name}" for each in found],
     )

@@ -19,7 +19,7 @@ def files() -> dict[str, str]:
 
 
 def _requirements() -> str:
-    """hubspec is not on PyPI, where its bare name could find a stranger's package. So: where this one came from."""
+    """Where this hubspec came from. It is not on PyPI, where its name could find a stranger's package."""
     origin = json.loads(metadata.distribution("hubspec").read_text("direct_url.json") or "{}")
     url = re.sub(r"(?<=^https://)[^/@]*@", "", origin.get("url", ""))
     if checkout := origin.get("vcs_info"):

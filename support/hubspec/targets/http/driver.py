@@ -60,7 +60,7 @@ class _Caller:
             )
         raise BadInput(
             f"The profile uses {{{name}}}, and the scenario names no user.",
-            cure=f'Begin with: Given I am the user "...", or give the profile a table [users.{DEFAULT_USER}].',
+            cure=f'Begin with: Given I am the user "...", or add [users.{DEFAULT_USER}] to the profile.',
         )
 
     @cached_property

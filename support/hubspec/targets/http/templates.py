@@ -1,4 +1,4 @@
-"""Placeholders in a request. A value is inserted as data and never read again, so it cannot change the request."""
+"""Placeholders in a request. A value goes in as data and is never read again."""
 
 import json
 import re

@@ -59,7 +59,7 @@ class Api:
         return response.json()
 
     def write(self, doing: str, path: str, body: Any = None, *, method: str = "POST", **params: Any) -> Any:
-        """`doing` ends the sentence "The hub refused to ...". The hub says no with 500 as well as with 400."""
+        """`doing` ends the sentence "The hub refused to ...". It says no with 500 as with 400."""
         response = self.request(method, path, body, **params)
         if response.status in (400, 404, 409, 500):
             raise Refused(f"The hub refused to {doing}", reason=_gist(response))

@@ -87,7 +87,7 @@ class History:
         if self._feed.is_live if self._seen else self.may_miss_start:
             return [*self._feed.take_messages(), *window]
         raise Broken(
-            f"More than {WINDOW} messages arrived between two readings, and this hub shows no more than that.",
+            f"More than {WINDOW} messages arrived between two readings, and this hub shows no more.",
             cure="Let hubspec reach the hub's WebSocket, which misses none.",
         )
 
