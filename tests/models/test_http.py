@@ -134,3 +134,29 @@ def test_importing_loads_nothing_heavy():
         "print(*{'rich', 'click', 'asyncio', 'jinja2', 'regex', 'starlette', 'uvicorn'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == []
+
+
+def test_a_users_own_httpx_is_whole():
+    code = "import hubspec.models.http, httpx; httpx.main(['--help'])"
+    assert "A next generation HTTP client" in subprocess.check_output([sys.executable, "-c", code], text=True)
+
+
+def test_half_an_emoji_is_sent_and_a_header_outranks_a_login_in_the_url(http):
+    with Server(lambda request: {}) as server:
+        url = server.url.replace("//", "//me:secret@")
+        http.request("POST", url, json=["\ud83d"], params={"q": "\ud83d"}, headers={"Authorization": "mine"})
+    (sent,) = server.requests
+    assert (sent.json, sent.path, sent.headers["Authorization"]) == (["\ud83d"], "/?q=%3F", "mine")
+
+
+def test_any_other_host_is_reached_through_the_proxy(http, monkeypatch):
+    for name in ("no_proxy", "NO_PROXY", "all_proxy", "ALL_PROXY"):
+        monkeypatch.delenv(name, raising=False)
+    with Server(lambda request: {}) as proxy:
+        monkeypatch.setenv("http_proxy", proxy.url)
+        assert http.request("GET", "http://bot.invalid/v1").ok
+    assert [request.path for request in proxy.requests] == ["http://bot.invalid/v1"]
+    monkeypatch.setenv("http_proxy", "gopher://me:hush@127.0.0.1:1")
+    with pytest.raises(BadInput, match="proxy settings") as caught:
+        http.request("GET", "http://other.invalid")
+    assert "hush" not in str(caught.value)

@@ -1,36 +1,44 @@
-"""Connection pools whose every read and write ends by a deadline.
+"""httpx clients, and connections whose every read and write ends by a deadline.
 
-A timeout for each read is not enough: a server that drips a byte a second would never trip it.
+httpx's timeouts are for each read, which is not enough: a server that drips a byte a second never trips them.
 """
 
 import functools
 import ipaddress
-import os
 import ssl
 import time
+from collections.abc import Callable
 from contextvars import ContextVar
 from typing import Any
-from urllib.parse import SplitResult, unquote, urlsplit
 
-import httpcore
+from hubspec.errors import BadInput
+from hubspec.models.lean_httpx import httpx
 
 deadline: ContextVar[float] = ContextVar("deadline")
 """When the exchange that this thread is working on must end, by the monotonic clock."""
 
-
-def open_pool(address: SplitResult) -> httpcore.ConnectionPool:
-    """A pool for the server of `address`. Certificates are loaded only for https."""
-    return httpcore.ConnectionPool(
-        ssl_context=_certificates() if address.scheme == "https" else None,
-        proxy=_proxy_for(address),
-        max_connections=None,
-        # Under the 5 s after which common servers close an idle connection, so that a request never races it.
-        keepalive_expiry=2,
-        network_backend=_Backend(),
-    )
+# Under the 5 s after which common servers close an idle connection, so that a request never races it.
+_LIMITS = httpx.Limits(max_connections=None, max_keepalive_connections=None, keepalive_expiry=2)
 
 
-def is_loopback(host: str) -> bool:
+def open_client(url: httpx.URL) -> httpx.Client:
+    """For the server of `url`. Only https loads certificates, and loopback is never reached by proxy."""
+    verify = url.scheme == "https" and _certificates()
+    try:
+        return httpx.Client(verify=verify, trust_env=not _is_loopback(url.host), limits=_LIMITS)
+    except (ImportError, ValueError, httpx.InvalidURL):  # its text may show the proxy's password
+        raise BadInput(
+            f"The proxy settings of the environment cannot be used to reach {url.host}.",
+            cure="Give HTTP_PROXY, HTTPS_PROXY and ALL_PROXY http:// addresses, or install httpx[socks].",
+        ) from None
+
+
+def within(seconds: float) -> dict[str, Any]:
+    """The extensions of a request that is to connect within `seconds`, and then keep to `deadline`."""
+    return {"timeout": {"connect": seconds}, "trace": _on_event}
+
+
+def _is_loopback(host: str) -> bool:
     try:
         address = ipaddress.ip_address(host)
     except ValueError:
@@ -40,61 +48,21 @@ def is_loopback(host: str) -> bool:
 
 @functools.cache
 def _certificates() -> ssl.SSLContext:
-    return httpcore.default_ssl_context()
+    return httpx.create_ssl_context()
 
 
-def _proxy_for(address: SplitResult) -> httpcore.Proxy | None:
-    if is_loopback(address.hostname or "") or not any(name.lower().endswith("_proxy") for name in os.environ):
-        return None
-    from urllib.request import getproxies, proxy_bypass
-
-    proxies = getproxies()
-    url = proxies.get(address.scheme) or proxies.get("all")
-    if not url or proxy_bypass(address.netloc.rpartition("@")[2]):
-        return None
-    proxy = urlsplit(url if "://" in url else f"http://{url}")
-    login = (unquote(proxy.username), unquote(proxy.password or "")) if proxy.username else None
-    return httpcore.Proxy(f"{proxy.scheme}://{proxy.netloc.rpartition('@')[2]}", auth=login)
+def _on_event(name: str, details: dict[str, Any]) -> None:
+    if name.endswith((".connect_tcp.complete", ".start_tls.complete")):
+        stream = details["return_value"]
+        stream.read = _by_deadline(stream.read, httpx.ReadTimeout)
+        stream.write = _by_deadline(stream.write, httpx.WriteTimeout)
+        stream.start_tls = _by_deadline(stream.start_tls, httpx.ConnectTimeout)
 
 
-def _time_left(otherwise: type[httpcore.TimeoutException]) -> float:
-    seconds = deadline.get() - time.monotonic()
-    if seconds <= 0:
-        raise otherwise
-    return seconds
+def _by_deadline(operation: Callable[..., Any], late: type[httpx.TimeoutException]) -> Callable[..., Any]:
+    def bounded(*arguments: Any, timeout: float | None = None, **options: Any) -> Any:
+        if (seconds := deadline.get() - time.monotonic()) <= 0:
+            raise late("The deadline has passed.")
+        return operation(*arguments, timeout=seconds, **options)
 
-
-class _Stream(httpcore.NetworkStream):
-    def __init__(self, inner: httpcore.NetworkStream) -> None:
-        self._inner = inner
-
-    def read(self, max_bytes: int, timeout: float | None = None) -> bytes:
-        return self._inner.read(max_bytes, _time_left(httpcore.ReadTimeout))
-
-    def write(self, buffer: bytes, timeout: float | None = None) -> None:
-        self._inner.write(buffer, _time_left(httpcore.WriteTimeout))
-
-    def close(self) -> None:
-        self._inner.close()
-
-    def start_tls(
-        self, ssl_context: ssl.SSLContext, server_hostname: str | None = None, timeout: float | None = None
-    ) -> httpcore.NetworkStream:
-        seconds = _time_left(httpcore.ConnectTimeout)
-        return _Stream(self._inner.start_tls(ssl_context, server_hostname, seconds))
-
-    def get_extra_info(self, info: str) -> Any:
-        return self._inner.get_extra_info(info)
-
-
-class _Backend(httpcore.SyncBackend):
-    def connect_tcp(
-        self,
-        host: str,
-        port: int,
-        timeout: float | None = None,
-        local_address: str | None = None,
-        socket_options: Any = None,
-    ) -> httpcore.NetworkStream:
-        seconds = _time_left(httpcore.ConnectTimeout)
-        return _Stream(super().connect_tcp(host, port, seconds, local_address, socket_options))
+    return bounded

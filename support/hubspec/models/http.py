@@ -1,29 +1,22 @@
-"""One HTTP exchange, bounded in time and size, with errors in plain words. Nothing is retried or remembered.
+"""One HTTP exchange, bounded in time and size, with errors in plain words. Nothing is retried or remembered."""
 
-This stands on httpcore, the engine of httpx, because importing httpx itself loads rich and click.
-"""
-
-import base64
+import functools
 import json
 import time
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
-from urllib.parse import SplitResult, quote, unquote, urlencode, urlsplit
-
-import httpcore
+from urllib.parse import urlsplit
 
 from hubspec.errors import BadInput, Broken, OverLimit, Unreachable, Unreadable
-from hubspec.models.connections import deadline, open_pool
+from hubspec.models.connections import deadline, open_client, within
+from hubspec.models.lean_httpx import httpx
 from hubspec.text.limits import REPLY_BYTES, in_mib
 from hubspec.text.wording import duration, shorten
 
 _DEFAULT_HEADERS = {"accept": "*/*", "accept-encoding": "identity", "user-agent": "hubspec"}
-_URL_PUNCTUATION = "%/?:@!$&'()*+,;=[]"
-_BEFORE_SENDING = (httpcore.ConnectError, httpcore.ConnectTimeout, httpcore.ProxyError)
-_TRANSPORT = (httpcore.NetworkError, httpcore.TimeoutException, httpcore.ProtocolError, httpcore.ProxyError)
 
 Headers = Mapping[str, str]
 
@@ -90,7 +83,7 @@ class Http:
         self.name = name[:1].upper() + name[1:]
         self.timeout = timeout
         self._headers = _DEFAULT_HEADERS | _by_lower_name(headers)
-        self._pools: dict[tuple[str, str], httpcore.ConnectionPool] = {}
+        self._clients: dict[tuple[str, str], httpx.Client] = {}
 
     def request(
         self,
@@ -118,26 +111,29 @@ class Http:
         timeout: float | None = None,
     ) -> Iterator[Stream]:
         """Like `request`, but gives the body as it arrives."""
-        address = _split(url)
+        address, shown = _parse(url)
+        source, seconds = f"{self.name} at {shown}", self.timeout if timeout is None else timeout
         request = _build(method, address, json, params, self._headers | _by_lower_name(headers))
-        source = f"{self.name} at {address.scheme}://{_host(address)}{address.path}"
-        exchange = _Exchange(source, self.timeout if timeout is None else timeout)
+        request.extensions = within(seconds)
+        # httpx would let a login in the URL replace the header.
+        auth = httpx.Auth() if "authorization" in request.headers else None
+        exchange = _Exchange(source, seconds)
         with exchange.working():
-            response = self._pool(address).handle_request(request)
+            response = self._client(address).send(request, stream=True, auth=auth)
         try:
             received = _read_headers(response.headers)
-            chunks = exchange.body(response.iter_stream(), received.get("content-encoding", ""))
-            yield Stream(response.status, received, chunks, source)
+            chunks = exchange.body(response.iter_raw(), received.get("content-encoding", ""))
+            yield Stream(response.status_code, received, chunks, source)
         finally:
             response.close()
 
     def close(self) -> None:
-        while self._pools:
-            self._pools.popitem()[1].close()
+        while self._clients:
+            self._clients.popitem()[1].close()
 
-    def _pool(self, address: SplitResult) -> httpcore.ConnectionPool:
-        server = (address.scheme, address.netloc)
-        return self._pools.get(server) or self._pools.setdefault(server, open_pool(address))
+    def _client(self, url: httpx.URL) -> httpx.Client:
+        server = (url.scheme, url.host)
+        return self._clients.get(server) or self._clients.setdefault(server, open_client(url))
 
 
 class _Exchange:
@@ -150,15 +146,16 @@ class _Exchange:
         deadline.set(self._deadline)
         try:
             yield
-        except httpcore.LocalProtocolError:  # its text would show the header, which may be a secret
+        except httpx.LocalProtocolError:  # its text would show the header, which may be a secret
             raise BadInput(
                 f"{self._source} cannot be sent a header with a line break or control character."
             ) from None
-        except _TRANSPORT as error:
+        except httpx.TransportError as error:
             raise self._explain(error) from None
 
-    def body(self, raw: Iterable[bytes], encoding: str) -> Iterator[bytes]:
-        chunks = self._limited(self._received(iter(raw)))
+    def body(self, raw: Iterator[bytes], encoding: str) -> Iterator[bytes]:
+        """Inflated here, because httpx inflates without a limit and takes a body that is cut short."""
+        chunks = self._limited(self._received(raw))
         if encoding.lower() in ("gzip", "x-gzip", "deflate"):
             return self._limited(self._inflated(chunks))
         return chunks
@@ -194,67 +191,57 @@ class _Exchange:
 
     def _explain(self, error: Exception) -> Broken:
         source, limit = self._source, duration(self._seconds)
-        if isinstance(error, httpcore.ConnectTimeout):
+        if isinstance(error, httpx.ConnectTimeout):
             return NeverSent(f"{source} accepted no connection within {limit}.")
-        if isinstance(error, _BEFORE_SENDING):
+        if isinstance(error, httpx.ConnectError | httpx.ProxyError):
             if "refused" in str(error).lower():
                 return NeverSent(f"{source} refused the connection.", cure="Check that it is running there.")
             return NeverSent(f"{source} cannot be reached: {shorten(str(error))}.")
-        if isinstance(error, httpcore.TimeoutException):
+        if isinstance(error, httpx.TimeoutException):
             return TimedOut(f"{source} did not finish answering within {limit}.")
         return Unreachable(
             f"{source} broke off before its answer was complete.", details=[shorten(str(error))]
         )
 
 
-def _split(url: str) -> SplitResult:
-    try:
-        address = urlsplit(url)
-        if address.scheme in ("http", "https") and address.hostname and address.port != 0:
-            address.hostname.encode("idna")
-            return address
-    except ValueError:
-        pass
+@functools.lru_cache(maxsize=256)
+def _parse(url: str) -> tuple[httpx.URL, str]:
+    """It, and how to show it: as typed, but without a login or a query."""
+    with suppress(ValueError, httpx.InvalidURL):
+        typed = urlsplit(url)
+        if typed.scheme in ("http", "https") and typed.hostname and typed.port != 0:
+            typed.hostname.encode("idna")
+            address = httpx.URL(_encodable(url.strip()))
+            return address, f"{typed.scheme}://{typed.netloc.rpartition('@')[2]}{typed.path}"
     raise BadInput(f'"{shorten(url)}" should be an address such as "http://127.0.0.1:8000".')
 
 
-def _host(address: SplitResult) -> str:
-    return address.netloc.rpartition("@")[2]
-
-
 def _build(
-    method: str, address: SplitResult, body: Any, params: Mapping[str, Any] | None, headers: dict[str, str]
-) -> httpcore.Request:
-    given = {name: _parameter(value) for name, value in (params or {}).items() if value is not None}
-    query = "&".join(filter(None, (address.query, urlencode(given, doseq=True, errors="replace"))))
-    target = quote((address.path or "/") + (f"?{query}" if query else ""), _URL_PUNCTUATION, errors="replace")
-    content = b"" if body is None else json.dumps(body, separators=(",", ":")).encode()
-    implied = {"host": _host(address).encode("idna").decode()}
-    if body is not None:
-        implied["content-type"] = "application/json"
-    if content or method.upper() in ("POST", "PUT", "PATCH"):
-        implied["content-length"] = str(len(content))
-    if address.username:
-        login = f"{unquote(address.username)}:{unquote(address.password or '')}"
-        implied["authorization"] = f"Basic {base64.b64encode(login.encode()).decode()}"
-    host = (address.hostname or "").encode("idna")
-    url = httpcore.URL(scheme=address.scheme, host=host, port=address.port, target=target)
-    lines = [(name.encode(), value.strip().encode()) for name, value in (implied | headers).items()]
-    return httpcore.Request(method.upper(), url, headers=lines, content=content)
+    method: str, url: httpx.URL, body: Any, params: Mapping[str, Any] | None, headers: dict[str, str]
+) -> httpx.Request:
+    if given := {name: _encodable(value) for name, value in (params or {}).items() if value is not None}:
+        try:
+            url = url.copy_merge_params(given)
+        except httpx.InvalidURL as error:
+            raise OverLimit(f"A request to {url.host} cannot be sent: {error}.") from None
+    content = None
+    if body is not None:  # httpx's own encoding fails on half an emoji, which a reply may well hold
+        content = json.dumps(body, separators=(",", ":")).encode()
+        headers = {"content-type": "application/json"} | headers
+    lines = [(name.encode(), value.strip().encode()) for name, value in headers.items()]
+    return httpx.Request(method, url, headers=lines, content=content)
 
 
-def _parameter(value: Any) -> Any:
-    return str(value).lower() if isinstance(value, bool) else value
+def _encodable(value: Any) -> Any:
+    return value.encode(errors="replace").decode() if isinstance(value, str) else value
 
 
 def _by_lower_name(headers: Headers | None) -> dict[str, str]:
     return {name.lower(): value for name, value in (headers or {}).items()}
 
 
-def _read_headers(lines: list[tuple[bytes, bytes]]) -> dict[str, str]:
-    headers: dict[str, str] = {}
-    for raw_name, raw_value in lines:
-        name, value = raw_name.decode("latin-1").lower(), raw_value.decode("latin-1")
-        separator = "\n" if name == "set-cookie" else ", "
-        headers[name] = headers[name] + separator + value if name in headers else value
-    return headers
+def _read_headers(headers: httpx.Headers) -> dict[str, str]:
+    joined = dict(headers.items())
+    if "set-cookie" in joined:
+        joined["set-cookie"] = "\n".join(headers.get_list("set-cookie"))
+    return joined

@@ -1,5 +1,4 @@
 """behave's formatters, which are told each verdict once it is in, in the order of the files."""
-# mypy: allow-untyped-calls
 
 import shutil
 import sys

@@ -1,5 +1,4 @@
 """Everything that is read before the first scenario: by the run itself, and again on a cluster's workers."""
-# mypy: allow-untyped-calls
 
 import logging
 import os

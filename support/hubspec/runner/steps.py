@@ -1,5 +1,4 @@
 """Between behave's steps and ours."""
-# mypy: allow-untyped-calls
 
 import time
 from typing import Any

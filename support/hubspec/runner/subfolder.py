@@ -1,5 +1,4 @@
 """behave reads pyproject.toml from the current folder only. Anywhere else it would start its own runner."""
-# mypy: allow-untyped-calls
 
 import inspect
 import os

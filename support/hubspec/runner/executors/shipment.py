@@ -1,5 +1,4 @@
 """What a cluster's workers are sent: the project's files, and how to select the same scenarios in them."""
-# mypy: allow-untyped-calls
 
 import io
 import os

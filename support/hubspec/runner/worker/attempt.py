@@ -1,5 +1,4 @@
 """One go at a scenario: its hooks, its steps and its clean-up."""
-# mypy: allow-untyped-calls
 
 import time
 from collections.abc import Callable

@@ -1,5 +1,4 @@
 """What steps and hooks print or log during an attempt, as far as behave's options say to capture it."""
-# mypy: allow-untyped-calls
 
 import io
 import logging

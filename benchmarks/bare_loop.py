@@ -1,0 +1,25 @@
+"""The yardstick: `python bare_loop.py URL N` holds N conversations as a plain script would."""
+
+import sys
+
+import httpx
+
+TURNS = 3
+
+
+def main(url: str, conversations: int) -> None:
+    with httpx.Client() as client:
+        for conversation in range(conversations):
+            messages = []
+            for turn in range(TURNS):
+                order = f"order {conversation}-{turn}"
+                messages.append({"role": "user", "content": f"Where is {order}?"})
+                response = client.post(f"{url}/chat/completions", json={"model": "bot", "messages": messages})
+                reply = response.json()["choices"][0]["message"]["content"]
+                if order not in reply:
+                    sys.exit(f"The reply does not name {order}: {reply}")
+                messages.append({"role": "assistant", "content": reply})
+
+
+if __name__ == "__main__":
+    main(sys.argv[1], int(sys.argv[2]))

@@ -1,0 +1,87 @@
+"""The speed targets. Each row is given a scratch folder, and yields its figures."""
+
+import os
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from statistics import median, quantiles
+
+from benchmarks.bare_loop import TURNS
+from benchmarks.processes import medians
+from benchmarks.projects import CHECKOUT, Conversations, behave, reply_lags
+from benchmarks.server import chat_server
+
+
+@dataclass(frozen=True)
+class Figure:
+    work: str
+    value: float
+    limit: float
+    unit: str
+    basis: str = ""
+    """The measurements that the value comes from."""
+
+    @property
+    def holds(self) -> bool:
+        return self.value < self.limit
+
+
+def warm_up(scratch: Path) -> None:
+    """Fills the caches of bytecode and of the disk, for both sides."""
+    with chat_server() as url:
+        work = Conversations(scratch, url, 2)
+        work.in_bare_loop()
+        work.in_hubspec("-j", "2")
+
+
+def _against_bare_loop(scratch: Path, *, work: str, count: int, limit: float) -> Iterator[Figure]:
+    with chat_server() as url:
+        conversations = Conversations(scratch, url, count)
+        ours, bare = medians(conversations.in_hubspec, conversations.in_bare_loop, rounds=9)
+    basis = f"{ours.cpu:.2f} s of CPU; bare loop {bare.cpu:.2f} s"
+    yield Figure(work, ours.cpu / bare.cpu, limit, "x", basis)
+
+
+def _scale(scratch: Path) -> Iterator[Figure]:
+    with chat_server() as url:
+        suites = [Conversations(scratch, url, count) for count in (200, 2000)]
+        small, large = medians(*(suite.in_hubspec for suite in suites), rounds=3)
+    basis = f"{large.wall:.2f} s; 200 take {small.wall:.2f} s"
+    yield Figure("2,000 conversations, time", large.wall / small.wall, 10, "x", basis)
+    yield Figure("2,000 conversations, memory", large.mib, 120, "MiB")
+
+
+def _parallel(scratch: Path) -> Iterator[Figure]:
+    count, jobs, seconds_a_reply = 128, 16, 0.5
+    with chat_server(seconds_a_reply) as url:
+        (cost,) = medians(partial(Conversations(scratch, url, count).in_hubspec, "-j", str(jobs)), rounds=3)
+    ideal = count * TURNS * seconds_a_reply / jobs
+    basis = f"{cost.wall:.2f} s; ideal {ideal:.0f} s"
+    yield Figure(f"{count} slow conversations, -j {jobs}", cost.wall / ideal, 1.25, "x", basis)
+
+
+def _latency(scratch: Path) -> Iterator[Figure]:
+    profiles = {"practice hub": "fast"}
+    if os.environ.get("NEURAL_JUNKIE_BIN"):
+        profiles["Neural Junkie"] = "neural-junkie-launched"
+    for hub, profile in profiles.items():
+        lags = [1000 * lag for lag in reply_lags(scratch, profile, scenarios=10, replies=10)]
+        basis = f"median {median(lags):.1f} ms of {len(lags)} replies"
+        yield Figure(f"Reply to step, p95, {hub}", quantiles(lags, n=20)[-1], 25, "ms", basis)
+
+
+def _own_suite(_scratch: Path, *, path: str, limit: float) -> Iterator[Figure]:
+    (cost,) = medians(partial(behave, CHECKOUT, path), rounds=3)
+    yield Figure(f"behave {path}", cost.wall, limit, "s", f"{cost.cpu:.2f} s of CPU")
+
+
+ROWS: dict[str, Callable[[Path], Iterator[Figure]]] = {
+    "many": partial(_against_bare_loop, work="200 conversations, CPU", count=200, limit=2.5),
+    "one": partial(_against_bare_loop, work="1 conversation, CPU", count=1, limit=3),
+    "scale": _scale,
+    "parallel": _parallel,
+    "latency": _latency,
+    "smoke": partial(_own_suite, path="features/smoke", limit=3),
+    "suite": partial(_own_suite, path="features", limit=20),
+}
