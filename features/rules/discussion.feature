@@ -7,7 +7,8 @@ Feature: A discussion is orderly, and it ends
   Rule: Without agreement, it ends when its budget is spent
 
     Background:
-      Given the model answers "I have concerns. What does {others} think?" during planning
+      Given the model answers "I would use a table. What does {others} think?" during planning
+      And the model answers "I have concerns, since {others} would have to poll it." during planning
 
     @turn-order
     Scenario: The agents take turns
@@ -18,6 +19,8 @@ Feature: A discussion is orderly, and it ends
     @round-budget
     Scenario: The rounds run out
       Given the discussion is limited to 2 rounds and 20 messages
+      And the model answers "Then I ask {others} for something better." during planning
+      And the model answers "I have nothing better." during planning
       When I ask the team to "choose a queue"
       Then the discussion ends without agreement
       And the discussion has 4 turns
@@ -26,6 +29,7 @@ Feature: A discussion is orderly, and it ends
     @message-budget
     Scenario: The messages run out in the middle of a round
       Given the discussion is limited to 5 rounds and 3 messages
+      And the model answers "I have nothing better." during planning
       When I ask the team to "choose a queue"
       Then the discussion ends without agreement
       And the discussion has 3 turns

@@ -19,15 +19,16 @@ Feature: Tasks go out when they may, and count as done when they are
 
     Scenario: Independent tasks go out together, and the next wave waits for the slowest
       Given a runbook with these tasks:
-        | owner     | task               | after |
-        | Architect | Design the archive |       |
-        | Backend   | Export the orders  |       |
-        | Platform  | Fill the archive   | 1, 2  |
-      And the model answers "I have made a start." for Architect during a task
+        | owner   | task               | after |
+        | Backend | Design the archive |       |
+        | Backend | Export the orders  |       |
+        | Backend | Fill the archive   | 1, 2  |
+      And the model answers "TASK_STATUS: completed" during a task
+      And the model answers "I have made a start." during a task
       When I approve the plan
       And I confirm the workspace
-      Then task 1 has been handed out
-      And task 2 is completed
+      Then task 1 is completed
+      And task 2 has been handed out
       And task 3 has not been handed out
 
     Scenario: A blocked task holds back what depends on it

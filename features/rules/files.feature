@@ -21,7 +21,7 @@ Feature: An agent changes a file only inside the workspace, and only with my app
       """
     When I approve the plan
     And I confirm the workspace
-    Then a file change is proposed
+    Then Backend speaks
     And the file "notes/first.md" does not exist
     When I approve the file changes
     Then the file "notes/first.md" contains "back to 2009"
@@ -59,6 +59,6 @@ Feature: An agent changes a file only inside the workspace, and only with my app
       """
     When I approve the plan
     And I confirm the workspace
-    Then task 1 has been handed out
+    Then Backend is thinking
     When I cancel the collaboration
     Then no file change is proposed

@@ -43,12 +43,11 @@ Feature: A model that fails or says nothing does not take the hub with it
       Given a team of Architect and Backend
       And the discussion is limited to 1 round
 
-    @round-budget
     Scenario: Planning ends although one agent has nothing useful to say
       Given the model answers "No idea. Ask {others} instead." for Backend during planning
       When I ask the team to "choose a queue"
       Then the collaboration reaches the reviewing phase
-      And Backend speaks 1 time
+      And the discussion contains "No idea"
 
     @failed-turn
     Scenario: Planning ends although one agent's model fails

@@ -39,18 +39,19 @@ Feature: The hub reads tasks out of what the agents write
       And task 3 depends on task 2
       And task 2 does not depend on task 1
 
-  Rule: Talk is not a plan
+  Rule: A plan needs no heading
 
-    @passing-remark
-    Scenario: A task that is mentioned in passing makes no plan
+    @plan-heading
+    Scenario: Two task lines in the middle of a remark are a plan
       Given the model answers during planning:
         """
         I agree with {others} that we could start like this:
         - Task 1: @Backend - Export the orders
+        - Task 2: @Architect - Design the archive
         """
-      And the model answers "I agree with {others} there." during planning
+      And the model answers "I agree." during planning
       When I ask the team to "archive the old orders"
-      Then the plan has 0 tasks
+      Then the plan has 2 tasks
 
   Rule: A revision is a new version
 

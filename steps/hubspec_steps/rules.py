@@ -38,6 +38,15 @@ def remake_channel(scene: Scene) -> None:
     scene.part(HubLife).remake_channel()
 
 
+@then("{agent} is thinking", needs=[Need.CHANNELS])
+def is_thinking(scene: Scene, agent: str) -> None:
+    """The hub shows that it has begun an answer and not finished it. Give the model time, or this is missed.
+
+    Then Backend is thinking
+    """
+    scene.part(HubLife).expect_thinking(agent)
+
+
 @then("the hub announces {string}", needs=[Need.COLLABORATION])
 def announces(scene: Scene, text: str) -> None:
     """Since my last action, a notice from the hub itself contains this. An agent's words do not count.

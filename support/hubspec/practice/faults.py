@@ -8,6 +8,7 @@ from types import MappingProxyType
 
 from hubspec.practice.agents import Speaker
 from hubspec.practice.collaboration import Budget, Collaboration, Discussion, Phase, Plan
+from hubspec.practice.learnings import Learning
 from hubspec.practice.messages import Message
 from hubspec.practice.plans import Task
 from hubspec.practice.replies import Proposal, TaskStatus, Vote
@@ -185,10 +186,10 @@ class _NoDependencies(Rules):
         return tasks
 
 
-@_fault("passing-remark", "One task that is mentioned in passing counts as a plan.")
-class _AnyTaskIsAPlan(Rules):
+@_fault("plan-heading", "Task lines count as a plan only under a heading.")
+class _HeadingRequired(Rules):
     def is_plan(self, text: str, tasks: Sequence[Task]) -> bool:
-        return bool(tasks)
+        return super().is_plan(text, tasks[:1])
 
 
 @_fault("task-owners", "Every task goes to the first agent, whoever the plan names.")
@@ -256,3 +257,39 @@ class _AnyPath(Rules):
     # Approval has a limit of its own, so even this writes nowhere but in the hub's home or the workspace.
     def target_of(self, path: str, workspace: Workspace) -> Path:
         return workspace.resolve(path)
+
+
+@_fault("learning-opt-in", "Learnings are saved while learning is switched off.")
+class _AlwaysLearning(Rules):
+    def allows_learning(self, pack_enabled: bool, opted_in: bool) -> bool:
+        return True
+
+
+@_fault("learning-unasked", "A proposed learning is saved at once, without confirmation.")
+class _LearnsUnasked(Rules):
+    def asks_before_learning(self) -> bool:
+        return False
+
+
+@_fault("learning-scope", "A learning for one agent reaches another agent, as if it were global.")
+class _EveryoneLearns(Rules):
+    def reaches(self, learning: Learning, agent: Speaker, collaboration_id: str) -> bool:
+        return True
+
+
+@_fault("learning-search", "A search finds every learning.")
+class _FindsAll(Rules):
+    def search(self, entries: list[Learning], query: str) -> list[Learning]:
+        return entries
+
+
+@_fault("learning-forget", "A learning that I forget is kept.")
+class _NeverForgets(Rules):
+    def forgets(self, learning: Learning) -> bool:
+        return False
+
+
+@_fault("learning-readiness", "An agent counts as ready to be tuned with a single learning.")
+class _AlwaysReady(Rules):
+    def is_ready_to_tune(self, rows: int) -> bool:
+        return rows > 0

@@ -31,7 +31,7 @@ class Hub:
         self.roster = roster = Roster(model.name)
         self.channels = channels = Channels()
         self.collaborations = collaborations = Collaborations()
-        self.learnings = learnings = Learnings()
+        self.learnings = learnings = Learnings(rules)
         self.changes = changes = FileChanges(channels, rules, home)
         self._jobs = jobs = Jobs()
         turns = Turns(rules, channels, model)

@@ -2,11 +2,15 @@
 
 import re
 from dataclasses import asdict, dataclass, field
+from typing import TYPE_CHECKING
 
 from hubspec.practice.agents import Speaker
 from hubspec.practice.messages import Message, notice
 from hubspec.practice.refusal import Refusal
 from hubspec.practice.wire import Json, new_id, timestamp, unless_empty
+
+if TYPE_CHECKING:
+    from hubspec.practice.rules import Rules
 
 PACK = "specialist-tuning"
 SCOPES = ("agent", "global", "collaboration")
@@ -56,14 +60,15 @@ class Learning:
 
 
 class Learnings:
-    def __init__(self) -> None:
+    def __init__(self, rules: "Rules") -> None:
+        self._rules = rules
         self.pack_enabled = False
         self.opted_in = False
         self._entries: dict[str, Learning] = {}
 
     @property
     def enabled(self) -> bool:
-        return self.pack_enabled and self.opted_in
+        return self._rules.allows_learning(self.pack_enabled, self.opted_in)
 
     def of(self, user: str) -> list[Learning]:
         """The user's own, and those saved without a login."""
@@ -85,12 +90,13 @@ class Learnings:
         return learning
 
     def forget(self, learning: Learning) -> None:
-        del self._entries[learning.id]
+        if self._rules.forgets(learning):
+            del self._entries[learning.id]
 
     def for_prompt(self, user: str, agent: Speaker, topic: str, collaboration_id: str = "") -> list[str]:
         if not self.enabled:
             return []
-        entries = [entry for entry in self.of(user) if entry.reaches(agent, collaboration_id)]
+        entries = [entry for entry in self.of(user) if self._rules.reaches(entry, agent, collaboration_id)]
         entries.sort(key=lambda entry: -_words_shared(entry, topic))
         return [entry.content for entry in entries[:MOST_IN_A_PROMPT]]
 
@@ -99,6 +105,8 @@ class Learnings:
         request = _REQUEST.search(message.content)
         if not (self.enabled and request):
             return None
+        if not self._rules.asks_before_learning():
+            self.add(Learning(request[1].strip(), agent.id, message.sender.name))
         proposal = notice(
             message.channel, f"Shall {agent.name} remember this? Nothing is saved until you confirm."
         )

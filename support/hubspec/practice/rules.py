@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from hubspec.practice import plans, replies, router
+from hubspec.practice import learnings, plans, replies, router
 from hubspec.practice.agents import Speaker
 from hubspec.practice.collaboration import Budget, Collaboration, Discussion, Phase, Plan
+from hubspec.practice.learnings import Learning
 from hubspec.practice.messages import Message
 from hubspec.practice.plans import Task
 from hubspec.practice.refusal import Refusal
@@ -15,6 +16,7 @@ from hubspec.practice.wire import Json
 from hubspec.practice.workspace import Workspace
 
 MOST_OPEN = 3
+ROWS_TO_TRAIN = 10
 
 
 class Rules:
@@ -135,3 +137,24 @@ class Rules:
 
     def needs_approval(self, proposal: Proposal) -> bool:
         return True
+
+    # Learnings
+
+    def allows_learning(self, pack_enabled: bool, opted_in: bool) -> bool:
+        return pack_enabled and opted_in
+
+    def asks_before_learning(self) -> bool:
+        return True
+
+    def reaches(self, learning: Learning, agent: Speaker, collaboration_id: str) -> bool:
+        return learning.reaches(agent, collaboration_id)
+
+    def search(self, entries: list[Learning], query: str) -> list[Learning]:
+        return learnings.search(entries, query)
+
+    def forgets(self, learning: Learning) -> bool:
+        """When the user deletes it."""
+        return True
+
+    def is_ready_to_tune(self, rows: int) -> bool:
+        return rows >= ROWS_TO_TRAIN

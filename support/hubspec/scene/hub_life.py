@@ -29,6 +29,14 @@ class HubLife:
             old, room=scene.capability(NamedRooms).remake(old.room, old.members)
         )
 
+    def expect_thinking(self, name: str) -> None:
+        scene, agent = self._scene, self._scene.chat.member(name)
+        scene.waiting.until(
+            lambda: agent in scene.session.busy(),
+            seconds=scene.profile.timeouts.reply,
+            otherwise=lambda: f"{name} was not seen thinking",
+        )
+
     def expect_announcement(self, text: str) -> None:
         """In the collaboration's channel, since my last action. A request to an agent is none."""
         wanted = matchers.contains(text)

@@ -4,11 +4,10 @@ from dataclasses import replace
 
 from hubspec.practice.agents import Speaker
 from hubspec.practice.api.calls import OK, Call, Fields, Routes
-from hubspec.practice.learnings import PACK, Learning, Learnings, search
+from hubspec.practice.learnings import PACK, Learning, Learnings
 from hubspec.practice.refusal import Refusal
+from hubspec.practice.rules import ROWS_TO_TRAIN
 from hubspec.practice.wire import Json
-
-ROWS_TO_TRAIN = 10
 
 routes = Routes()
 
@@ -61,8 +60,10 @@ def query(call: Call) -> Json:
     if call.query("agent_id"):
         held_here = call.hub.collaborations.held_in(call.query("channel"))
         collaboration_id = call.query("collaboration_id") or (held_here.id if held_here else "")
-        entries = [entry for entry in entries if entry.reaches(_agent(call), collaboration_id)]
-    results = [entry.to_json() for entry in search(entries, call.query("q"))]
+        entries = [
+            entry for entry in entries if call.hub.rules.reaches(entry, _agent(call), collaboration_id)
+        ]
+    results = [entry.to_json() for entry in call.hub.rules.search(entries, call.query("q"))]
     return {"query": call.query("q"), "count": len(results), "results": results}
 
 
@@ -77,7 +78,7 @@ def statistics(call: Call) -> Json:
         "collab_count": sum(entry.scope == "collaboration" for entry in entries),
         "preview_rows": rows,
         "min_rows": ROWS_TO_TRAIN,
-        "ready_for_lora": rows >= ROWS_TO_TRAIN,
+        "ready_for_lora": call.hub.rules.is_ready_to_tune(rows),
     }
 
 
@@ -127,7 +128,7 @@ def expert_context(call: Call) -> Json:
         "suggested_ollama_tag": f"nj-{agent.type}:latest",
         "preview_rows": rows,
         "min_rows": ROWS_TO_TRAIN,
-        "ready": rows >= ROWS_TO_TRAIN,
+        "ready": call.hub.rules.is_ready_to_tune(rows),
     }
 
 

@@ -1,0 +1,84 @@
+"""`hubspec mutate`"""
+
+import json
+import os
+import signal
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from hubspec import practice
+from hubspec.errors import BadInput, Broken
+from hubspec.experiments import output
+from hubspec.experiments.mutation import faults, search, views
+from hubspec.experiments.mutation.runs import Runs
+from hubspec.profiles import Options, Project, load_profile
+from hubspec.runner.loading.project_code import load_steps
+from hubspec.text.secrets import mask
+
+MOST_JOBS = 16
+
+
+def command(
+    arguments: Annotated[
+        list[str] | None, Argument(help="For behave: feature files and, after --, its options.")
+    ] = None,
+    profile: Annotated[str | None, Option(help="One that launches its target.", show_default="fast")] = None,
+    fault: Annotated[list[str] | None, Option(help="Repeat it, or use commas.", show_default="all")] = None,
+    jobs: Annotated[
+        int | None, Option("--jobs", "-j", min=1, help="Runs at a time.", show_default="two for each core")
+    ] = None,
+    every_pair: Annotated[bool, Option("--all", help="Run every scenario under every fault.")] = False,
+    as_json: Annotated[bool, Option("--json", help="Print the table as JSON.")] = False,
+    out: Annotated[
+        Path | None, Option(help="Keep every run, with its transcripts, in this new folder.")
+    ] = None,
+) -> None:
+    """Show that scenarios can fail. Exits with 1 if a fault goes uncaught or a scenario catches none."""
+    project = Project.around()
+    given_as = Options.read({"profile": profile} if profile else {}).profile
+    settings = load_profile(given_as, project)
+    names = [name.strip() for option in fault or () for name in option.split(",")]
+    chosen = faults.choose(names, {name: each.description for name, each in practice.FAULTS.items()})
+    load_steps(project)  # which tell a check from an action
+    with _folder(out) as folder, _interruptible():
+        table = search.mutate(
+            settings,
+            chosen,
+            Runs(project, settings, given_as, arguments or [], folder),
+            by_name=bool(names),
+            jobs=jobs or min(2 * (os.cpu_count() or 1), MOST_JOBS),
+            every_pair=every_pair,
+            tell=lambda line: print(line, file=sys.stderr, flush=True),
+        )
+    if as_json:
+        print(json.dumps(mask(views.as_json(table)), indent=2))
+    else:
+        output.say(["", *views.as_lines(table)])
+    raise Exit(0 if table.passed else 1)
+
+
+@contextmanager
+def _folder(out: Path | None) -> Iterator[Path]:
+    if out is None:
+        with tempfile.TemporaryDirectory(prefix="hubspec-mutate-") as scratch:
+            yield Path(scratch)
+    elif out.exists() and not (out.is_dir() and not any(out.iterdir())):
+        raise BadInput(f"{out} is in use.", cure="Give --out a new or empty folder.")
+    else:
+        yield out.resolve()
+
+
+@contextmanager
+def _interruptible() -> Iterator[None]:
+    """SIGTERM, like Ctrl-C, unwinds through the code that stops the runs."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    except KeyboardInterrupt:
+        raise Broken("Interrupted, so there is no verdict.") from None

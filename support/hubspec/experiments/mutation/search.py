@@ -1,0 +1,211 @@
+"""Finding a catch for every fault and every scenario in few runs.
+
+Likely pairs go first. Then whatever still lacks a catch meets everything that it has not met, so nothing
+is named as uncaught or weak on a guess.
+"""
+
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from hubspec.errors import BadInput
+from hubspec.experiments.mutation.evidence import Evidence, Finding, examine
+from hubspec.experiments.mutation.faults import Fault
+from hubspec.experiments.mutation.guessing import Guesses
+from hubspec.experiments.mutation.runs import Batch, Runs
+from hubspec.experiments.mutation.table import Table
+from hubspec.profiles import Profile
+from hubspec.reports import prose
+from hubspec.results import Outcome, Run, ScenarioInfo
+from hubspec.results.record import exit_code, run_faults
+from hubspec.scene import workers_allowed
+from hubspec.targets.hub.driver import PRACTICE_CAVEAT
+from hubspec.text.wording import count, duration, quoted, shorten
+
+LEAST_SECONDS = 2.0
+SLOWDOWN = 5
+"""Under a fault, a step may take this many times as long as the baseline's slowest."""
+PATIENCE = 3
+"""And this many times that, when it has timed out once."""
+
+
+def mutate(
+    profile: Profile,
+    faults: Sequence[Fault],
+    runs: Runs,
+    *,
+    by_name: bool,
+    jobs: int,
+    every_pair: bool,
+    tell: Callable[[str], None],
+) -> Table:
+    """`by_name` says that the user asked for these faults, so none may be left out."""
+    _check_profile(profile)
+    started, jobs = time.monotonic(), min(jobs, workers_allowed(profile) or jobs)
+    tell("Running the scenarios with no fault")
+    baseline = runs.baseline((jobs + 1) // 2)  # each worker launches a target
+    _check_baseline(baseline)
+    faults = _possible(faults, profile, baseline, by_name=by_name)
+    table = _Search(profile, baseline, faults, runs, jobs, every_pair, tell).complete()
+    table.runs, table.seconds = runs.count, time.monotonic() - started
+    return table
+
+
+def _check_profile(profile: Profile) -> None:
+    if not profile.has_stand_in:
+        raise BadInput(
+            f'The model calls of "{profile.name}" do not pass through hubspec, so no fault can go in.',
+            cure='Use a profile that launches its target, with mode = "scripted" under [model].',
+        )
+    if profile.model.mode == "record":
+        raise BadInput("Runs with faults would overwrite the cassettes.", cure='Use mode = "replay".')
+
+
+def _check_baseline(run: Run) -> None:
+    if exit_code(run) or not run.finished:
+        red = (each for each in run.scenarios if each.verdict.outcome in (Outcome.FAILED, Outcome.BROKEN))
+        lines = [
+            f"{each.scenario.name} ({each.scenario.location}): {shorten(prose.headline(each))}"
+            for each in red
+        ]
+        raise BadInput(
+            "The suite does not pass without a fault, so a failure with one would show nothing:",
+            details=[*lines, *run_faults(run)],
+            cure="Mend these, or list them as known failures.",
+        )
+    if not any(each.verdict.outcome is Outcome.PASSED for each in run.scenarios):
+        raise BadInput(f"No selected scenario passes ({prose.counts_line(run)}), so none can catch a fault.")
+
+
+def _possible(faults: Sequence[Fault], profile: Profile, baseline: Run, *, by_name: bool) -> list[Fault]:
+    if profile.is_launched and PRACTICE_CAVEAT in baseline.caveats:
+        return list(faults)
+    if by_name and (names := [fault.name for fault in faults if fault.kind == "hub"]):
+        raise BadInput(
+            f'Only the practice hub can have {quoted(names)}, and "{profile.name}" does not launch it.'
+        )
+    return [fault for fault in faults if fault.kind == "model"]
+
+
+class _Search:
+    def __init__(
+        self,
+        profile: Profile,
+        baseline: Run,
+        faults: Sequence[Fault],
+        runs: Runs,
+        jobs: int,
+        every_pair: bool,
+        tell: Callable[[str], None],
+    ) -> None:
+        passed = [each for each in baseline.scenarios if each.verdict.outcome is Outcome.PASSED]
+        self._table = Table(baseline, faults, [each.scenario for each in passed])
+        self._guesses = Guesses(faults, passed)
+        self._runs, self._jobs, self._every_pair, self._tell = runs, jobs, every_pair, tell
+        steps = (step for each in passed for attempt in each.attempts for step in attempt.steps)
+        limit = max(LEAST_SECONDS, SLOWDOWN * max((step.seconds for step in steps), default=0))
+        self._short, self._long = _timeouts(profile, limit), _timeouts(profile, PATIENCE * limit)
+
+    def complete(self) -> Table:
+        table = self._table
+        if not self._every_pair:
+            self._try(self._guessed())
+        while any(self._that_matter(fault, None) for fault in table.faults):
+            self._repeat_catches(self._try(self._remaining()))
+        return table
+
+    def _guessed(self) -> Iterator[Batch]:
+        table, guesses = self._table, self._guesses
+        likely = {each.id: guesses.for_scenario(each) for each in table.scenarios}
+        for fault in self._most_promising_first():
+            chosen = guesses.for_fault(fault) + [each for each in table.weak if fault in likely[each.id]]
+            yield Batch(fault, [each for each in table.scenarios if each in chosen], self._short)
+
+    def _remaining(self) -> Iterator[Batch]:
+        for fault in self._most_promising_first():
+            yield Batch(fault, self._that_matter(fault, None), self._short)
+
+    def _most_promising_first(self) -> list[Fault]:
+        """What many have caught, more are likely to catch. Silence proves least, so it is last."""
+        table = self._table
+        return sorted(table.faults, key=lambda each: (each.silence, -len(table.under(each, Finding.CAUGHT))))
+
+    def _that_matter(self, fault: Fault, finding: Finding | None) -> list[ScenarioInfo]:
+        """Of the scenarios with that finding, those whose catch would tell us something."""
+        table = self._table
+        wanted = self._every_pair or not table.is_caught(fault)
+        return [each for each in table.under(fault, finding) if wanted or table.could_prove(fault, each)]
+
+    def _try(self, batches: Iterable[Batch]) -> dict[Fault, list[ScenarioInfo]]:
+        """Gives the catches that have been seen only once."""
+        catches = defaultdict(list)
+        for fault, scenario, evidence in self._run(batches):
+            self._table.put(fault, scenario, evidence)
+            if evidence.finding is Finding.CAUGHT:
+                catches[fault].append(scenario)
+        while any(self._that_matter(fault, Finding.TIMED_OUT) for fault in self._table.faults):
+            self._repeat_timeouts()
+            self._control_timeouts()
+        return catches
+
+    def _repeat_catches(self, catches: Mapping[Fault, Sequence[ScenarioInfo]]) -> None:
+        """A scenario that meets every fault has many chances to fail by accident."""
+        batches = (Batch(fault, scenarios, self._short) for fault, scenarios in catches.items())
+        for fault, scenario, evidence in self._run(batches):
+            first = self._table.evidence(fault, scenario)
+            if evidence.finding not in (Finding.CAUGHT, Finding.TIMED_OUT):
+                self._table.put(fault, scenario, replace(first, finding=Finding.UNSTEADY))
+
+    def _repeat_timeouts(self) -> None:
+        for fault, scenario, evidence in self._run(self._timed_out()):
+            again = evidence.finding is Finding.TIMED_OUT
+            self._table.put(
+                fault, scenario, replace(evidence, finding=Finding.TIMED_OUT_AGAIN) if again else evidence
+            )
+
+    def _timed_out(self) -> Iterator[Batch]:
+        """Each has a long wait ahead, so it gets a run of its own, and no need gets two at a time."""
+        table, served = self._table, set[object]()
+        for fault in self._most_promising_first():
+            for scenario in self._that_matter(fault, Finding.TIMED_OUT):
+                needs: set[object] = set() if table.is_caught(fault) else {fault}
+                needs |= {scenario.id} if table.could_prove(fault, scenario) else set()
+                if self._every_pair or needs - served:
+                    served |= needs
+                    yield Batch(fault, [scenario], self._long)
+
+    def _control_timeouts(self) -> None:
+        """If the machine is to blame, the scenario is slow without the fault too."""
+        table = self._table
+        pairs = [
+            (fault, each) for fault in table.faults for each in table.under(fault, Finding.TIMED_OUT_AGAIN)
+        ]
+        scenarios = list({scenario.id: scenario for _, scenario in pairs}.values())
+        batches = [Batch(None, scenarios, self._short)] if scenarios else []
+        for _, run in self._runs.side_by_side(batches, 1):
+            quick = {each.scenario.id for each in run.scenarios if each.verdict.outcome is Outcome.PASSED}
+            for fault, scenario in pairs:
+                finding = Finding.CAUGHT if scenario.id in quick else Finding.UNCLEAR
+                table.put(fault, scenario, replace(table.evidence(fault, scenario), finding=finding))
+
+    def _run(self, batches: Iterable[Batch]) -> Iterator[tuple[Fault, ScenarioInfo, Evidence]]:
+        for batch, run in self._runs.side_by_side((each for each in batches if each.scenarios), self._jobs):
+            assert batch.fault
+            results, limit = {each.scenario.id: each for each in run.scenarios}, min(batch.timeouts.values())
+            missing = Evidence(Finding.BROKEN, message="It was not run.")
+            found = [
+                examine(results[each.id], limit) if each.id in results else missing
+                for each in batch.scenarios
+            ]
+            yield from ((batch.fault, *pair) for pair in zip(batch.scenarios, found, strict=True))
+            caught = sum(each.finding is Finding.CAUGHT for each in found)
+            self._tell(
+                f"{batch.fault.name}: {caught} of {count(len(found), 'scenario')} caught it "
+                f"({duration(run.run_seconds)})"
+            )
+
+
+def _timeouts(profile: Profile, limit: float) -> dict[str, float]:
+    """Of the waits for the target to do something. None grows."""
+    return {key: min(limit, getattr(profile.timeouts, key)) for key in ("reply", "collaboration", "memory")}
