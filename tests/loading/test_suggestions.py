@@ -63,7 +63,7 @@ def test_the_opposite_is_never_suggested(line, opposite):
     [
         ('Then the response should not include "a"', True),
         ('Then the reply contians "a"', True),
-        ('Then the reply starts with "a"', False),
+        ('Then the reply talks about "a"', False),
         ('Then the reply only contains "a"', False),
         ('Then the first reply contains "a"', False),
         ('Then not every reply contains "a"', False),

@@ -78,6 +78,8 @@ class _Index:
         for frame in self.frames:
             names = _PART.findall(frame.wording)
             for choice in product(*(best[name] for name in names)):
+                if not frame.is_check and any(NOT in part.gist.ideas for part in choice):
+                    continue  # `I save no reply` is no answer to `I do not...`
                 wording = frame.wording
                 for name, part in zip(names, choice, strict=True):
                     wording = wording.replace(f"{{{name}}}", part.wording, 1)
