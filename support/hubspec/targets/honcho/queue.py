@@ -30,20 +30,19 @@ class Queue:
         """At the last reading."""
         self._due = 0
         """What the total must reach."""
-        self._quiet_until = 0.0
+        self._posted_at = self._quiet_until = 0.0
         self._copying: set[str] = set()
         self._is_drained = True
 
     @contextmanager
     def posting(self, work: int) -> Iterator[None]:
         """Around a post from which at least `work` items must come."""
-        if not self._is_drained:  # or else the last post's items would pass for this one's
-            self._wait_for_arrivals()
+        self._wait_for_arrivals()  # or else earlier items would pass for this post's
         self._is_drained = False
         yield
-        self._due = self._total + work
+        self._due, self._posted_at = self._total + work, time.monotonic()
         if not work:
-            self._quiet_until = time.monotonic() + self._timeouts.quiet
+            self._quiet_until = self._posted_at + self._timeouts.quiet
 
     def dreaming(self) -> None:
         """A dream is counted by the time that it has been accepted."""
@@ -82,9 +81,8 @@ class Queue:
             return self._total >= self._due
 
         limit = self._timeouts.request
-        if not wait_for(have_arrived, limit, Pulse(POLL_SECONDS)):
-            missing, self._due = self._missing(), 0
-            raise Broken(f"After {duration(limit)}, {missing} by Honcho.", cure="See the log of its API.")
+        if not wait_for(have_arrived, self._posted_at + limit - time.monotonic(), Pulse(POLL_SECONDS)):
+            raise Broken(f"After {duration(limit)}, {self._missing()}.", cure="See the log of Honcho's API.")
 
     def _missing(self) -> str:
         return f"{count(self._due - self._total, 'message')} had not been queued"
