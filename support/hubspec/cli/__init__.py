@@ -1,6 +1,7 @@
 """The `hubspec` command. Each module here is one command: a thin `command` function over the layers below."""
 
 import importlib
+import io
 import sys
 
 import typer
@@ -27,6 +28,8 @@ COMMANDS = (
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a console may lack a character of a step or reply
     app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
     app.callback(help="Tools around a hubspec suite. To run scenarios, use `behave`.")(lambda: None)
     # Import only the command asked for: the practice hub is started this way for every run.

@@ -1,9 +1,7 @@
 """`hubspec check`: what `behave` would refuse, without a target."""
 
 import dataclasses
-import io
 import json
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -21,8 +19,6 @@ def command(
     as_json: Annotated[bool, typer.Option("--json", help="Print the findings as JSON.")] = False,
 ) -> None:
     """Find mistakes in feature files, without running them."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # a console may lack a character of a step
     project = Project.around(Path(paths[0].removeprefix("@")) if paths else None)
     inspection = check_files(project, paths or ())
     fixed = [finding for path in inspection.files for finding in fix_file(project, path)] if fix else []
