@@ -106,8 +106,10 @@ class Channel:
             raise
         mine = next((message for message in new if message.metadata.get(MARK) == mark), None)
         # The hub objects to an ordinary message before it stores it; what follows is somebody else's doing.
-        prompted = new[: new.index(mine)] if mine and not text.startswith("/") else new
-        responses = [each for each in prompted if each.role is Role.SYSTEM]
+        responses = [each for each in new if each.role is Role.SYSTEM]
+        if responses and mine and not text.startswith("/"):
+            earlier = self.history.stored_before(mine)
+            responses = [each for each in responses if each.id in earlier]
         if mine is None:  # a command that has a response is replaced by it
             self._record(typed)
         if refusals := [each.text.strip("❌ \n") for each in responses if each.kind is Kind.REFUSAL]:

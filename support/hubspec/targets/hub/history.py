@@ -44,6 +44,7 @@ class History:
         self.freshness = Freshness(api, feed)
         self._api, self._channel, self._feed, self._on_message = api, channel, feed, on_message
         self._seen: set[str] = set()
+        self._stored: list[Any] = []
         self._recap_requests: set[str] = set()
 
     def read(self, *, afresh: bool = False) -> Sequence[Message]:
@@ -53,9 +54,14 @@ class History:
             self._fetch()
         return self.messages
 
+    def stored_before(self, message: Message) -> set[str]:
+        """Ids, from the last reading. An objection is stored before the message, but stamped after it."""
+        ids = [read_message(data).id for data in self._stored]
+        return set(ids[: ids.index(message.id)] if message.id in ids else ())
+
     def _fetch(self) -> None:
         announced = self._feed.take_messages()
-        stored = self._pages()
+        stored = self._stored = self._pages()
         # A frame only stands in for a message that HTTP no longer shows.
         unseen = [data for data in (*announced, *stored) if not self._knows(data)]
         new = {message.id: message for message in map(read_message, unseen)}
