@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from bisect import bisect_left, bisect_right
 
 _QUOTES = '"‘’‚‛“”„‟«»‹›`′ʼ'
 _INVISIBLE = "\u00ad\u200b\u2060\ufeff"
@@ -16,41 +16,36 @@ def fold(text: str) -> str:
 
 def find(needle: str, text: str, *, whole_word: bool = False) -> str | None:
     """The first part of `text` that reads as `needle`, in its own spelling."""
-    pattern = re.escape(fold(needle))
-    if whole_word:
-        # A number goes on past its separators: 30 is not a word of 30.5 or of 1,30.
-        pattern = rf"(?<!\w)(?!(?<=\d[.,])\d){pattern}(?!\w)(?!(?<=\d)[.,]\d)"
-    found = re.search(pattern, fold(text))
-    return None if found is None else _original(text, *found.span()) or needle
+    span = _span(fold(needle), fold(text), whole_word=whole_word)
+    return None if span is None else _original(text, *span) or needle
 
 
 def _fold_letters(text: str) -> str:
     if text.isascii():
-        return text.translate(_PLAIN).lower()
+        return text.replace('"', "'").replace("`", "'").lower()  # as `_PLAIN` would, but far quicker
     decomposed = unicodedata.normalize("NFKD", text.translate(_PLAIN))
     return unicodedata.normalize("NFKC", decomposed.casefold()).translate(_PLAIN)
 
 
+def _span(needle: str, text: str, *, whole_word: bool) -> tuple[int, int] | None:
+    if (start := text.find(needle)) < 0:
+        return None
+    if not whole_word:
+        return start, start + len(needle)
+    # A number goes on past its separators: 30 is not a word of 30.5 or of 1,30.
+    found = re.search(rf"(?<!\w)(?!(?<=\d[.,])\d){re.escape(needle)}(?!\w)(?!(?<=\d)[.,]\d)", text)
+    return found.span() if found else None
+
+
 def _original(text: str, start: int, end: int) -> str:
-    """The part of `text` that folds to `fold(text)[start:end]`."""
-    position, first, after_space = 0, None, True
-    for offset, cluster in _clusters(text):
-        for character in _fold_letters(cluster):
-            if character.isspace() and after_space:
-                continue
-            after_space = character.isspace()
-            if position == start:
-                first = offset
-            position += 1
-        if position >= end:
-            return text[first : offset + len(cluster)]
-    return ""
+    """The part of `text` that folds to `fold(text)[start:end]`, with the accents of its last letter."""
 
+    def folded_length(place: int) -> int:
+        return len(fold(text[:place]))
 
-def _clusters(text: str) -> Iterator[tuple[int, str]]:
-    """Each letter together with its accents, and where it starts."""
-    start = 0
-    for index in range(1, len(text) + 1):
-        if index == len(text) or not unicodedata.combining(text[index]):
-            yield start, text[start:index]
-            start = index
+    places = range(len(text) + 1)
+    first = bisect_right(places, start, key=folded_length) - 1
+    last = bisect_left(places, end, first, key=folded_length)
+    while last < len(text) and unicodedata.combining(text[last]):
+        last += 1
+    return text[first:last]
