@@ -71,7 +71,7 @@ def _conversation(number: int) -> list[str]:
 
 
 def _awaited_replies(number: int, replies: int) -> list[str]:
-    """The model is slow enough for the step to be waiting, and by varying amounts, so no poll can keep time."""
+    """The step is waiting when the reply comes. Delays vary, so that no poll can keep time with them."""
     slow = f'And the model takes {30 + 11 * number}ms to answer "It left the warehouse this morning."'
     steps = ["Given I am chatting with Assistant", slow]
     for turn in range(replies):

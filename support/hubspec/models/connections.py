@@ -21,11 +21,20 @@ deadline: ContextVar[float] = ContextVar("deadline")
 _LIMITS = httpx.Limits(max_connections=None, max_keepalive_connections=None, keepalive_expiry=2)
 
 
+class _NoCookies(httpx.Cookies):
+    def extract_cookies(self, response: httpx.Response) -> None:
+        """A client serves many scenarios, so a cookie is the business of whoever made the request."""
+
+
+class _Client(httpx.Client):
+    cookies = _NoCookies()
+
+
 def open_client(url: httpx.URL) -> httpx.Client:
     """For the server of `url`. Only https loads certificates, and loopback is never reached by proxy."""
     verify = url.scheme == "https" and _certificates()
     try:
-        return httpx.Client(verify=verify, trust_env=not _is_loopback(url.host), limits=_LIMITS)
+        return _Client(verify=verify, trust_env=not _is_loopback(url.host), limits=_LIMITS)
     except (ImportError, ValueError, httpx.InvalidURL):  # its text may show the proxy's password
         raise BadInput(
             f"The proxy settings of the environment cannot be used to reach {url.host}.",

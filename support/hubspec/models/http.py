@@ -1,4 +1,4 @@
-"""One HTTP exchange, bounded in time and size, with errors in plain words. Nothing is retried or remembered."""
+"""One HTTP exchange, bounded in time and size, with plain errors. Nothing is retried or remembered."""
 
 import functools
 import json

@@ -1,6 +1,6 @@
 """httpx, imported without its command line, which loads rich, click and pygments: a tenth of a second.
 
-It is the one real httpx, and a user's own `import httpx` gets the same. `httpx.main` loads the rest when called.
+A user's own `import httpx` gets this same module, whole: `httpx.main` loads the rest when it is called.
 """
 
 import importlib
