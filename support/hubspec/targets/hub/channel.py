@@ -112,7 +112,9 @@ class Channel:
             responses = [each for each in responses if each.id in earlier]
         if mine is None:  # a command that has a response is replaced by it
             self._record(typed)
-        if refusals := [each.text.strip("❌ \n") for each in responses if each.kind is Kind.REFUSAL]:
+        refusals = [each.text.strip("❌ \n") for each in responses if each.kind is Kind.REFUSAL]
+        # A stray @word in a goal draws a complaint, yet the collaboration starts, and must be cleaned up.
+        if refusals and not (isinstance(receipt, dict) and receipt.get("collaboration_id")):
             raise Refused(f"The hub refused to {doing}", reason=shorten(" ".join(refusals), 400))
         if mine is None and not text.startswith("/"):
             raise Unreadable("The hub accepted the message, but does not show it in the channel.")
