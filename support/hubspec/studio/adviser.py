@@ -17,12 +17,13 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from hubspec.authoring.checking import check_text
-from hubspec.authoring.phrase_book import Entry, phrase_book, search
+from hubspec.authoring.phrase_book import phrase_book, search
 from hubspec.errors import BadInput, HubspecError
 from hubspec.profiles import Project
 from hubspec.runner.loading.keywords import LANGUAGES, keywords_of
 from hubspec.runner.loading.project_code import load_steps
-from hubspec.studio.completions import completions, pattern
+from hubspec.studio.completions import completions, everyday_first
+from hubspec.studio.views import from_own_code
 from hubspec.text.secrets import mask
 
 T = TypeVar("T")
@@ -114,12 +115,8 @@ def _load(project: Project) -> BadInput | None:
     try:
         load_steps(project)
     except HubspecError as error:
-        # A traceback means something to its author from the first line of their own code.
-        own = re.compile(rf'File "(?:{re.escape(str(project.root))}.)?(?:steps.|environment\.py)')
-        start = next((n for n, line in enumerate(error.details) if own.search(line)), 0)
-        return BadInput(
-            mask(error.message), details=mask(error.details[start:]), cure=error.cure or _ASK_THE_AUTHOR
-        )
+        details = mask(from_own_code(error.details, project.root))
+        return BadInput(mask(error.message), details=details, cure=error.cure or _ASK_THE_AUTHOR)
     return None
 
 
@@ -133,9 +130,8 @@ def _check(project: Project, text: str, path: Path) -> dict[str, Any]:
 
 
 def _phrases(project: Project, words: str) -> list[dict[str, Any]]:
-    return [_offer(entry) for entry in search(phrase_book(project), words)]
-
-
-def _offer(entry: Entry) -> dict[str, Any]:
-    shape = pattern(entry.expression) if entry.keyword == "subject" else ""
-    return {**dataclasses.asdict(entry), "completions": completions(entry), "pattern": shape}
+    book = everyday_first(phrase_book(project))
+    return [
+        {**dataclasses.asdict(entry), "completions": completions(entry, book)}
+        for entry in search(book, words)
+    ]

@@ -11,8 +11,17 @@ from hubspec.vocabulary.wordings import of_own_step
 
 _PIECE = re.compile(r"(\{\w+\}|\([^()]*\)|\w+(?:/\w+)+)")
 _SAMPLES = {"{quote}": '"text"', "{number}": "1", "{any}": "something"}
-_AROUND = {"subject": r"({})(?= )", "check": r".*? ({})$"}
-_WHOLE_STEP = r"({})$"
+_EVERYDAY = (
+    "I am chatting with {agent}",
+    "I say {string}",
+    "the reply",
+    "{agent} replies",
+    "contains {string}",
+    "does not contain {string}",
+    "contains any of {or_list}",
+    "contains all of {and_list}",
+    "is {amount} word(s) long",
+)
 
 
 @dataclass(frozen=True)
@@ -22,15 +31,28 @@ class Completion:
     """In CodeMirror's syntax: `I say "${1:hello}"`."""
 
 
-def completions(entry: Entry) -> list[Completion]:
-    if entry.keyword not in _AROUND and entry.expression == "{subject} {check}":
+def everyday_first(entries: Sequence[Entry]) -> list[Entry]:
+    """A newcomer takes the first thing offered, so plain chat leads and regular expressions come last."""
+
+    def rank(entry: Entry) -> tuple[int, bool, bool]:
+        place = _EVERYDAY.index(entry.expression) if entry.expression in _EVERYDAY else len(_EVERYDAY)
+        return place, "pattern" in entry.expression, entry.topic != "chat"
+
+    return sorted(entries, key=rank)
+
+
+def completions(entry: Entry, book: Sequence[Entry]) -> list[Completion]:
+    if entry.expression == "{subject} {check}":
         return []  # offered in its two halves
-    found = list(_from_examples(entry)) or [_from_expression(entry.expression)]
-    return list({re.sub(r'"[^"]*"|\d+', "", each.label): each for each in reversed(found)}.values())[::-1]
+    found = list(_from_examples(entry, book)) or [_without_fitting_example(entry)]
+    unlike: dict[str, Completion] = {}
+    for each in found:  # of examples that differ only in their values, the first is enough
+        unlike.setdefault(re.sub(r'"[^"]*"|\d+', "", each.label), each)
+    return list(unlike.values())
 
 
-def pattern(expression: str) -> str:
-    """A regular expression, for Python and JavaScript alike, with a group for each parameter."""
+def _pattern(expression: str) -> str:
+    """A regular expression with a group for each parameter."""
 
     def translate(piece: str) -> str:
         if piece.startswith("{"):
@@ -43,21 +65,30 @@ def pattern(expression: str) -> str:
     return "".join(translate(piece) if index % 2 else re.escape(piece) for index, piece in enumerate(pieces))
 
 
-def _from_examples(entry: Entry) -> Iterator[Completion]:
-    shape = re.compile(r"\w+ " + _AROUND.get(entry.keyword, _WHOLE_STEP).format(pattern(entry.expression)))
+def _from_examples(entry: Entry, book: Sequence[Entry]) -> Iterator[Completion]:
+    """An example is a whole step: a subject stands before some check, and a check after some subject."""
+    own, before, after = _pattern(entry.expression), "", ""
+    if entry.keyword == "subject":
+        checks = "|".join(_pattern(each.expression) for each in book if each.keyword == "check")
+        after = f" (?:{checks})"
+    elif entry.keyword == "check":
+        before = ".*? "
     for example in entry.examples:
         step, _, below = example.partition("\n")
-        if found := shape.match(step):
-            edges = [edge for group in range(2, shape.groups + 1) for edge in found.span(group)]
-            pieces = [
-                step[start:end] for start, end in itertools.pairwise([found.start(1), *edges, found.end(1)])
-            ]
-            yield _completion(pieces, "" if entry.keyword == "subject" else below)
+        if found := re.fullmatch(rf"\w+ {before}({own}){after}", step):
+            values = (found.span(group + 2) for group in range(re.compile(own).groups))
+            edges = [found.start(1), *itertools.chain(*values), found.end(1)]
+            pieces = [step[start:end] for start, end in itertools.pairwise(edges)]
+            yield _completion(pieces, "" if after else below)
 
 
-def _from_expression(expression: str) -> Completion:
-    pieces = re.split(r"(\{\w+\})", of_own_step(expression))
-    return _completion([_SAMPLES.get(piece, piece) for piece in pieces], "")
+def _without_fitting_example(entry: Entry) -> Completion:
+    """For a project's own step, a second wording of a phrase, or one whose example has a doc string."""
+    step, _, below = next(iter(entry.examples), "").partition("\n")
+    if below and "{" in entry.expression and entry.keyword not in ("subject", "check"):
+        return _completion([step.partition(" ")[2]], below)
+    pieces = re.split(r"(\{\w+\})", of_own_step(entry.expression))
+    return _completion([_SAMPLES.get(piece, piece) for piece in pieces], below)
 
 
 def _completion(pieces: Sequence[str], below: str) -> Completion:
@@ -70,6 +101,8 @@ def _completion(pieces: Sequence[str], below: str) -> Completion:
         return f"${{{next(numbers)}:{value}}}"
 
     def blanks(value: str) -> str:
+        if value.startswith(" "):  # an optional part, such as " for Backend"
+            return " " + blanks(value[1:])
         if '"' not in value:
             return blank(value)
         return '"'.join(blank(part) if n % 2 else _escape(part) for n, part in enumerate(value.split('"')))

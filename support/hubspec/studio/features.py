@@ -53,7 +53,8 @@ class FeatureFolder:
     def names(self) -> list[str]:
         paths = (Path(parent, file) for parent, _, files in os.walk(self._folder) for file in files)
         ours = (path for path in paths if _is_feature(path) and self._holds(path) and path.is_file())
-        return sorted((path.relative_to(self._folder).as_posix() for path in ours), key=str.casefold)
+        names = (path.relative_to(self._folder).as_posix() for path in ours)
+        return sorted(names, key=lambda name: name.casefold().removesuffix(_SUFFIX))
 
     def locate(self, name: str) -> Path:
         """Where `name` really is, after any links."""

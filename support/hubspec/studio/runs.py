@@ -31,6 +31,7 @@ class LiveRun:
         self.id = secrets.token_urlsafe(18)
         """Hard to guess, because it is all that the address of a report holds."""
         self.name = name
+        self._root = project.root
         self.folder: Path | None = None
         self._scratch = tempfile.TemporaryDirectory(prefix="hubspec-studio-")
         self._log, self._output = Path(self._scratch.name, "events"), Path(self._scratch.name, "output")
@@ -126,12 +127,12 @@ class LiveRun:
 
     def _trouble(self) -> View:
         """behave refused to start, or died. What it printed says why."""
-        lines = prose.visible(self._output.read_text(encoding="utf-8", errors="replace")).strip().splitlines()
         if self._stops:
-            return {
-                "event": "trouble",
-                "message": "The run was stopped before it had a result.",
-                "details": [],
-            }
-        message = "The run ended before it was finished." if self._events else "The run could not start."
-        return {"event": "trouble", "message": message, "details": lines[-_LAST_LINES:]}
+            return {"event": "trouble", "message": "You stopped the run before it had a result."}
+        printed = prose.visible(self._output.read_text(encoding="utf-8", errors="replace")).strip()
+        lines, cure = printed.splitlines(), ""
+        message = "The run ended unexpectedly." if self._events or not lines else lines.pop(0)
+        if lines and "hubspec check" in lines[-1]:  # advice for a terminal
+            lines, cure = lines[:-1], "Take the suggestions under the editor, then run it again."
+        details = views.from_own_code(lines, self._root)[-_LAST_LINES:]
+        return {"event": "trouble", "message": message, "details": details, "cure": cure}

@@ -51,7 +51,7 @@ def serve(project: Project, *, port: int, profile: str | None, on_listening: Cal
     except OSError as error:
         raise BadInput(f"Cannot listen on port {port}: {error.strerror}.", cure="Leave out --port.") from None
     port, token = listener.getsockname()[1], secrets.token_urlsafe(24)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that a run is stopped either way
+    _end_as_on_ctrl_c()
     with (
         listener,
         contextlib.closing(Studio(project, profile)) as studio,
@@ -69,6 +69,13 @@ def serve(project: Project, *, port: int, profile: str | None, on_listening: Cal
         # A browser sends nothing after the # to any server, so the token is in no log and no referrer.
         on_listening(f"http://127.0.0.1:{port}/#token={token}")
         uvicorn.Server(config).run([listener])
+
+
+def _end_as_on_ctrl_c() -> None:
+    """So that a run is stopped and cleaned up also when the studio's window is closed."""
+    for name in ("SIGTERM", "SIGHUP"):
+        if (number := getattr(signal, name, None)) and signal.getsignal(number) is signal.SIG_DFL:
+            signal.signal(number, signal.default_int_handler)
 
 
 def _routes(studio: Studio) -> list[Route]:

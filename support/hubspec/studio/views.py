@@ -1,5 +1,7 @@
 """The events of a run, as the page shows them: one card for each scenario."""
 
+import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +13,12 @@ from hubspec.results.record import exit_code, read_transcripts, run_faults
 View = dict[str, Any]
 
 _SHOWN_CHARACTERS = 20_000
+
+
+def from_own_code(lines: Sequence[str], root: Path) -> list[str]:
+    """A traceback means something to its author from the first line of their own code."""
+    own = re.compile(rf'File "(?:{re.escape(str(root))}.)?(?:steps.|environment\.py)')
+    return list(lines[next((n for n, line in enumerate(lines) if own.search(line)), 0) :])
 
 
 def of_run(run: Run) -> View:

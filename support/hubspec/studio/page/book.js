@@ -2,9 +2,7 @@
 
 import { ask } from "./api.js";
 import { explain } from "./dialogs.js";
-import { byId, capitalised, fill, make, withCode } from "./dom.js";
-
-const FIRST_TOPICS = ["your own steps", "chat", "checks on text", "subjects"];
+import { byId, capitalised, make, refill, withCode } from "./dom.js";
 
 /** `add` puts an example into the editor; it is null while no file is open. */
 export async function showBook(add) {
@@ -16,13 +14,11 @@ export async function showBook(add) {
   } catch (refusal) {
     content = explain(refusal);
   }
-  if (words === byId("book-search").value) fill(byId("book"), content);
+  if (words === byId("book-search").value) refill(byId("book"), content);
 }
 
 function topics(entries, add) {
-  const present = entries.map((entry) => entry.topic);
-  const names = new Set([...FIRST_TOPICS.filter((topic) => present.includes(topic)), ...present]);
-  return [...names].map((topic) => [
+  return [...new Set(entries.map((entry) => entry.topic))].map((topic) => [
     make("h3", capitalised(topic)),
     entries.filter((entry) => entry.topic === topic).map((entry) => phrase(entry, add)),
   ]);

@@ -10,6 +10,8 @@ const MEANINGS = {
 };
 const VOICES = 6;
 
+const plainly = (text) => text.replace("The run was interrupted by SIGTERM.", "You stopped the run.");
+
 /** `card` holds `scenario`, `steps` and `messages`, then what its result adds. */
 export function drawCard(card, { goTo, pageAddress }) {
   const { scenario, outcome, problems = [] } = card;
@@ -18,7 +20,7 @@ export function drawCard(card, { goTo, pageAddress }) {
   const link = { href: pageAddress(card.transcript), target: "_blank", rel: "noopener" };
   return [
     make("summary", outcomeIcon(outcome), make("b", scenario.name), make("span.pill", capitalised(outcome))),
-    notes.filter(Boolean).map((note) => make("p.note", withCode(note))),
+    notes.filter(Boolean).map((note) => make("p.note", withCode(plainly(note)))),
     drawSteps(card.steps, problems, goTo),
     card.messages.length > 0 && drawConversation(card.messages, offending),
     card.transcript && make("a.more", link, "Full transcript"),
@@ -41,7 +43,7 @@ function drawProblem({ message, details, cure, offending, traceback }, lead = ""
   const pointed = (line) => line.split(/>>(.+?)<</).map((part, n) => (n % 2 ? make("mark", part) : part));
   return make(
     "div.problem",
-    make("p", lead, message),
+    make("p", lead, plainly(message)),
     details.length > 0 && make("blockquote", details.map((line) => make("p", offending.length ? pointed(line) : line))),
     cure && make("p", withCode(cure)),
     traceback && make("details", make("summary", "For whoever wrote this step"), make("pre", traceback)),

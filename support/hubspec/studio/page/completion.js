@@ -10,7 +10,16 @@ let subjects = [];
 /** `entries` are those of the phrase book. */
 export function learnPhrases(entries) {
   offers = entries.flatMap((entry) => entry.completions.map((completion) => ({ ...completion, entry })));
-  subjects = entries.filter((entry) => entry.pattern).map((entry) => new RegExp(`^${entry.pattern} `, "i"));
+  const longestFirst = offers.filter(({ entry }) => entry.keyword === "subject").sort((a, b) => b.label.length - a.label.length);
+  subjects = longestFirst.map(({ label }) => withAnyValues(label));
+}
+
+/** Matches the start of a step that reads like `label`, with other names, numbers or quoted text. */
+function withAnyValues(label) {
+  const pattern = label
+    .replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")
+    .replace(/"[^"]*"|\d+|\b[A-Z]\w*/g, (value) => (value[0] === '"' ? '"[^"]*"' : "\\S+"));
+  return new RegExp(`^${pattern} `, "i");
 }
 
 export function complete({ state, pos, explicit }) {
@@ -27,7 +36,7 @@ export function complete({ state, pos, explicit }) {
   if (!subject) return result(pos, words, wholes);
   // "the reply " may go on with a check, or as a phrase of its own: "the reply took at most…".
   const checks = phraseOptions(words.slice(subject.length), role, (entry) => entry.keyword === "check", subject);
-  return result(pos, words, checks && wholes && [...checks, ...wholes.filter((option) => option.type !== "subject")]);
+  return result(pos, words, checks && wholes && [...checks, ...wholes.filter((option) => option.label !== `${subject}…`)]);
 }
 
 function result(pos, typed, options) {
@@ -51,12 +60,11 @@ function phraseOptions(typed, role, isWanted, lead = "") {
   if (/["“]/.test(typed)) return [];
   const suits = ({ entry }) => ({ subject: "then", check: "then", "*": role })[entry.keyword] ?? entry.keyword;
   const rank = (offer) =>
-    (offer.label.toLowerCase().startsWith(lower) ? 0 : 4) +
-    (suits(offer).toLowerCase() === role ? 0 : 2) +
-    (offer.label === "the reply" || offer.entry.topic === "text" || offer.entry.topic === "chat" ? 0 : 1);
+    (offer.label.toLowerCase().startsWith(lower) ? 0 : 2) +
+    (suits(offer).toLowerCase() === role ? 0 : 1);
   return candidates
     .filter((offer) => hasWords(offer.label, lower))
-    .sort((a, b) => (lead ? 0 : rank(a) - rank(b)))
+    .sort((a, b) => rank(a) - rank(b))
     .map((offer) => option(offer, lead));
 }
 
@@ -73,7 +81,6 @@ function option({ label, snippet: template, entry }, lead) {
   const insert = snippet(lead.replace(/[{}]/g, "\\$&") + template + (isSubject ? " " : ""));
   return {
     label: lead + label + (isSubject ? " …" : ""),
-    type: entry.keyword,
     info: entry.summary ? () => make("div", withCode(entry.summary)) : undefined,
     apply: isSubject ? thenComplete(insert) : insert,
   };

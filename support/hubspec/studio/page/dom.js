@@ -16,6 +16,12 @@ export function fill(element, ...children) {
   return element;
 }
 
+/** Like `fill`, but leaves alone what would look the same, so that a click under way or the focus is not lost. */
+export function refill(element, ...children) {
+  const fresh = fill(element.cloneNode(), ...children);
+  if (!fresh.isEqualNode(element)) element.replaceChildren(...fresh.childNodes);
+}
+
 export const count = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
 
 export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);

@@ -1,7 +1,7 @@
 // The list of features, and the question that starts a new one.
 
 import { choose } from "./dialogs.js";
-import { byId, capitalised, fill, make } from "./dom.js";
+import { byId, capitalised, make, refill } from "./dom.js";
 
 const folderOf = (name) => name.split("/").slice(0, -1).join("/");
 const titleOf = (name) => capitalised(name.split("/").pop().replace(/\.feature$/i, "").replace(/[-_]+/g, " "));
@@ -23,7 +23,7 @@ export function showFiles(onDisk, desk, open) {
     folder && make("h3", folder),
     names.filter((name) => folderOf(name) === folder).map(entry),
   ]);
-  fill(byId("files"), names.length ? groups : make("p.faint", wanted ? "None has that name." : "There are none yet."));
+  refill(byId("files"), names.length ? groups : make("p.faint", wanted ? "None has that name." : "There are none yet."));
 }
 
 /** `{ title, folder }`, or null if the author thinks better of it. */

@@ -2,8 +2,7 @@
 
 import { ask } from "./api.js";
 import { explain } from "./dialogs.js";
-import { byId, count, fill, make, withCode } from "./dom.js";
-import { outcomeIcon } from "./margin.js";
+import { byId, count, make, refill, withCode } from "./dom.js";
 
 export class Findings {
   constructor(desk, { onOpenBook }) {
@@ -25,7 +24,7 @@ export class Findings {
       this.editor.showCheck(answer);
       this.#show(answer.findings);
     } catch (refusal) {
-      fill(this.panel, explain(refusal));
+      refill(this.panel, explain(refusal));
       if (refusal.kind === "gone") throw refusal;
     }
     this.panel.ariaBusy = "false";
@@ -34,8 +33,8 @@ export class Findings {
   #show(findings) {
     const heading = findings.length
       ? make("h3.failed", `${count(findings.length, "thing")} to put right`)
-      : make("h3.passed", outcomeIcon("passed"), "No problems in the wording");
-    fill(this.panel, heading, findings.map((finding) => this.#entry(finding)));
+      : make("h3", "The wording is fine");
+    refill(this.panel, heading, findings.map((finding) => this.#entry(finding)));
   }
 
   #entry({ line, message, suggestion, replacement }) {
@@ -55,7 +54,7 @@ export class Findings {
       const line = this.editor.line(number);
       if (line.text === checked) this.editor.replace(line, replacement);
     };
-    const button = make("button.primary", { onclick: use }, "Use this");
+    const button = make("button.primary", { value: checked, onclick: use }, "Use this");
     return make("div.offer", make("span.faint", "Did you mean"), make("code", replacement.trim()), button);
   }
 }

@@ -5,11 +5,13 @@ import { showBook } from "./book.js";
 import { learnPhrases } from "./completion.js";
 import { Desk } from "./desk.js";
 import { clearNotice, notify } from "./dialogs.js";
-import { afterPause, byId, fill, make } from "./dom.js";
+import { afterPause, byId, make, refill } from "./dom.js";
 import { Editor } from "./editor.js";
 import { askForNewFeature, showFiles } from "./files.js";
 import { Findings } from "./findings.js";
 import { Run } from "./run.js";
+
+const CLEAN_UP_MILLISECONDS = 5000;
 
 const editor = new Editor(byId("editor"), { onChange: edited, onRunLine: start });
 const desk = new Desk(editor);
@@ -34,10 +36,7 @@ function draw() {
 }
 
 function drawOutcomes() {
-  const isItsFile = run?.name === desk.name && run.text !== null;
-  const isStale = isItsFile && run.text !== editor.text;
-  if (run) run.isStale = isStale;
-  editor.showOutcomes(isItsFile && !isStale ? run.outcomes : new Map());
+  editor.showOutcomes(run?.describes(desk.name, editor.text) ? run.outcomes : new Map());
 }
 
 function drawProfile() {
@@ -49,7 +48,7 @@ function drawProfile() {
 
 function edited() {
   draw();
-  if (run?.name === desk.name && run.text !== null) run.isStale = run.text !== editor.text;
+  run?.describes(desk.name, editor.text);
   findings.expire();
   checkSoon();
 }
@@ -91,6 +90,7 @@ async function save() {
 async function start(line) {
   if (!desk.name || isStarting || (run && !run.isOver)) return;
   isStarting = true;
+  draw();
   try {
     clearNotice();
     await desk.refresh().catch(() => {}); // saving says what became of the file
@@ -113,14 +113,18 @@ function follow(started, text) {
     if (run.isOver) draw();
   };
   run = new Run(started, text, { goTo, onProgress });
-  byId("stop").textContent = "Stop";
+  Object.assign(byId("stop"), { textContent: "Stop", disabled: false });
   showTab("run");
   drawOutcomes();
   run.follow();
 }
 
+/** Stopping twice cuts the clean-up short, which a double click must not do. */
 function stop() {
-  byId("stop").textContent = "Stopping…";
+  const stopped = run;
+  Object.assign(byId("stop"), { textContent: "Stopping…", disabled: true });
+  const insist = () => run === stopped && Object.assign(byId("stop"), { textContent: "Stop now", disabled: false });
+  setTimeout(insist, CLEAN_UP_MILLISECONDS);
   return run.stop();
 }
 
@@ -140,7 +144,8 @@ async function loadOverview() {
   overview = await ask("overview");
   const names = overview.profiles.map(({ name }) => name);
   const chosen = names.includes(byId("profile").value) ? byId("profile").value : overview.profile;
-  fill(byId("profile"), names.map((name) => make("option", { value: name, selected: name === chosen }, name)));
+  refill(byId("profile"), names.map((name) => make("option", { value: name }, name)));
+  byId("profile").value = chosen;
   byId("project").textContent = overview.project;
   draw();
 }

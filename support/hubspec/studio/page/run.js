@@ -14,7 +14,7 @@ export class Run {
   #cards = new Map();
   #facts = null;
   #ending = null;
-  #staleNote = make("p.stale", { hidden: true }, "You have edited the file since. Run it again to see how it goes now.");
+  #staleNote = make("p.stale");
   isOver = false;
 
   /** `text` is what the file held when the run started, or null if that is not known. */
@@ -43,8 +43,12 @@ export class Run {
     return ask("stop", { run: this.id });
   }
 
-  set isStale(stale) {
-    this.#staleNote.hidden = !stale;
+  /** Whether the results are of what the editor shows. If they are not, the panel says so. */
+  describes(name, text) {
+    const isEdited = this.text !== null && text !== this.text;
+    if (name && name !== this.name) this.#staleNote.textContent = "These results are not of the file that is open.";
+    else this.#staleNote.textContent = isEdited ? "You have edited the file since. Run it again." : "";
+    return name === this.name && text === this.text;
   }
 
   /** By line. A line that several scenarios share shows the worst. */
@@ -109,16 +113,17 @@ export class Run {
     const [outcome, headline] = this.#verdict();
     const ending = this.isOver && this.#ending;
     const setting = this.#facts && ` on ${this.#facts.setting.Target}`;
-    const remarks = ending ? [...(ending.stopped ? [] : ending.faults), ...ending.caveats] : [];
+    const faults = ending && !ending.stopped ? ending.faults : [];
     const report = make("div.report");
     fill(
       byId("summary"),
       make(`div.verdict.${outcome}`, outcomeIcon(outcome), make("h2", headline), ending && this.#reportButton(report)),
       make("p.faint", this.name, setting),
-      remarks.map((remark) => make("p.faint", withCode(remark))),
+      faults.map((fault) => make("p", withCode(fault))),
       this.#staleNote,
       report,
     );
+    fill(byId("caveats"), ending && ending.caveats.join(" "));
   }
 
   #verdict() {
