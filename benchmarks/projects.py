@@ -72,7 +72,7 @@ def _conversation(number: int) -> list[str]:
 
 def _awaited_replies(number: int, replies: int) -> list[str]:
     """The step is waiting when the reply comes. Delays vary, so that no poll can keep time with them."""
-    slow = f'And the model takes {30 + 11 * number}ms to answer "It left the warehouse this morning."'
+    slow = f'And the model takes {30 + 11 * number} milliseconds to answer "It left this morning."'
     steps = ["Given I am chatting with Assistant", slow]
     for turn in range(replies):
         steps += [f'When I say "What is the status of order {number}-{turn}?"', "Then Assistant replies"]

@@ -23,6 +23,8 @@ def command(
     ] = None,
 ) -> None:
     """Run the practice hub until it is interrupted."""
+    import hubspec.models.lean_httpx  # noqa: F401  (so that the hub's own `import httpx` is quick)
+
     try:
         practice.serve(
             port=port,

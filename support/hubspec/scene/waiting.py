@@ -68,7 +68,7 @@ class Waiting:
         limit = timeouts.collaboration if scene.team.has_job else timeouts.reply
 
         def done() -> bool:
-            return enough() or self.is_settled()
+            return self.is_settled() or enough()
 
         if wait_for(done, self._remaining(limit), scene.pulse):
             return
@@ -80,7 +80,7 @@ class Waiting:
             and beats == scene.pulse.beats
         ):
             return
-        who = join(dict.fromkeys(scene.session.busy())) or "The target"
+        who = join(self._busy()) or "The target"
         raise Failed(f"{who} had not finished after {duration(self.within or limit)}.")
 
     def is_settled(self) -> bool:
@@ -98,7 +98,12 @@ class Waiting:
     def _is_idle(self) -> bool:
         scene = self._scene
         scene.read()
-        return not scene.session.busy() and not (scene.take and scene.take.in_flight)
+        return not self._busy() and not (scene.take and scene.take.in_flight)
+
+    def _busy(self) -> list[str]:
+        """An agent whose model was told never to answer has said all that it will."""
+        busy, take = dict.fromkeys(self._scene.session.busy()), self._scene.take
+        return [agent for agent in busy if not (take and agent in take.left_hanging)]
 
     def _remaining(self, default: float) -> float:
         return default if self.within is None else self._started + self.within - time.monotonic()

@@ -1,13 +1,14 @@
 """What every bot has in common that answers one request with one reply, as Assistant."""
 
-import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from hubspec.conversation import Kind, Message, Role, ToolCall
 from hubspec.errors import Broken, Unreachable
 from hubspec.models.http import Response
+from hubspec.targets.background import in_background
 from hubspec.targets.capabilities import Room, Setting
 from hubspec.targets.driver import Session, Visit
 from hubspec.text.thinking import split_thinking
@@ -68,7 +69,7 @@ class RequestRoom:
         question = Message(number, speaker, Role.USER, text, channel=self._name, metadata=metadata)
         self._add(question)
         self.unanswered.append(question)
-        threading.Thread(target=self._request, args=(list(self._messages),), daemon=True).start()
+        in_background(partial(self._request, list(self._messages)))
         return question
 
     def read(self) -> Sequence[Message]:

@@ -11,6 +11,8 @@ from dataclasses import dataclass
 from multiprocessing.connection import Connection, Pipe, wait
 from typing import NoReturn
 
+from hubspec.models.lean_httpx import httpx
+from hubspec.profiles import Profile
 from hubspec.runner.events import Done, Emit, Job, Trouble
 from hubspec.runner.executors.serving import describe_death, serve
 from hubspec.runner.setup import Setup
@@ -38,8 +40,7 @@ class Forked:
         self._emit = emit
         self._children: list[_Child] = []
         self._signals_passed_on = 0
-        if setup.profile.has_stand_in:
-            importlib.import_module("hubspec.models.standin")  # once here, not again in every worker
+        _import_ahead(setup.profile)
 
     @property
     def has_room(self) -> bool:
@@ -129,3 +130,11 @@ class Forked:
             os.write(2, mask(traceback.format_exc()).encode(errors="replace"))
         finally:
             os._exit(exit_code)  # the parent's reports and exit handlers are not the child's to finish
+
+
+def _import_ahead(profile: Profile) -> None:
+    """What is otherwise imported on first use: once here, and not again in every worker."""
+    httpx.HTTPTransport(verify=False).close()  # the first one imports httpx's engine
+    if profile.has_stand_in:
+        for part in ("routes", "server"):
+            importlib.import_module(f"hubspec.models.standin.{part}")
