@@ -3,6 +3,7 @@
 import json
 import socket
 import threading
+from pathlib import Path
 
 import pytest
 
@@ -197,6 +198,33 @@ def test_the_other_agent_may_open_and_each_may_react_once_more(record, prompts):
     assert model.ask(reaction) == "I agree with @Ann."
     take.raise_problems()
     assert [model.send(prompt).status for prompt in (reaction, prompts.planning("Ann"))] == [500, 500]
+
+
+def test_a_discussion_that_stalled_when_recorded_is_not_given_its_missing_turn(record, prompts):
+    opening = prompts.planning("Ann", "@Ann -- You're up first.")
+    model = record((opening, "Keys first."))
+    take = model.begin()
+    model.ask(opening)
+    assert model.send(prompts.planning("Bob", "Keys first.", sender="Ann")).status == 500
+    with pytest.raises(Broken, match="not recorded"):
+        take.raise_problems()
+
+
+def test_a_revision_waits_for_the_feedback_and_is_missed_without_it(record, prompts):
+    opening, feedback = (prompts.planning("Ann", text) for text in ("You're up first.", "Add a load test."))
+    model = record((opening, "Plan one, for @Bob."), (feedback, "Plan two."))
+    take = model.begin()
+    model.ask(opening)
+    assert model.ask(prompts.planning("Bob", "Plan one, for @Bob.", sender="Ann")) != "Plan two."
+    assert "did not make 1 call" in take.notes[-1]
+    assert model.ask(feedback) == "Plan two."
+    assert "did not make" not in "".join(take.notes)
+
+
+def test_a_cassette_holds_no_path_of_this_machine(record, prompts, tmp_path):
+    record((prompts.chat("Ann", "hello", instructions=f"See {Path.home()}/.hub and {tmp_path}"), "Hi"))
+    (path,) = (tmp_path / "fixtures/cassettes/mine").iterdir()
+    assert "See ~/.hub and <temporary path>" in path.read_text()
 
 
 def test_a_call_that_the_scenario_did_not_wait_for_stays_unanswered(start):

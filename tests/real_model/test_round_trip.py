@@ -46,8 +46,9 @@ def failed_step(ran, name):
 
 
 def replies(ran):
-    calls = (call for name in ran.outcomes for call in ran.transcript(name)["model_calls"])
-    return sorted(call["reply"] for call in calls if call.get("reply") and not call.get("background"))
+    transcripts = (each for name in ran.outcomes for each in ran.transcript(name)["transcripts"])
+    calls = (call for transcript in transcripts for call in transcript["model_calls"])
+    return [call["reply"] for call in calls if call["reply"] and not call["background"]]
 
 
 def test_a_replay_without_the_model_gives_the_verdicts_of_the_live_run(project):
@@ -61,5 +62,5 @@ def test_a_replay_without_the_model_gives_the_verdicts_of_the_live_run(project):
         replay = project.behave(*SELECTION, env={"MODEL_MODE": "replay", "OLLAMA_URL": nowhere})
 
     assert verdicts(replay) == verdicts(live), replay.output
-    assert len(replies(replay)) == len(replies(live))
+    assert len(replies(replay)) == len(replies(live)), replay.output
     assert replay.code == live.code

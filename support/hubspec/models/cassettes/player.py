@@ -2,6 +2,7 @@
 
 import difflib
 import json
+import re
 from collections.abc import Iterable, Sequence
 
 from hubspec.conversation import ToolCall
@@ -82,17 +83,14 @@ class Player:
         return ["\n".join([heading, *(f"  {_describe(each)}" for each in missed[:3])])]
 
     def _extra_turn(self, question: Question, message: list[str]) -> Recording:
-        """Whether an agent gets to react to a teammate's last words is a race inside the hub.
+        """Whether an agent gets to answer a mention in a teammate's last words is a race inside the hub.
 
         So each may do that once more than was recorded. It repeats the latest turn, which adds nothing new.
+        Without a mention it may be a turn that the recorded run never got to, and making it up could turn
+        that run's failure into a pass.
         """
-        heard = " ".join(" ".join(message).split())
-        openings = (
-            " ".join(" ".join(self._nameless(turn.reply or ())).split())[:_OPENING] for turn in self._turns
-        )
-        if question.agent in self._repeated or not any(
-            words and heard.startswith(words) for words in openings
-        ):
+        mentioned = re.search(rf"@{re.escape(question.agent)}(?!\w)", question.message, re.IGNORECASE)
+        if question.agent in self._repeated or not mentioned or not self._reacts(message, self._turns):
             raise self._not_recorded(question)
         self._repeated.add(question.agent)
         self.notes.append(
@@ -100,15 +98,24 @@ class Player:
         )
         return self._turns[-1]
 
+    def _reacts(self, message: list[str], turns: Iterable[Recording]) -> bool:
+        """Whether the message, with names taken out, is one of these turns."""
+        heard = _one_line(message)
+        openings = (_one_line(self._nameless(turn.reply or ()))[:_OPENING] for turn in turns)
+        return any(words and heard.startswith(words) for words in openings)
+
     def _can_answer(self, recording: Recording, reading: Reading, message: list[str]) -> bool:
         question, match = reading.question, reading.stage.replay
         if recording.stage != question.stage:
             return False
+        recorded = self._nameless(recording.message)
         if match == "any-speaker" and question.agent in {*self._agents, *question.participants}:
+            # What answered the user's feedback must not be spent on a teammate, before it is asked for.
+            if self._reacts(message, self._turns) and not self._reacts(recorded, self._recorded):
+                return False
             return recording.agent == question.agent or recording.agent in question.participants
         if recording.agent != question.agent and not {recording.agent, question.agent} <= self._traded:
             return False
-        recorded = self._nameless(recording.message)
         return recorded == message or (match != "same-message" and _similarity(recorded, message) >= _SIMILAR)
 
     def _answer(self, recording: Recording, question: Question, markers: Sequence[str]) -> Answer:
@@ -152,6 +159,10 @@ class Player:
             details=[f'It asks: "{shorten(question.message)}"', *left],
             cure=HOW_TO_RECORD,
         )
+
+
+def _one_line(lines: Iterable[str]) -> str:
+    return " ".join(" ".join(lines).split())
 
 
 def _describe(recording: Recording) -> str:

@@ -1,5 +1,6 @@
 """Take out of a prompt what differs on every run, so that two runs' prompts can be compared."""
 
+import os
 import re
 import tempfile
 from collections.abc import Iterable, Mapping, Sequence
@@ -12,12 +13,14 @@ from hubspec.text.secrets import mask
 _TEMPORARY = "|".join(
     map(re.escape, (tempfile.gettempdir(), "/tmp", "/var/tmp", "/private/var", "/var/folders"))
 )
+_HOME = re.escape(os.environ.get("HOME", "").rstrip("/") or "~")
 _UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 _MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*"
 _CLOCK = r"\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AP]M)?(?:Z|[+-]\d\d:?\d\d)?"
 _DATE = rf"\d{{4}}-\d\d-\d\d(?:[T ]{_CLOCK})?|(?:[A-Z][a-z]+day, )?{_MONTH} \d{{1,2}}, \d{{4}}"
 _VOLATILE = (
     (rf"(?<![\w./])(?:{_TEMPORARY})/[^\s`'\")]*", "<temporary path>"),
+    (rf"(?<![\w./]){_HOME}(?=/)", "~"),
     (r"\b(?:127\.0\.0\.1|localhost):\d+", "<address>"),
     (rf"\b(?:{_UUID}|[0-9a-f]{{8,}})\b", "<id>"),
     (rf"\b(?:{_DATE}|{_CLOCK})", "<time>"),

@@ -51,6 +51,7 @@ class Answering:
             call = take.open(reading.question)
             answer = take.queued(reading.question) or await self._from_source(take, call, reading)
             if answer.hangs:
+                call.hangs = True
                 take.close(call, None)
                 await asyncio.Event().wait()
             if answer.delay:

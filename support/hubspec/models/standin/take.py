@@ -26,6 +26,7 @@ class Call:
     """What was sent back."""
     awaited: bool = True
     """False once the answer is sent, the target has hung up, or the call is left to hang."""
+    hangs: bool = False
     relayed: bool = False
     """It went to the real model."""
 
@@ -105,6 +106,13 @@ class Take:
         """How many foreground calls are being answered. One that is left to hang is not."""
         with self._lock:
             return sum(call.awaited and not call.question.background for call in self._calls)
+
+    @property
+    def left_hanging(self) -> set[str]:
+        """The agents whose latest foreground call is never to be answered."""
+        with self._lock:
+            latest = {call.question.agent: call for call in self._calls if not call.question.background}
+        return {agent for agent, call in latest.items() if call.hangs}
 
     @property
     def notes(self) -> list[str]:
