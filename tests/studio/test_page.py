@@ -15,9 +15,8 @@ def tab(studio):
         pytest.skip("There is no chromium on the PATH, so the studio's page is not tested.")
     expect.set_options(timeout=60_000)
     with sync_playwright() as playwright:
-        tab = playwright.chromium.launch(executable_path=chromium).new_page(
-            viewport={"width": 1366, "height": 768}
-        )
+        browser = playwright.chromium.launch(executable_path=chromium)
+        tab = browser.new_page(viewport={"width": 1366, "height": 768})
         tab.set_default_timeout(60_000)
         tab.faults = []
         tab.on("pageerror", lambda error: tab.faults.append(str(error)))
@@ -25,6 +24,7 @@ def tab(studio):
         tab.on("request", lambda sent: sent.url.startswith(studio.url) or tab.faults.append(sent.url))
         tab.goto(studio.address)
         yield tab
+        browser.close()
 
 
 @pytest.fixture
@@ -74,7 +74,8 @@ def test_from_a_typo_through_a_failure_to_a_pass(page, studio):
     page.keyboard.insert_text('sorry"')
     expect(page.get_by_text("You have edited the file since")).to_be_visible()
     expect(page.locator(".margin .icon")).to_have_count(0)
-    press(page, "Run file")
+    page.keyboard.press("Control+End")
+    page.keyboard.press("Control+Enter")
     expect(page.locator(".verdict h2")).to_have_text("1 passed")
     expect(page.locator(".margin .icon.passed")).to_have_count(4)
     saved = (studio.project.root / "features/manners.feature").read_text()

@@ -1,10 +1,10 @@
 """Everything that the page can ask for. Each action takes JSON values by name, and answers in JSON."""
 
+import configparser
 import contextlib
 import threading
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 from hubspec.errors import BadInput, Broken, HubspecError
 from hubspec.profiles import Options, Project, load_profile, profile_names, read_toml
@@ -126,7 +126,11 @@ class Studio:
 
 def _usual_profile(project: Project) -> str:
     """The one that plain `behave` would use."""
-    settings: dict[str, Any] = {}
-    with contextlib.suppress(BadInput):  # a run explains what is wrong with the file
-        settings = read_toml(project.root / "pyproject.toml")
-    return Options.read(settings.get("tool", {}).get("behave", {}).get("userdata", {})).profile
+    defines: dict[str, str] = {}
+    with contextlib.suppress(BadInput, KeyError):  # a run explains what is wrong with either file
+        defines |= read_toml(project.root / "pyproject.toml")["tool"]["behave"]["userdata"]
+    with contextlib.suppress(configparser.Error, UnicodeError, KeyError):
+        settings = configparser.ConfigParser()
+        settings.read(project.root / "behave.ini", encoding="utf-8")
+        defines |= settings["behave.userdata"]
+    return Options.read(defines).profile

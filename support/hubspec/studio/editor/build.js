@@ -7,7 +7,9 @@ const VENDOR = "../page/vendor";
 const { metafile } = await build({
   entryPoints: ["codemirror.js"],
   outfile: `${VENDOR}/codemirror.js`,
-  banner: { js: "/* CodeMirror 6, under the MIT licence: see LICENSES.txt. Built by ../../editor/build.js. */" },
+  banner: {
+    js: "/* CodeMirror 6, under the MIT licence: see LICENSES.txt. Built by ../../editor/build.js. */",
+  },
   bundle: true,
   format: "esm",
   metafile: true,
@@ -15,7 +17,9 @@ const { metafile } = await build({
   target: "es2022",
 });
 
-const folders = Object.keys(metafile.inputs).flatMap((path) => path.match(/.*node_modules\/(@[^/]+\/)?[^/]+/)?.[0] ?? []);
+const folders = Object.keys(metafile.inputs).flatMap(
+  (path) => path.match(/.*node_modules\/(@[^/]+\/)?[^/]+/)?.[0] ?? [],
+);
 const notices = [...new Set(folders)].sort().map((folder) => {
   const { name, version } = JSON.parse(readFileSync(`${folder}/package.json`, "utf8"));
   return `${name} ${version}\n\n${readFileSync(`${folder}/LICENSE`, "utf8").trim()}\n`;

@@ -1,5 +1,11 @@
 // The parts of CodeMirror that the page uses. The rest is left out of the bundle.
-export { acceptCompletion, autocompletion, snippet, startCompletion } from "@codemirror/autocomplete";
+export {
+  acceptCompletion,
+  autocompletion,
+  completionStatus,
+  snippet,
+  startCompletion,
+} from "@codemirror/autocomplete";
 export { defaultKeymap, history, historyKeymap, isolateHistory } from "@codemirror/commands";
 export { setDiagnostics } from "@codemirror/lint";
 export { EditorState, RangeSet, StateEffect, StateField } from "@codemirror/state";

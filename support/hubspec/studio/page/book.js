@@ -30,7 +30,8 @@ function phrase(entry, add) {
   return make(
     "div.phrase",
     make("div", make("pre", coloured(example)), entry.summary && make("p.faint", withCode(entry.summary))),
-    add && make("button", { title: "Add it under the line that you are on", onclick: () => add(example) }, "Add"),
+    add &&
+      make("button", { title: "Add it under the line that you are on", onclick: () => add(example) }, "Add"),
   );
 }
 

@@ -16,7 +16,13 @@ const plainly = (text) => text.replace("The run was interrupted by SIGTERM.", "Y
 export function drawCard(card, { goTo, pageAddress }) {
   const { scenario, outcome, problems = [] } = card;
   const offending = problems.flatMap((problem) => problem.offending).filter((part) => part.trim());
-  const notes = [scenario.row, MEANINGS[outcome], card.reason, card.tally, card.attempt && `Shown: ${card.attempt}`];
+  const notes = [
+    scenario.row,
+    MEANINGS[outcome],
+    card.reason,
+    card.tally,
+    card.attempt && `Shown: ${card.attempt}`,
+  ];
   const link = { href: pageAddress(card.transcript), target: "_blank", rel: "noopener" };
   return [
     make("summary", outcomeIcon(outcome), make("b", scenario.name), make("span.pill", capitalised(outcome))),
@@ -31,11 +37,19 @@ export function drawCard(card, { goTo, pageAddress }) {
 function drawSteps(steps, problems, goTo) {
   const remaining = [...problems];
   const items = steps.map(({ keyword, text, line, outcome }) => {
-    const words = make("button.step", { onclick: () => goTo(line) }, outcomeIcon(outcome), make("span", make("b", keyword), " ", text));
+    const words = make(
+      "button.step",
+      { onclick: () => goTo(line) },
+      outcomeIcon(outcome),
+      make("span", make("b", keyword), " ", text),
+    );
     const isItsOwn = ["failed", "broken"].includes(outcome) && remaining.length > 0;
     return make(`li.${outcome.replace(" ", "-")}`, words, isItsOwn && drawProblem(remaining.shift()));
   });
-  return [make("ol.steps", items), remaining.map((problem) => drawProblem(problem, `${capitalised(problem.where)}: `))];
+  return [
+    make("ol.steps", items),
+    remaining.map((problem) => drawProblem(problem, `${capitalised(problem.where)}: `)),
+  ];
 }
 
 function drawProblem({ message, details, cure, offending, traceback }, lead = "") {
@@ -44,7 +58,11 @@ function drawProblem({ message, details, cure, offending, traceback }, lead = ""
   return make(
     "div.problem",
     make("p", lead, plainly(message)),
-    details.length > 0 && make("blockquote", details.map((line) => make("p", offending.length ? pointed(line) : line))),
+    details.length > 0 &&
+      make(
+        "blockquote",
+        details.map((line) => make("p", offending.length ? pointed(line) : line)),
+      ),
     cure && make("p", withCode(cure)),
     traceback && make("details", make("summary", "For whoever wrote this step"), make("pre", traceback)),
   );
@@ -57,7 +75,11 @@ function drawConversation(messages, offending) {
     const words = role === "user" ? text : marked(text, offending);
     const calls = tools.map((tool) => make("p.faint", "Calls the tool ", make("code", tool)));
     const bubble = make("div.bubble", text || calls.length ? words : make("i.faint", "(nothing)"), calls);
-    return make(`div.said.${role}.${kind.replace(" ", "-")}.v${voice}`, make("b", role === "user" ? "You" : speaker), bubble);
+    return make(
+      `div.said.${role}.${kind.replace(" ", "-")}.v${voice}`,
+      make("b", role === "user" ? "You" : speaker),
+      bubble,
+    );
   };
   return make("div.conversation", messages.map(said));
 }
@@ -65,6 +87,10 @@ function drawConversation(messages, offending) {
 function marked(text, offending) {
   if (!offending.length) return text;
   const literal = (part) => part.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
-  const longestFirst = [...offending].sort((a, b) => b.length - a.length).map((part) => literal(part.slice(0, 2000)));
-  return text.split(new RegExp(`(${longestFirst.join("|")})`)).map((part, n) => (n % 2 ? make("mark", part) : part));
+  const longestFirst = [...offending]
+    .sort((a, b) => b.length - a.length)
+    .map((part) => literal(part.slice(0, 2000)));
+  return text
+    .split(new RegExp(`(${longestFirst.join("|")})`))
+    .map((part, n) => (n % 2 ? make("mark", part) : part));
 }

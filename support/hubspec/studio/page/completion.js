@@ -10,7 +10,9 @@ let subjects = [];
 /** `entries` are those of the phrase book. */
 export function learnPhrases(entries) {
   offers = entries.flatMap((entry) => entry.completions.map((completion) => ({ ...completion, entry })));
-  const longestFirst = offers.filter(({ entry }) => entry.keyword === "subject").sort((a, b) => b.label.length - a.label.length);
+  const longestFirst = offers
+    .filter(({ entry }) => entry.keyword === "subject")
+    .sort((a, b) => b.label.length - a.label.length);
   subjects = longestFirst.map(({ label }) => withAnyValues(label));
 }
 
@@ -35,8 +37,17 @@ export function complete({ state, pos, explicit }) {
   const wholes = phraseOptions(words, role, (entry) => entry.keyword !== "check");
   if (!subject) return result(pos, words, wholes);
   // "the reply " may go on with a check, or as a phrase of its own: "the reply took at most…".
-  const checks = phraseOptions(words.slice(subject.length), role, (entry) => entry.keyword === "check", subject);
-  return result(pos, words, checks && wholes && [...checks, ...wholes.filter((option) => option.label !== `${subject}…`)]);
+  const checks = phraseOptions(
+    words.slice(subject.length),
+    role,
+    (entry) => entry.keyword === "check",
+    subject,
+  );
+  return result(
+    pos,
+    words,
+    checks && wholes && [...checks, ...wholes.filter((option) => option.label !== `${subject}…`)],
+  );
 }
 
 function result(pos, typed, options) {
@@ -58,10 +69,10 @@ function phraseOptions(typed, role, isWanted, lead = "") {
   const isWhole = ({ label, entry }) => entry.keyword !== "subject" && label.toLowerCase() === lower.trim();
   if (candidates.some(isWhole)) return null;
   if (/["“]/.test(typed)) return [];
-  const suits = ({ entry }) => ({ subject: "then", check: "then", "*": role })[entry.keyword] ?? entry.keyword;
+  const suits = ({ entry }) =>
+    ({ subject: "then", check: "then", "*": role })[entry.keyword] ?? entry.keyword;
   const rank = (offer) =>
-    (offer.label.toLowerCase().startsWith(lower) ? 0 : 2) +
-    (suits(offer).toLowerCase() === role ? 0 : 1);
+    (offer.label.toLowerCase().startsWith(lower) ? 0 : 2) + (suits(offer).toLowerCase() === role ? 0 : 1);
   return candidates
     .filter((offer) => hasWords(offer.label, lower))
     .sort((a, b) => rank(a) - rank(b))

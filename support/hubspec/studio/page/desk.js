@@ -118,7 +118,10 @@ function whichVersion(name, mine, theirs) {
   const body = [
     make("p", `${name} changed on disk after you opened it, so nothing was saved.`),
     make("div.versions", side("Yours", mine, theirs), side("On disk", theirs, mine)),
-    make("p.faint", "Keeping both saves yours as a new file. If you take the one on disk, Ctrl+Z brings yours back."),
+    make(
+      "p.faint",
+      "Keeping both saves yours as a new file. If you take the one on disk, Ctrl+Z brings yours back.",
+    ),
   ];
   return choose("This file has changed", body, { both: "Keep both", theirs: "Take the one on disk" });
 }

@@ -36,4 +36,5 @@ export function afterPause(milliseconds, action) {
 }
 
 /** Text in which `backticks` stand for code, as in hubspec's messages. */
-export const withCode = (text) => text.split(/`([^`]+)`/).map((part, n) => (n % 2 ? make("code", part) : part));
+export const withCode = (text) =>
+  text.split(/`([^`]+)`/).map((part, n) => (n % 2 ? make("code", part) : part));

@@ -10,7 +10,7 @@ const STEP_INDENT = "    ";
 export class Editor {
   constructor(parent, { onChange, onRunLine }) {
     const runHere = () => {
-      onRunLine(this.cursorLine.number);
+      onRunLine(Math.min(this.cursorLine.number, this.lastWrittenLine.number));
       return true;
     };
     this.extensions = [
@@ -48,6 +48,14 @@ export class Editor {
     return this.state.doc.lineAt(this.state.selection.main.head);
   }
 
+  get lastWrittenLine() {
+    return this.state.doc.lineAt(this.text.trimEnd().length);
+  }
+
+  get isCompleting() {
+    return cm.completionStatus(this.state) === "active";
+  }
+
   show(state) {
     this.view.setState(state);
     this.view.focus();
@@ -56,7 +64,11 @@ export class Editor {
   /** As an edit of its own, so that Undo brings back what was there. */
   replace({ from, to }, insert) {
     const selection = { anchor: from + insert.length };
-    this.view.dispatch({ changes: { from, to, insert }, selection, annotations: cm.isolateHistory.of("full") });
+    this.view.dispatch({
+      changes: { from, to, insert },
+      selection,
+      annotations: cm.isolateHistory.of("full"),
+    });
     this.view.focus();
   }
 
@@ -75,7 +87,7 @@ export class Editor {
     const { keywords, lines } = this.state.field(reading);
     const isPlace = (line) => line.kind === "step" || /^(scenario|background)/.test(line.role ?? "");
     let number = this.cursorLine.number;
-    if (!lines.slice(0, number).some(isPlace)) number = this.state.doc.lineAt(this.text.trimEnd().length).number;
+    if (!lines.slice(0, number).some(isPlace)) number = this.lastWrittenLine.number;
     while (["row", "string"].includes(lines[number]?.kind)) number++;
     const line = this.line(number);
     const step = example.replace(/^\w+/, (keyword) => wordFor(keyword.toLowerCase(), keywords) ?? keyword);
@@ -93,7 +105,12 @@ export class Editor {
   showCheck({ findings, keywords }) {
     const underline = (finding) => {
       const line = this.line(finding.line);
-      return { from: line.from + indentOf(line).length, to: line.to, severity: "error", message: finding.message };
+      return {
+        from: line.from + indentOf(line).length,
+        to: line.to,
+        severity: "error",
+        message: finding.message,
+      };
     };
     const diagnostics = findings.filter((finding) => finding.line).map(underline);
     this.view.dispatch(cm.setDiagnostics(this.state, diagnostics), { effects: setKeywords.of(keywords) });

@@ -4,7 +4,14 @@ import { choose } from "./dialogs.js";
 import { byId, capitalised, make, refill } from "./dom.js";
 
 const folderOf = (name) => name.split("/").slice(0, -1).join("/");
-const titleOf = (name) => capitalised(name.split("/").pop().replace(/\.feature$/i, "").replace(/[-_]+/g, " "));
+const titleOf = (name) =>
+  capitalised(
+    name
+      .split("/")
+      .pop()
+      .replace(/\.feature$/i, "")
+      .replace(/[-_]+/g, " "),
+  );
 const foldersOf = (names) => [...new Set(names.map(folderOf))].sort();
 
 export function showFiles(onDisk, desk, open) {
@@ -23,12 +30,20 @@ export function showFiles(onDisk, desk, open) {
     folder && make("h3", folder),
     names.filter((name) => folderOf(name) === folder).map(entry),
   ]);
-  refill(byId("files"), names.length ? groups : make("p.faint", wanted ? "None has that name." : "There are none yet."));
+  refill(
+    byId("files"),
+    names.length ? groups : make("p.faint", wanted ? "None has that name." : "There are none yet."),
+  );
 }
 
 /** `{ title, folder }`, or null if the author thinks better of it. */
 export async function askForNewFeature(names) {
-  const title = make("input", { required: true, autofocus: true, placeholder: "Opening hours", maxLength: 120 });
+  const title = make("input", {
+    required: true,
+    autofocus: true,
+    placeholder: "Opening hours",
+    maxLength: 120,
+  });
   const folders = foldersOf(["", ...names]).map((value) => make("option", { value }, `features/${value}`));
   const folder = make("select", folders);
   const body = [
@@ -36,5 +51,7 @@ export async function askForNewFeature(names) {
     make("label.field", "What is it about?", title),
     folders.length > 1 && make("label.field", "Folder", folder),
   ];
-  return (await choose("New feature", body, { yes: "Create" })) ? { title: title.value, folder: folder.value } : null;
+  return (await choose("New feature", body, { yes: "Create" }))
+    ? { title: title.value, folder: folder.value }
+    : null;
 }

@@ -34,7 +34,11 @@ export class Findings {
     const heading = findings.length
       ? make("h3.failed", `${count(findings.length, "thing")} to put right`)
       : make("h3", "The wording is fine");
-    refill(this.panel, heading, findings.map((finding) => this.#entry(finding)));
+    refill(
+      this.panel,
+      heading,
+      findings.map((finding) => this.#entry(finding)),
+    );
   }
 
   #entry({ line, message, suggestion, replacement }) {

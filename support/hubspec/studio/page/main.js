@@ -16,7 +16,8 @@ const CLEAN_UP_MILLISECONDS = 5000;
 const editor = new Editor(byId("editor"), { onChange: edited, onRunLine: start });
 const desk = new Desk(editor);
 const findings = new Findings(desk, { onOpenBook: () => showTab("book") });
-const checkSoon = afterPause(350, () => findings.check());
+// A line is not found fault with while the author is still choosing how it goes on.
+const checkSoon = afterPause(350, () => (editor.isCompleting ? checkSoon() : findings.check()));
 let overview = { features: [], profiles: [] };
 let run = null;
 let isStarting = false;
@@ -74,7 +75,7 @@ async function create() {
   if (!wanted) return;
   await desk.create(wanted.title, wanted.folder);
   await loadOverview();
-  editor.goTo(editor.state.doc.lines - 1);
+  editor.goTo(editor.lastWrittenLine.number);
   await shown();
 }
 
@@ -123,7 +124,8 @@ function follow(started, text) {
 function stop() {
   const stopped = run;
   Object.assign(byId("stop"), { textContent: "Stopping…", disabled: true });
-  const insist = () => run === stopped && Object.assign(byId("stop"), { textContent: "Stop now", disabled: false });
+  const insist = () =>
+    run === stopped && Object.assign(byId("stop"), { textContent: "Stop now", disabled: false });
   setTimeout(insist, CLEAN_UP_MILLISECONDS);
   return run.stop();
 }
@@ -144,7 +146,10 @@ async function loadOverview() {
   overview = await ask("overview");
   const names = overview.profiles.map(({ name }) => name);
   const chosen = names.includes(byId("profile").value) ? byId("profile").value : overview.profile;
-  refill(byId("profile"), names.map((name) => make("option", { value: name }, name)));
+  refill(
+    byId("profile"),
+    names.map((name) => make("option", { value: name }, name)),
+  );
   byId("profile").value = chosen;
   byId("project").textContent = overview.project;
   draw();

@@ -2,7 +2,15 @@
 
 import { make } from "./dom.js";
 import { isScenario, reading } from "./gherkin.js";
-import { Decoration, EditorView, GutterMarker, RangeSet, StateEffect, StateField, gutter } from "./vendor/codemirror.js";
+import {
+  Decoration,
+  EditorView,
+  GutterMarker,
+  RangeSet,
+  StateEffect,
+  StateField,
+  gutter,
+} from "./vendor/codemirror.js";
 
 /** A Map from line number to outcome. */
 export const setOutcomes = StateEffect.define();
@@ -11,12 +19,16 @@ export const setOutcomes = StateEffect.define();
 const outcomes = StateField.define({
   create: () => new Map(),
   update: (value, transaction) =>
-    transaction.effects.find((effect) => effect.is(setOutcomes))?.value ?? (transaction.docChanged ? new Map() : value),
+    transaction.effects.find((effect) => effect.is(setOutcomes))?.value ??
+    (transaction.docChanged ? new Map() : value),
 });
 
 const tints = EditorView.decorations.compute([outcomes], (state) => {
-  const troubled = [...state.field(outcomes)].filter(([, outcome]) => outcome === "failed" || outcome === "broken");
-  const tint = ([line, outcome]) => Decoration.line({ class: `tinted ${outcome}` }).range(state.doc.line(line).from);
+  const troubled = [...state.field(outcomes)].filter(
+    ([, outcome]) => outcome === "failed" || outcome === "broken",
+  );
+  const tint = ([line, outcome]) =>
+    Decoration.line({ class: `tinted ${outcome}` }).range(state.doc.line(line).from);
   return Decoration.set(troubled.map(tint), true);
 });
 
@@ -39,8 +51,12 @@ class Marker extends GutterMarker {
 }
 
 function markers({ state }) {
-  const kinds = state.field(reading).lines.map((line, n) => (isScenario(line) ? "play" : state.field(outcomes).get(n + 1)));
-  return RangeSet.of(kinds.flatMap((kind, n) => (kind ? [new Marker(kind).range(state.doc.line(n + 1).from)] : [])));
+  const kinds = state
+    .field(reading)
+    .lines.map((line, n) => (isScenario(line) ? "play" : state.field(outcomes).get(n + 1)));
+  return RangeSet.of(
+    kinds.flatMap((kind, n) => (kind ? [new Marker(kind).range(state.doc.line(n + 1).from)] : [])),
+  );
 }
 
 export function margin(runLine) {

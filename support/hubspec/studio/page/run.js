@@ -26,7 +26,7 @@ export class Run {
     fill(byId("cards"));
     this.#drawSummary();
     try {
-      for (let seen = 0; !this.isOver; ) {
+      for (let seen = 0; !this.isOver;) {
         const { events, over } = await ask("progress", { run: this.id, after: seen });
         seen += events.length;
         this.isOver = over;
@@ -46,7 +46,8 @@ export class Run {
   /** Whether the results are of what the editor shows. If they are not, the panel says so. */
   describes(name, text) {
     const isEdited = this.text !== null && text !== this.text;
-    if (name && name !== this.name) this.#staleNote.textContent = "These results are not of the file that is open.";
+    if (name && name !== this.name)
+      this.#staleNote.textContent = "These results are not of the file that is open.";
     else this.#staleNote.textContent = isEdited ? "You have edited the file since. Run it again." : "";
     return name === this.name && text === this.text;
   }
@@ -117,7 +118,12 @@ export class Run {
     const report = make("div.report");
     fill(
       byId("summary"),
-      make(`div.verdict.${outcome}`, outcomeIcon(outcome), make("h2", headline), ending && this.#reportButton(report)),
+      make(
+        `div.verdict.${outcome}`,
+        outcomeIcon(outcome),
+        make("h2", headline),
+        ending && this.#reportButton(report),
+      ),
       make("p.faint", this.name, setting),
       faults.map((fault) => make("p", withCode(fault))),
       this.#staleNote,
@@ -148,7 +154,15 @@ export class Run {
       try {
         const { page, why } = await ask("report", { run: this.id });
         const link = make("a", { href: this.#address(page), target: "_blank", rel: "noopener" });
-        fill(place, make("p", withCode(why), " ", fill(link, why ? "Open the transcripts instead" : "Open the Allure report")));
+        fill(
+          place,
+          make(
+            "p",
+            withCode(why),
+            " ",
+            fill(link, why ? "Open the transcripts instead" : "Open the Allure report"),
+          ),
+        );
         if (!why) link.click();
       } catch (refusal) {
         fill(place, explain(refusal));
