@@ -17,7 +17,9 @@ choice(
     "intent",
     {
         **{name: name for name in ("closure", "casual", "substantive", "task", "meta")},
-        "a task": "task", "a closure": "closure", "a command": "slash",
+        "a task": "task",
+        "a closure": "closure",
+        "a command": "slash",
     },
 )
 
@@ -57,6 +59,7 @@ def set_mode(scene: Scene, mode: str) -> None:
     When the conversation is in code mode
     """
     scene.chat.mode = mode
+    scene.preparation.add("the mode")
 
 
 @when("I say {string}", needs=CHAT)

@@ -47,7 +47,7 @@ def limit_discussion(scene: Scene, rounds: int, messages: int) -> None:
 
     Given the discussion is limited to 2 rounds and 4 messages
     """
-    scene.team.rounds, scene.team.messages = rounds, messages
+    scene.team.limit(rounds=rounds, messages=messages)
 
 
 @given("the discussion is limited to {limit} round(s)", needs=TEAMWORK)
@@ -56,7 +56,7 @@ def limit_rounds(scene: Scene, rounds: int) -> None:
 
     Given the discussion is limited to 1 round
     """
-    scene.team.rounds = rounds
+    scene.team.limit(rounds=rounds)
 
 
 @given("the discussion is limited to {limit} message(s)", needs=TEAMWORK)
@@ -65,7 +65,7 @@ def limit_messages(scene: Scene, messages: int) -> None:
 
     Given the discussion is limited to 3 messages
     """
-    scene.team.messages = messages
+    scene.team.limit(messages=messages)
 
 
 @given("another collaboration is executing", needs=A_SLOT)

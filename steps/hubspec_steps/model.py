@@ -16,7 +16,7 @@ parameter("during_stage", r"(?: during (?:an? |the )?[\w-]+)?", lambda words, _:
 
 
 def _stage(words: str) -> str | None:
-    return words.lower().split()[-1].removesuffix("s") if words else None
+    return words.lower().split()[-1] if words else None
 
 
 @given("the model answers {string}{for_agent}{during_stage}", needs=SCRIPT)

@@ -30,6 +30,7 @@ def start_with(scene: Scene, options: str) -> None:
     Given the collaboration is started with "--worktree"
     """
     scene.team.options = options
+    scene.team.preparation.add("the collaboration's options")
 
 
 @when("I confirm the workspace with the source {string}", needs=[*TEAMWORK, Need.SHARED_DISK])

@@ -40,7 +40,7 @@ def contains(scene: Scene, text: str) -> Matcher[str]:
 
     Then the reply contains "you're welcome"
     """
-    return matchers.contains(text)
+    return matchers.contains(scene.fill(text))
 
 
 @check("does not contain {string}")
@@ -49,7 +49,7 @@ def lacks(scene: Scene, text: str) -> Matcher[str]:
 
     Then the reply does not contain "kubectl"
     """
-    return opposite(matchers.contains(text))
+    return opposite(contains(scene, text))
 
 
 @check("contains the word {string}")
@@ -58,7 +58,7 @@ def contains_word(scene: Scene, word: str) -> Matcher[str]:
 
     Then the reply contains the word "30"
     """
-    return matchers.contains(word, whole_word=True)
+    return matchers.contains(scene.fill(word), whole_word=True)
 
 
 @check("does not contain the word {string}")
@@ -67,7 +67,7 @@ def lacks_word(scene: Scene, word: str) -> Matcher[str]:
 
     Then the reply does not contain the word "no"
     """
-    return opposite(matchers.contains(word, whole_word=True))
+    return opposite(contains_word(scene, word))
 
 
 @check("contains the exact text {string}")
@@ -76,7 +76,7 @@ def contains_exactly(scene: Scene, text: str) -> Matcher[str]:
 
     Then the reply contains the exact text "NASA"
     """
-    return matchers.contains_exactly(text)
+    return matchers.contains_exactly(scene.fill(text))
 
 
 @check("does not contain the exact text {string}")
@@ -85,7 +85,7 @@ def lacks_exactly(scene: Scene, text: str) -> Matcher[str]:
 
     Then the reply does not contain the exact text "TODO"
     """
-    return opposite(matchers.contains_exactly(text))
+    return opposite(contains_exactly(scene, text))
 
 
 @check("contains any of {or_list}")
@@ -97,7 +97,7 @@ def contains_any(scene: Scene, texts: Sequence[str]) -> Matcher[str]:
       | welcome       |
       | anything else |
     """
-    return matchers.contains_any(texts)
+    return matchers.contains_any([scene.fill(text) for text in texts])
 
 
 @check("contains all of {and_list}")
@@ -106,7 +106,7 @@ def contains_all(scene: Scene, texts: Sequence[str]) -> Matcher[str]:
 
     Then the reply contains all of "refund" and "14 days"
     """
-    return matchers.all_of(map(matchers.contains, texts))
+    return matchers.all_of(contains(scene, text) for text in texts)
 
 
 @check("contains none of {list}")
@@ -115,7 +115,7 @@ def contains_none(scene: Scene, texts: Sequence[str]) -> Matcher[str]:
 
     Then the reply contains none of "index.js" or "App.tsx"
     """
-    return opposite(matchers.contains_any(texts))
+    return opposite(contains_any(scene, texts))
 
 
 @check("matches {pattern}")
@@ -142,7 +142,7 @@ def is_exactly(scene: Scene, text: str) -> Matcher[str]:
 
     Then the reply is exactly "OK"
     """
-    return matchers.is_exactly(text)
+    return matchers.is_exactly(scene.fill(text))
 
 
 @check("is empty")

@@ -43,6 +43,18 @@ Feature: Chat
       When I say "how is the design?" to Architect
       Then Platform stays silent
 
+    Scenario: A model that never answers does not keep the others from settling
+      Given the model never answers for Backend
+      When I say "@Architect @Backend how is the build?"
+      Then Architect's reply does not contain "done"
+
+    Scenario: A mention in expected text goes through the roster
+      Expect failed: >>@SoftwareArchitect<<
+      Given the model answers "Ask @Architect about it." for Assistant
+      And I am chatting with Assistant
+      When I say "who knows the design?"
+      Then the reply does not contain "@Architect"
+
     Scenario: A reply in time
       When I say "how is the build?" to Backend
       Then the reply took at most 60 seconds
@@ -91,6 +103,34 @@ Feature: Chat
     Scenario: Nothing has been said
       Expect failed: Nothing has been said yet
       Then the reply does not contain "x"
+
+    Scenario: No replies to nothing are no evidence
+      Expect failed: Nothing has been said yet
+      Then Backend has replied at most 2 times
+
+    Scenario: An id in expected text is never looked for as it is spelt
+      Expect failed: No collaboration has started
+      When I say "what is a mutex?"
+      Then the reply does not contain "{collaboration}"
+
+    Scenario: A mode that comes too late
+      Expect broken: sets the mode comes too late
+      When I say "what is a mutex?"
+      And the conversation is in code mode
+      Then Backend replies
+
+    Scenario: A script that comes too late
+      Expect broken: comes too late
+      When I say "what is a mutex?"
+      Then Backend replies
+      Given the model answers "Run kubectl."
+      Then the reply does not contain "kubectl"
+
+    Scenario: A file outside the workspace is not absent from it
+      Expect broken: is outside the workspace
+      Given the workspace is a copy of "minimal-repo"
+      When I say "what is a mutex?"
+      Then the file "../notes.md" does not exist
 
     Scenario: A new conversation has no history
       When I say "Is the password swordfish?"
@@ -152,6 +192,17 @@ Feature: Chat
       When I try to say "hello"
       Then the hub refuses
 
+    Scenario: An old refusal says nothing about a later action
+      Expect failed: My last action was not tried
+      When I try to send the command "/frobnicate"
+      And I send the command "/collab-status"
+      Then the hub refuses
+
+    Scenario: A refusal that no step checks
+      When I try to send the command "/frobnicate"
+      And I say "what is a mutex?"
+      Then Backend replies
+
     Scenario: Refused for another reason
       Expect failed: The refusal does not contain "budget"
       When I try to send the command "/frobnicate"
@@ -186,3 +237,8 @@ def ran(on_practice_hub):
 @for_each_scenario(FEATURE)
 def test_chat(ran, expected):
     expected.check(ran)
+
+
+def test_a_refusal_that_no_step_checks_is_noted(ran):
+    assert "No step checked this refusal" in str(ran.transcript("A refusal that no step checks"))
+    assert "No step checked" not in str(ran.transcript("Refused for another reason"))

@@ -72,6 +72,29 @@ Feature: Collaboration
       When I approve the plan
       Then the recap is posted
 
+    Scenario: An old recap does not answer a message
+      Expect failed: No recap was posted
+      Then the recap is posted
+      When I send the command "/collab-status"
+      Then the recap is posted
+
+    Scenario: To leave a phase and come back is not to stay
+      Expect failed: it was in planning
+      Then the recap is posted
+      When I ask for the plan to be revised with "add tests"
+      Then the collaboration stays in the reviewing phase
+
+    Scenario: It stays once it is back
+      Then the recap is posted
+      When I ask for the plan to be revised with "add tests"
+      Then the recap is posted
+      And the collaboration stays in the reviewing phase
+
+    Scenario: A budget that comes too late
+      Expect broken: Put it before asking the team
+      Given the discussion is limited to 1 round
+      Then every agent speaks
+
   Rule: Finished work
     Background:
       Given the workspace is a copy of "minimal-repo"
@@ -132,6 +155,26 @@ Feature: Collaboration
       Given the model fails during recap
       When I ask the team to "design a cache"
       Then the recap is posted
+
+    Scenario: What stands in for a recap is not one
+      Expect failed: gave up on the recap
+      Given the model fails during recap
+      When I ask the team to "design a cache"
+      Then the recap does not contain "quantum"
+
+    Scenario: A recap that was on its way when the hub refused
+      Given the model takes 2 seconds to answer "We agreed." during recap
+      When I ask the team to "design a cache"
+      Then the collaboration reaches the reviewing phase
+      When I try to approve the plan
+      Then the hub refuses
+      And the recap is posted
+
+    Scenario: An error that no step looks at
+      Expect failed: BackendEngineer reported an error
+      Given the model fails for Backend
+      When I ask the team to "design a cache"
+      Then the collaboration reaches the reviewing phase
 """
 
 

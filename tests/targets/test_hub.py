@@ -1,7 +1,9 @@
 """The `hub` driver on an attached hub, with trouble put between the two."""
 
+import json
 import re
 import threading
+import time
 from collections import Counter
 
 import pytest
@@ -11,6 +13,7 @@ from hypothesis import strategies as st
 from harness import Project, Reply, Server
 from harness.hubs import RunningHub, attach, dropping_sockets
 from hubspec.targets.hub.pacing import Pace
+from hubspec.targets.hub.wire import read_message
 
 CHAT = """
     Scenario: Chat
@@ -78,6 +81,42 @@ def test_it_polls_once_the_socket_drops(hub, tmp_path):
         attach(project, url)
         ran = project.behave()
     assert ran.outcomes == {"Chat": "passed", "Planning": "passed"}, ran.output
+
+
+def test_without_a_socket_a_task_that_is_being_worked_on_is_not_silence(hub, through):
+    """The hub seems to take six readings over its task, which is longer than the quiet window."""
+    readings = Counter()
+
+    def answer(request):
+        reply = hub.relay(request)
+        if request.path.startswith("/api/file-changes") and readings["task"] <= 6:
+            return []
+        if request.path.startswith("/api/collaborations/") and readings["task"] <= 6:
+            state = json.loads(reply.body) | {"session_recap_status": ""}
+            return state | {"phase": state["phase"].replace("completed", "executing")}
+        if "/api/messages?channel=collab" in request.path:
+            messages = json.loads(reply.body)
+            types = [each["type"] for each in messages]
+            readings["task"] += "collaboration_task" in types
+            if 0 < readings["task"] <= 6:
+                return messages[: types.index("collaboration_task") + 1]
+        return reply
+
+    ran, _ = through(answer, PLANNING.replace("Then a file change", "Then no file change"))
+    assert "A file change was proposed" in ran.message("Planning"), ran.output
+
+
+@pytest.mark.parametrize("route", ["/api/collaborations/", "/api/messages?channel=collab"])
+def test_a_collaboration_that_cannot_be_read_is_cancelled_all_the_same(hub, through, route):
+    ran, _ = through(lambda each: [7] if each.path.startswith(route) else hub.relay(each), PLANNING)
+    assert ran.outcome("Planning") == "broken"
+    assert hub.call("GET", "/api/collaborations") == []
+
+
+@pytest.mark.parametrize("timestamp", ["0001-01-01T00:00:00Z", "0001-01-01T00:00:00"])
+def test_a_time_that_was_never_set_is_the_time_of_reading(timestamp):
+    before = time.time()
+    assert read_message({"id": "1", "type": "chat", "from": {}, "timestamp": timestamp}).at >= before
 
 
 def test_a_hub_that_is_down(tmp_path):

@@ -177,7 +177,8 @@ def ran(tmp_path_factory, server):
     project = Project(tmp_path_factory.mktemp("project"))
     project.feature("openai", FEATURE)
     project.bot(server.url, 'stream = true\napi_key = "${BOT_KEY}"')
-    return project.behave("-j", "2", env={"BOT_KEY": KEY})
+    # The key ends as it does when it comes from a file saved on Windows.
+    return project.behave("-j", "2", env={"BOT_KEY": KEY + "\r"})
 
 
 @for_each_scenario(FEATURE)
@@ -190,6 +191,13 @@ def test_the_key_is_in_no_output(ran):
     assert [
         path for path in ran.folder.rglob("*") if path.is_file() and KEY.encode() in path.read_bytes()
     ] == []
+
+
+def test_a_login_in_the_address_is_masked_as_its_header_spells_it(tmp_path, server):
+    project = Project(tmp_path)
+    project.feature("login", 'Scenario: Login\n  When I say "unauthorised"\n  Then Assistant replies')
+    project.bot(server.url.replace("//", "//ada:swordfish@"))
+    assert "bad key Basic ***" in project.behave().message("Login")
 
 
 def test_a_target_that_never_answers_is_broken(tmp_path, server):

@@ -88,7 +88,7 @@ class Subject:
             if value is fields.ABSENT:
                 fact = "is not JSON" if data is fields.ABSENT else f'has no field "{path}"'
                 raise _failure(passage, Finding(False, fact))
-            return Passage(f'The field "{path}"', fields.as_text(value))
+            return Passage(f'The field "{path}"', "" if value is None else fields.as_text(value))
 
         return replace(self, read=lambda: [of(passage) for passage in self.final()], settle=_already_final)
 
@@ -97,7 +97,7 @@ class Subject:
         with_text = (each for each in passages if each.text.strip() or self.may_be_empty or check.suits_empty)
         if not any(check.matches(each.text) for each in with_text):
             raise Failed(
-                f"Of the {len(passages)} checked, there is none that {check.expectation}:",
+                f"Among these, there is none that {check.expectation}:",
                 details=[f"{each.name}: {shorten(each.text) or '(empty)'}" for each in passages[-SHOWN:]],
             )
 

@@ -49,7 +49,10 @@ def _keep_credentials_secret(url: str) -> None:
         parts = urlsplit(url)
     except ValueError:
         return  # reported when the address is validated
-    keep_secret(unquote(parts.password or ""))
+    if parts.username or parts.password:
+        user, password = unquote(parts.username or ""), unquote(parts.password or "")
+        keep_secret(password or user)  # a name without a password is a token
+        keep_secret(f"{user}:{password}")  # what the Authorization header encodes
     for name, value in parse_qsl(parts.query):
         if _SECRET_NAME.search(name) and "{" not in value:
             keep_secret(value)

@@ -78,13 +78,8 @@ class Files:
 
         def delivered() -> Path | None:
             root = self._workspace.root()
-            if not (root / name).resolve().is_relative_to(root.resolve()):
-                raise BadInput(f'"{name}" is outside the workspace.')
-            return (
-                root / name
-                if (root / name).is_file() and not self._workspace.is_untouched(name, root)
-                else None
-            )
+            path = _inside(root, name)
+            return path if os.path.isfile(path) and not self._workspace.is_untouched(name, root) else None
 
         scene.waiting.settle(lambda: bool(delivered()))
         if path := delivered():
@@ -93,7 +88,7 @@ class Files:
 
     def expect_absent(self, name: str) -> None:
         self._let_work_finish()
-        if os.path.lexists(self._workspace.root() / self._relative(name)):
+        if os.path.lexists(_inside(self._workspace.root(), self._relative(name))):
             raise Failed(f'The file "{name}" exists.')
 
     def expect_unchanged(self, name: str) -> None:
@@ -122,3 +117,9 @@ class Files:
         if Path(name).is_absolute():
             raise BadInput(f'"{name}" should be a path inside the workspace, such as "docs/notes.md".')
         return self._scene.fill(name)
+
+
+def _inside(root: Path, name: str) -> Path:
+    if not (root / name).resolve().is_relative_to(root.resolve()):
+        raise BadInput(f'"{name}" is outside the workspace.')
+    return root / name

@@ -28,6 +28,7 @@ class Handling:
             exchange.excused.update(exchange.addressed)
 
     def expect_route(self, text: str, expected: Mapping[str, str]) -> None:
+        self._scene.preparation.use()
         route = self._scene.capability(Routing, self._chat.room).route(text, self._chat.surroundings)
         _compare(f'The hub routes "{shorten(text, 60)}" differently', route, expected)
 

@@ -27,20 +27,20 @@ class Model:
         self, text: str, name: str | None = None, stage: str | None = None, *, delay: float = 0
     ) -> None:
         text = self._scene.cast.translate_mentions(text)
-        self._take.answer([text], agent=self._agent(name), stage=self._stage(stage), delay=delay)
+        self._script().answer([text], agent=self._agent(name), stage=self._stage(stage), delay=delay)
 
     def call_tool(self, tool: str, arguments: Mapping[str, str]) -> None:
         parsed = {name: fields.parse(cell) for name, cell in arguments.items()}
         values = {
             name: arguments[name] if value is fields.ABSENT else value for name, value in parsed.items()
         }
-        self._take.call_tool(tool, values, agent=None)
+        self._script().call_tool(tool, values, agent=None)
 
     def fail(self, name: str | None = None, stage: str | None = None) -> None:
-        self._take.fail(agent=self._agent(name), stage=self._stage(stage))
+        self._script().fail(agent=self._agent(name), stage=self._stage(stage))
 
     def hang(self, name: str | None = None, stage: str | None = None) -> None:
-        self._take.hang(agent=self._agent(name), stage=self._stage(stage))
+        self._script().hang(agent=self._agent(name), stage=self._stage(stage))
 
     def prompt(self, name: str | None = None) -> Subject:
         return Subject(lambda: [_as_passage(call) for call in self._producing_calls(name)])
@@ -68,6 +68,10 @@ class Model:
                 raise Failed(
                     f'The model was {"not " if offered else ""}offered the tool "{tool}": it had {have}.'
                 )
+
+    def _script(self) -> "Take":
+        self._scene.preparation.add("what the model does")
+        return self._take
 
     def _producing_calls(self, name: str | None) -> Sequence[ModelCall]:
         """For each agent who replied, its last call; in a collaboration, the last call of all."""
@@ -99,9 +103,11 @@ class Model:
         return self._scene.cast.agent(name) if name else None
 
     def _stage(self, stage: str | None) -> str | None:
-        if stage is not None and stage not in self._stages:
-            raise BadInput(f'The script has no stage "{stage}". {suggest(stage, self._stages)}')
-        return stage
+        if stage is None or stage in self._stages:
+            return stage
+        if (singular := stage.removesuffix("s")) in self._stages:
+            return singular
+        raise BadInput(f'The script has no stage "{stage}". {suggest(stage, self._stages)}')
 
 
 def _as_passage(call: ModelCall) -> Passage:

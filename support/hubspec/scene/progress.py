@@ -10,6 +10,7 @@ from hubspec.checks.subjects import Enough, Passage, Subject
 from hubspec.conversation import Collaboration, Kind, Message, Phase, TaskStatus
 from hubspec.errors import Failed
 from hubspec.scene.scene import Scene
+from hubspec.scene.team import Mark
 from hubspec.text.wording import count, join, shorten
 
 T = TypeVar("T")
@@ -24,9 +25,12 @@ _ENDINGS = {
 class Progress:
     def __init__(self, scene: Scene) -> None:
         self._scene, self._team = scene, scene.team
+        self._followed: Mark | None = None
+        """The action after which a step has waited for the collaboration to move on."""
 
     def wait(self, look: Callable[[Collaboration], T | None], otherwise: Callable[[], str]) -> T:
         """Until `look` finds something, or the collaboration has come to rest without it."""
+        self._followed = self._team.since
         return self._scene.waiting.until(
             lambda: look(self._team.state()),
             seconds=self._scene.profile.timeouts.collaboration,
@@ -49,10 +53,14 @@ class Progress:
         self.wait(reached, lambda: f"The collaboration did not reach the {phase} phase")
 
     def expect_to_stay(self, phase: Phase) -> None:
+        since = self._team.since
+        start = since.phases
+        if since.before and since is not self._followed:
+            start = len(since.before.history) - 1  # to leave and come straight back is not to stay
+
         def others() -> list[Phase]:
             history = self._team.state().history
-            # The entry before my last action counts only if nothing has followed it.
-            recent = [change.phase for change in history[self._team.since.phases :] or history[-1:]]
+            recent = [change.phase for change in history[start:] or history[-1:]]
             since_entering = recent[recent.index(phase) :] if phase in recent else recent
             return [each for each in since_entering if each is not phase]
 
@@ -61,10 +69,7 @@ class Progress:
             raise Failed(f"The collaboration did not stay in the {phase} phase: it was in {join(moved)}.")
 
     def turns(self) -> list[Message]:
-        messages = self._team.job.room.read()
-        return [
-            each for each in messages if each.is_answer and each.kind is not Kind.RECAP and each.text.strip()
-        ]
+        return list(filter(_is_turn, self._team.job.room.read()))
 
     def discussion(self) -> Subject:
         def read() -> list[Passage]:
@@ -128,34 +133,36 @@ class Progress:
         before = self._team.since.before
 
         def posted(state: Collaboration) -> bool:
-            reviewed_anew = any(
-                each.phase is Phase.REVIEWING for each in state.history[self._team.since.phases :]
-            )
-            statuses = [
-                state.planning_recap if reviewed_anew else "",
-                state.final_recap if before is None or before.final_recap != "complete" else "",
-            ]
-            if "failed" in statuses:
-                raise Failed("The hub gave up on the recap: no agent wrote one.")
-            return "complete" in statuses and bool(self._recap_text(state).strip())
+            if state.final_recap:
+                is_new = before is None or before.final_recap in ("", "pending")
+            else:
+                entered = [each.phase for each in state.history[len(before.history) if before else 0 :]]
+                is_new = before is None or before.planning_recap == "pending" or Phase.REVIEWING in entered
+            return is_new and bool(self._latest_recap(state))
 
         self.wait(posted, lambda: "No recap was posted")
 
     def recap(self) -> Subject:
-        def latest(state: Collaboration) -> str | None:
-            return None if "pending" in (state.planning_recap, state.final_recap) else self._recap_text(state)
+        def read() -> list[Passage]:
+            return [Passage("The recap", self.wait(self._latest_recap, lambda: "No recap was posted"))]
 
-        return Subject(lambda: [Passage("The recap", self.wait(latest, lambda: "No recap was posted"))])
+        return Subject(read, self._finish)
 
-    def _recap_text(self, state: Collaboration) -> str:
-        recaps = [message.text for message in self._team.job.room.read() if message.kind is Kind.RECAP]
-        return state.recap or "".join(recaps[-1:])
+    def _latest_recap(self, state: Collaboration) -> str | None:
+        """None while one is on its way: the one before it is out of date."""
+        status = state.final_recap or state.planning_recap
+        if status == "pending" or state.phase is Phase.PLANNING:
+            return None
+        if status == "failed":
+            raise Failed("The hub gave up on the recap: no agent wrote one.")
+        newest_first = reversed(self._team.job.room.read())
+        after_work = takewhile(lambda each: not (state.final_recap and each.kind is Kind.TASK), newest_first)
+        text = state.recap or next((each.text for each in after_work if each.kind is Kind.RECAP), "")
+        return text if text.strip() else None
 
     def _planning_turns(self) -> list[Message]:
-        before_work = list(
-            takewhile(lambda message: message.kind is not Kind.TASK, self._team.job.room.read())
-        )
-        return [turn for turn in self.turns() if turn in before_work]
+        before_work = takewhile(lambda message: message.kind is not Kind.TASK, self._team.job.room.read())
+        return list(filter(_is_turn, before_work))
 
     def _finish(self, enough: Enough) -> None:
         self.wait(lambda state: enough() or state.phase is not Phase.PLANNING, lambda: "Planning did not end")
@@ -177,3 +184,7 @@ class Progress:
                 return f'{message.speaker} reported an error ("{shorten(message.text, 100)}")'
         blocked = [task for task in state.tasks if task.status is TaskStatus.BLOCKED]
         return f"task {blocked[0].number} is blocked" if blocked else None
+
+
+def _is_turn(message: Message) -> bool:
+    return message.is_answer and message.kind is not Kind.RECAP and bool(message.text.strip())

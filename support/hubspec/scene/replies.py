@@ -70,12 +70,20 @@ class Replies:
             if message.kind is Kind.ERROR and message.id not in self.expected_errors:
                 raise reported_error(message)
 
+    def refuse_overlooked_errors(self) -> None:
+        """An agent who was expected to fail may go on failing after the step that said so."""
+        self._scene.read()
+        messages = self._scene.transcript.messages
+        failing = {each.speaker for each in messages if each.id in self.expected_errors}
+        self.refuse_errors([each for each in messages if each.speaker not in failing])
+
     def expect_reply(self, name: str) -> None:
-        if not any(message.text.strip() or message.tool_calls for message in self.wait(name)):
+        if _is_empty(self.wait(name)):
             raise Failed(f"{name}'s reply is empty.")
 
     def expect_count(self, name: str, amount: Amount) -> None:
         agent = self._scene.chat.member(name)
+        self._require_a_start(name)
 
         def so_far() -> int:
             return sum(each.speaker == agent and bool(each.text.strip()) for each in self.answers())
@@ -86,7 +94,9 @@ class Replies:
             raise Failed(f"{name} has replied {count(so_far(), 'time')}, not {amount}.")
 
     def expect_speed(self, seconds: float) -> None:
-        took = max(message.at for message in self.final()) - self._scene.chat.last.question.at
+        if _is_empty(reply := self.final()):
+            raise Failed("The reply is empty, so its speed shows nothing.")
+        took = max(message.at for message in reply) - self._scene.chat.last.question.at
         if took > seconds:
             raise Failed(f"The reply took {duration(took)}, which is more than {duration(seconds)}.")
 
@@ -108,8 +118,7 @@ class Replies:
     def expect_silence(self, name: str, seconds: float | None = None) -> None:
         """For that long, or else until the target has settled."""
         scene, agent = self._scene, self._scene.chat.member(name)
-        if not (scene.chat.exchanges or scene.team.has_job):
-            raise Failed(f"Nothing has been said yet, so {name}'s silence shows nothing.")
+        self._require_a_start(name)
         self._excuse(agent)
         self.wait_for_previous()
         if seconds is None and not (scene.take or self._sees_thinking()):
@@ -151,6 +160,10 @@ class Replies:
             look, seconds=scene.profile.timeouts.reply, otherwise=otherwise, stuck=stuck
         )
 
+    def _require_a_start(self, name: str) -> None:
+        if not (self._scene.chat.exchanges or self._scene.team.has_job):
+            raise Failed(f"Nothing has been said yet, so {name}'s silence shows nothing.")
+
     def _owing(self, exchange: Exchange) -> list[str]:
         return [agent for agent in exchange.addressed if agent not in exchange.excused]
 
@@ -170,6 +183,10 @@ class Replies:
     def _sees_thinking(self) -> bool:
         chat = self._scene.chat
         return (chat.conversation.room if chat.conversation else self._scene.team.job.room).sees_thinking
+
+
+def _is_empty(messages: Sequence[Message]) -> bool:
+    return not any(message.text.strip() or message.tool_calls for message in messages)
 
 
 def _as_passage(messages: Sequence[Message]) -> Passage:

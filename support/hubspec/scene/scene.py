@@ -12,6 +12,7 @@ from hubspec.errors import BadInput, Broken, Failed, OverLimit, Unreachable
 from hubspec.scene.cast import Cast
 from hubspec.scene.chat import Chatting
 from hubspec.scene.diagnosis import diagnose
+from hubspec.scene.preparation import Preparation
 from hubspec.scene.refusals import Refusals
 from hubspec.scene.replies import Replies
 from hubspec.scene.team import Team
@@ -58,6 +59,7 @@ class Scene:
         self.team = Team(self)
         self.workspace = Workspace(self)
         self.refusals = Refusals()
+        self.preparation = Preparation("the action that it is meant for")
 
     def __enter__(self) -> Self:
         return self
@@ -104,6 +106,8 @@ class Scene:
         """Call it before doing anything to the target: later checks count from here."""
         self.read()
         self.team.mark(changes_phase=changes_phase)
+        self.refusals.forget()
+        self.preparation.use()
         self._last_action = len(self.transcript.messages)
         self.pulse.beat()
 
@@ -128,10 +132,12 @@ class Scene:
         self._raise_model_problems()
 
     def finish(self) -> None:
-        """After the last step: a request that is still under way must not fail unseen."""
+        """After the last step: nothing may have failed unseen, or have been set up in vain."""
+        self.preparation.refuse_unused()
+        self.team.preparation.refuse_unused()
         if self._has_begun and not self.session.speaks_unasked:
             self.run(self.replies.wait_for_previous)
-        self._raise_model_problems()
+        self.run(self.replies.refuse_overlooked_errors)
 
     def diagnosis(self) -> list[str]:
         return diagnose(self.transcript.messages, self.team.last_seen())
@@ -189,3 +195,4 @@ class Scene:
 
     def _complete_transcript(self) -> None:
         self.transcript.messages.sort(key=lambda message: message.at)
+        self.transcript.notes += self.refusals.notes

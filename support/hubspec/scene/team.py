@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from hubspec.conversation import Collaboration, Phase
 from hubspec.errors import BadInput, Failed, HubspecError
+from hubspec.scene.preparation import Preparation
 from hubspec.targets.capabilities import Brief, Job, PlannedTask, Teamwork
 
 if TYPE_CHECKING:
@@ -31,6 +32,7 @@ class Team:
         self.rounds: int | None = None
         self.messages: int | None = None
         self.options = ""
+        self.preparation = Preparation("asking the team")
         self.since = Mark()
         self._scene = scene
         self._job: Job | None = None
@@ -61,6 +63,10 @@ class Team:
         if len(set(self.members)) < len(self.members):
             raise BadInput(f"The roster makes one agent of two in this team: {', '.join(self.members)}.")
 
+    def limit(self, *, rounds: int | None = None, messages: int | None = None) -> None:
+        self.rounds, self.messages = rounds or self.rounds, messages or self.messages
+        self.preparation.add("the discussion's budget")
+
     def ask(self, goal: str) -> None:
         if not self.members:
             raise BadInput("There is no team yet.", cure="Begin with: Given a team of Architect and Backend")
@@ -68,14 +74,14 @@ class Team:
         rounds, messages = options.rounds or self.rounds, options.messages or self.messages
         brief = Brief(self.members, self._scene.fill(goal), rounds, messages, workspace.bound_source)
         brief = replace(brief, setting=self._scene.chat.setting, options=self.options)
-        self._scene.begin_action()
+        self._begin()
         self._take_up(self._teamwork.collaborate(brief))
 
     def write_runbook(self, tasks: Sequence[PlannedTask]) -> None:
         tasks = [replace(task, owner=self._scene.cast.agent(task.owner)) for task in tasks]
         members = tuple(dict.fromkeys([*self.members, *(task.owner for task in tasks)]))
         brief = Brief(members, f"Carry out: {tasks[-1].title}", source=self._scene.workspace.bound_source)
-        self._scene.begin_action()
+        self._begin()
         self._take_up(self._teamwork.write_runbook(brief, tasks))
         self.members = members
 
@@ -129,6 +135,10 @@ class Team:
     @property
     def _teamwork(self) -> Teamwork:
         return self._scene.capability(Teamwork)
+
+    def _begin(self) -> None:
+        self._scene.begin_action()
+        self.preparation.use()
 
     def _take_up(self, job: Job) -> None:
         self._job, self.since = job, Mark()

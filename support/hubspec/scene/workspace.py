@@ -57,16 +57,23 @@ class Workspace:
                 "There is no workspace yet.", cure='Begin with: Given the workspace is a copy of "..."'
             )
         self.bound_source = self.copy
+        self._scene.team.preparation.add("where the team works")
 
     def furnish(self, collaboration: Collaboration) -> None:
         """Put the fixture into the hub's sandbox, before any work starts there."""
         if self._fixture is None or self.bound_source or collaboration.workspace_confirmed:
             return
         sandbox = self.root()
-        for name in files_in(self._fixture):
-            if not (sandbox / name).exists():
-                (sandbox / name).parent.mkdir(parents=True, exist_ok=True)
-                self._furnished.append(Path(shutil.copyfile(self._fixture / name, sandbox / name)))
+        try:
+            for name in files_in(self._fixture):
+                if not (sandbox / name).exists():
+                    (sandbox / name).parent.mkdir(parents=True, exist_ok=True)
+                    self._furnished.append(Path(shutil.copyfile(self._fixture / name, sandbox / name)))
+        except OSError as error:
+            raise Broken(
+                f"Cannot put the fixture into the hub's sandbox, {sandbox}: {error.strerror}.",
+                cure='Run hubspec as the hub\'s user, or add "shared-disk" to `lacks` in the profile.',
+            ) from None
 
     def root(self) -> Path:
         """Where the target puts the work."""

@@ -7,6 +7,8 @@ from bisect import bisect_left, bisect_right
 _QUOTES = '"‘’‚‛“”„‟«»‹›`′ʼ'
 _INVISIBLE = "\u00ad\u200b\u2060\ufeff"
 _PLAIN = str.maketrans(_QUOTES, "'" * len(_QUOTES), _INVISIBLE)
+# Thai, Lao, Burmese, Khmer, Japanese and Chinese put no space between words, so their letters join nothing.
+_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
 
 
 def fold(text: str) -> str:
@@ -32,8 +34,10 @@ def _span(needle: str, text: str, *, whole_word: bool) -> tuple[int, int] | None
         return None
     if not whole_word:
         return start, start + len(needle)
+    letter, unspaced = rf"[^\W{_UNSPACED}]", f"[{_UNSPACED}]"
+    word = f"(?:(?<!{letter})|(?={unspaced})){re.escape(needle)}(?:(?!{letter})|(?<={unspaced}))"
     # A number goes on past its separators: 30 is not a word of 30.5 or of 1,30.
-    found = re.search(rf"(?<!\w)(?!(?<=\d[.,])\d){re.escape(needle)}(?!\w)(?!(?<=\d)[.,]\d)", text)
+    found = re.search(rf"(?!(?<=\d[.,])\d){word}(?!(?<=\d)[.,]\d)", text)
     return found.span() if found else None
 
 

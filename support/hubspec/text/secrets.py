@@ -18,6 +18,7 @@ _spellings: list[str] = []
 
 def keep_secret(value: str) -> None:
     """Mask `value` from now on, also as it looks inside a URL, JSON or Base64."""
+    value = value.strip()  # as a header carries it, also when it was read from a file with CRLF
     if len(value) < SHORTEST or value in _spellings:
         return
     encoded = base64.b64encode(value.encode(errors="replace")).decode()

@@ -70,7 +70,7 @@ class Feed:
                 turn = (frame["from"]["name"], metadata.get("question_id", ""))
                 (self._started if status == "started" else self._finished).add(turn)
             self.changes += status != "started"
-        elif frame["type"] not in FLEETING:
+        elif frame["type"] not in FLEETING and {"id", "from", "timestamp"} <= frame.keys():
             self._stored.append(frame)
             self.changes += 1
 

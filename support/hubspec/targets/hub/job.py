@@ -5,8 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 from urllib.parse import quote
 
-from hubspec.conversation import Collaboration, Kind, Message, Phase, PhaseChange
+from hubspec.conversation import Collaboration, Kind, Message, Phase, PhaseChange, Role
 from hubspec.conversation.waiting import Pulse
+from hubspec.errors import Unreadable
 from hubspec.targets.hub.api import Api
 from hubspec.targets.hub.channel import Channel
 from hubspec.targets.hub.history import Freshness
@@ -37,8 +38,24 @@ class HubJob:
         return self._state
 
     def handed_out(self) -> list[str]:
-        tasks = (message.metadata.get("task_id") for message in self.room.read() if message.kind is Kind.TASK)
+        tasks = [message.metadata.get("task_id") for message in self.room.read() if message.kind is Kind.TASK]
+        if not all(tasks):
+            raise Unreadable("The hub handed out a task without saying which one.")
         return list(dict.fromkeys(map(str, tasks)))
+
+    def awaited(self) -> list[str]:
+        """Who must be at work, for when no socket shows who is thinking."""
+        state = self.state()
+        if state.phase is Phase.PLANNING or state.final_recap == "pending":
+            return ["The team"]
+        messages = self.room.read()
+        answered = {each.reply_to for each in messages if each.role is Role.AGENT}
+        open_tasks = [
+            each.metadata.get("task_id")
+            for each in messages
+            if each.kind is Kind.TASK and each.id not in answered and not state.phase.is_final
+        ]
+        return [task.owner for task in state.tasks if task.id in open_tasks]
 
     def approve(self) -> None:
         self.command("/approve-plan", "approve the plan")

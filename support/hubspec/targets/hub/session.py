@@ -1,10 +1,10 @@
 """One scenario on the hub, and its clean-up."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from hubspec.conversation.waiting import wait_for
-from hubspec.errors import Broken, Refused
+from hubspec.errors import Broken, Refused, Unreadable
 from hubspec.targets.driver import Probe, Session, Visit
 from hubspec.targets.hub.api import Api
 from hubspec.targets.hub.changes import HubChanges
@@ -41,7 +41,11 @@ class HubSession(Session):
 
     def busy(self) -> list[str]:
         closed = [job.room for job in self.teams.jobs if job.state().phase.is_final]
-        return [agent for room in self.rooms.channels for agent in room.feed.thinking(closed=room in closed)]
+        unseen = [job for job in self.teams.jobs if not job.room.sees_thinking]
+        return [
+            *(agent for room in self.rooms.channels for agent in room.feed.thinking(closed=room in closed)),
+            *(agent for job in unseen for agent in job.awaited()),
+        ]
 
     def refresh(self) -> None:
         for channel in self.rooms.channels:
@@ -80,7 +84,8 @@ class HubSession(Session):
         for job in self.teams.jobs:
             with _noting(refusals):
                 _call_off(job)
-        wait_for(lambda: not self.busy(), LAST_WORDS, self._visit.pulse)
+        with suppress(Unreadable):
+            wait_for(lambda: not self.busy(), LAST_WORDS, self._visit.pulse)
         for change in self.changes.pending() if self.rooms.channels else ():
             with _noting(refusals):
                 self.changes.decide(change, approve=False)
@@ -97,13 +102,20 @@ class HubSession(Session):
 
 
 def _call_off(job: HubJob) -> None:
-    job.freshness.expire()
     try:
-        if not job.state().phase.is_final:
+        if not _is_over(job):
             job.cancel()
     except Refused:
-        if not job.state().phase.is_final:  # or else it completed just before the cancel
+        if not _is_over(job):  # or else it completed just before the cancel
             raise
+
+
+def _is_over(job: HubJob) -> bool:
+    """One that cannot be read is cancelled all the same, or it would hold a slot for good."""
+    job.freshness.expire()
+    with suppress(Unreadable):
+        return job.state().phase.is_final
+    return False
 
 
 @contextmanager

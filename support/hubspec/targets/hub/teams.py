@@ -1,10 +1,11 @@
 """Starting collaborations and runbooks."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property
 from urllib.parse import quote
 
-from hubspec.errors import BadInput, Broken, Failed
+from hubspec.errors import BadInput, Broken, Failed, HubspecError
 from hubspec.targets.capabilities import Brief, PlannedTask
 from hubspec.targets.driver import Visit
 from hubspec.targets.hub.api import Api
@@ -84,7 +85,12 @@ class HubTeams:
         if not (receipt.collaboration_id and receipt.collaboration_channel):
             raise Failed(f"The hub accepted {command}, but its answer names no collaboration.")
         self._visit.own(receipt.collaboration_id[:8])
-        room = self._rooms.enter(receipt.collaboration_channel)
+        try:
+            room = self._rooms.enter(receipt.collaboration_channel)
+        except BaseException:  # clean-up knows only of jobs, and this one would hold a slot for good
+            with suppress(HubspecError):
+                origin.post(f"/cancel-plan {receipt.collaboration_id}", "cancel the collaboration")
+            raise
         self.jobs.append(HubJob(self._api, receipt.collaboration_id, room, origin, self._visit.pulse))
         return self.jobs[-1]
 

@@ -1,5 +1,6 @@
 """The hub's JSON, checked and put into our own words."""
 
+import time
 from datetime import datetime
 from typing import Any, TypeVar
 
@@ -100,6 +101,11 @@ class HubMessage(Shape):
     metadata: dict[str, Any] = {}
 
     @property
+    def at(self) -> float:
+        """Go writes a time that was never set as the year 1, which would make any reply look quick."""
+        return self.timestamp.timestamp() if 1970 < self.timestamp.year < 9999 else time.time()
+
+    @property
     def role(self) -> Role:
         if self.sender.id == "system":
             return Role.SYSTEM
@@ -131,7 +137,7 @@ def read_message(data: Any) -> Message:
         role=wire.role,
         text=text,
         kind=wire.kind,
-        at=wire.timestamp.timestamp(),
+        at=wire.at,
         channel=wire.channel,
         reply_to=wire.reply_to or None,
         thinking=thinking or str(metadata.get("reasoning_text", "")),
@@ -218,7 +224,7 @@ def read_collaboration(data: Any) -> Collaboration:
         turns=(discussion.total_message_count, discussion.max_total_messages),
         planning_recap=wire.planning_recap_status,
         final_recap=wire.session_recap_status,
-        recap=wire.session_recap or wire.planning_recap,
+        recap=wire.session_recap or ("" if wire.session_recap_status else wire.planning_recap),
         working_directory=wire.working_directory,
         source_directory=wire.source_repo_path,
         workspace_confirmed=wire.workspace_acknowledged,
