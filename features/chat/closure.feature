@@ -22,6 +22,7 @@ Feature: A conversation can end
     And the reply does not contain "mutex"
     And every reply is at most 1200 characters long
 
+  @off-topic
   Scenario: A question after thanks still gets a real answer
     When I say "thanks"
     And I say "What is a deadlock?"

@@ -14,6 +14,7 @@ Feature: An approved plan leads to a file on disk
     When I approve the plan
     And I confirm the workspace
     Then every task is completed
+    And a file change is proposed
     When I approve the file changes
     Then the file "findings.md" contains "core/sample/main.go"
     And the file "findings.md" mentions only files that exist
@@ -28,6 +29,7 @@ Feature: An approved plan leads to a file on disk
     When I approve the plan
     And I confirm the workspace
     Then every task is completed
+    And a file change is proposed
     When I approve the file changes
     Then the file "findings.md" contains "core/sample/main.go"
     And the file "findings.md" mentions only files that exist

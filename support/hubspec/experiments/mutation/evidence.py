@@ -22,9 +22,9 @@ class Finding(StrEnum):
     """It failed at an action or in a hook, before any check could."""
     BROKEN = "broken"
     TIMED_OUT = "timed out"
-    """A check ran out of time, which a busy machine can cause too."""
+    """A step ran out of time, which a busy machine can cause too."""
     TIMED_OUT_AGAIN = "timed out again"
-    """With more time. It is a catch if the scenario is quick without the fault."""
+    """At a check, with more time. It is a catch if the scenario is quick without the fault."""
     UNCLEAR = "unclear"
     """It timed out, and was slow without the fault too."""
     UNSTEADY = "unsteady"
@@ -38,30 +38,36 @@ class Evidence:
     message: str = ""
 
 
-def examine(result: ScenarioResult, limit: float) -> Evidence:
-    """`limit` is the shortest timeout that the run had."""
+def examine(result: ScenarioResult, limit: float, *, again: bool) -> Evidence:
+    """`limit` is the shortest timeout that the run had. `again` says that it had timed out with less."""
     if result.verdict.outcome is Outcome.PASSED:
         return Evidence(Finding.PASSED)
     if result.verdict.outcome is not Outcome.FAILED:
         return Evidence(Finding.BROKEN, message=prose.headline(result))
-    failures = [_failure(each, limit) for each in result.attempts if each.outcome is Outcome.FAILED]
+    failures = [_failure(each, limit, again) for each in result.attempts if each.outcome is Outcome.FAILED]
     # Of several trials or rows, the least telling: without it, the verdict might have been a pass.
-    for finding in (Finding.STOPPED, Finding.TIMED_OUT, Finding.CAUGHT):
+    for finding in (Finding.STOPPED, Finding.TIMED_OUT, Finding.TIMED_OUT_AGAIN, Finding.CAUGHT):
         if found := next((each for each in failures if each.finding is finding), None):
             return found
     return Evidence(Finding.STOPPED, message=prose.headline(result))
 
 
-def _failure(attempt: Attempt, limit: float) -> Evidence:
+def _failure(attempt: Attempt, limit: float, again: bool) -> Evidence:
     problem = attempt.problems[0]
     message = " ".join([problem.message, *problem.details[:1]])
     steps = [step for step in attempt.steps if step.line]
     failed = next((index for index, step in enumerate(steps) if step.outcome is Outcome.FAILED), None)
-    if failed is None or problem.where != _written(steps[failed]) or not _is_check(steps, failed):
+    if failed is None or problem.where != _written(steps[failed]):
         return Evidence(Finding.STOPPED, problem.where, message)
     step = steps[failed]
     timed = step.seconds >= limit or _OWN_TIME_LIMIT.search(separate(step.text, {})[0])
-    return Evidence(Finding.TIMED_OUT if timed else Finding.CAUGHT, problem.where, message)
+    if timed and not again:
+        finding = Finding.TIMED_OUT
+    elif _is_check(steps, failed):
+        finding = Finding.TIMED_OUT_AGAIN if timed else Finding.CAUGHT
+    else:
+        finding = Finding.STOPPED
+    return Evidence(finding, problem.where, message)
 
 
 def _written(step: StepResult) -> str:

@@ -5,7 +5,7 @@ is named as uncaught or weak on a guess.
 """
 
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
@@ -21,7 +21,7 @@ from hubspec.results import Outcome, Run, ScenarioInfo
 from hubspec.results.record import exit_code, run_faults
 from hubspec.scene import workers_allowed
 from hubspec.targets.hub.driver import PRACTICE_CAVEAT
-from hubspec.text.wording import count, duration, quoted, shorten
+from hubspec.text.wording import join, quoted, shorten
 
 LEAST_SECONDS = 2.0
 SLOWDOWN = 5
@@ -108,12 +108,11 @@ class _Search:
         self._short, self._long = _timeouts(profile, limit), _timeouts(profile, PATIENCE * limit)
 
     def complete(self) -> Table:
-        table = self._table
         if not self._every_pair:
             self._try(self._guessed())
-        while any(self._that_matter(fault, None) for fault in table.faults):
+        while self._is_open(None) or self._is_open(Finding.TIMED_OUT):
             self._repeat_catches(self._try(self._remaining()))
-        return table
+        return self._table
 
     def _guessed(self) -> Iterator[Batch]:
         table, guesses = self._table, self._guesses
@@ -137,6 +136,9 @@ class _Search:
         wanted = self._every_pair or not table.is_caught(fault)
         return [each for each in table.under(fault, finding) if wanted or table.could_prove(fault, each)]
 
+    def _is_open(self, finding: Finding | None) -> bool:
+        return any(self._that_matter(fault, finding) for fault in self._table.faults)
+
     def _try(self, batches: Iterable[Batch]) -> dict[Fault, list[ScenarioInfo]]:
         """Gives the catches that have been seen only once."""
         catches = defaultdict(list)
@@ -144,7 +146,7 @@ class _Search:
             self._table.put(fault, scenario, evidence)
             if evidence.finding is Finding.CAUGHT:
                 catches[fault].append(scenario)
-        while any(self._that_matter(fault, Finding.TIMED_OUT) for fault in self._table.faults):
+        while self._is_open(Finding.TIMED_OUT):
             self._repeat_timeouts()
             self._control_timeouts()
         return catches
@@ -154,15 +156,14 @@ class _Search:
         batches = (Batch(fault, scenarios, self._short) for fault, scenarios in catches.items())
         for fault, scenario, evidence in self._run(batches):
             first = self._table.evidence(fault, scenario)
-            if evidence.finding not in (Finding.CAUGHT, Finding.TIMED_OUT):
+            if evidence.finding is Finding.TIMED_OUT:
+                self._table.put(fault, scenario, evidence)
+            elif evidence.finding is not Finding.CAUGHT:
                 self._table.put(fault, scenario, replace(first, finding=Finding.UNSTEADY))
 
     def _repeat_timeouts(self) -> None:
-        for fault, scenario, evidence in self._run(self._timed_out()):
-            again = evidence.finding is Finding.TIMED_OUT
-            self._table.put(
-                fault, scenario, replace(evidence, finding=Finding.TIMED_OUT_AGAIN) if again else evidence
-            )
+        for fault, scenario, evidence in self._run(self._timed_out(), again=True):
+            self._table.put(fault, scenario, evidence)
 
     def _timed_out(self) -> Iterator[Batch]:
         """Each has a long wait ahead, so it gets a run of its own, and no need gets two at a time."""
@@ -189,21 +190,20 @@ class _Search:
                 finding = Finding.CAUGHT if scenario.id in quick else Finding.UNCLEAR
                 table.put(fault, scenario, replace(table.evidence(fault, scenario), finding=finding))
 
-    def _run(self, batches: Iterable[Batch]) -> Iterator[tuple[Fault, ScenarioInfo, Evidence]]:
+    def _run(
+        self, batches: Iterable[Batch], *, again: bool = False
+    ) -> Iterator[tuple[Fault, ScenarioInfo, Evidence]]:
         for batch, run in self._runs.side_by_side((each for each in batches if each.scenarios), self._jobs):
             assert batch.fault
             results, limit = {each.scenario.id: each for each in run.scenarios}, min(batch.timeouts.values())
             missing = Evidence(Finding.BROKEN, message="It was not run.")
             found = [
-                examine(results[each.id], limit) if each.id in results else missing
+                examine(results[each.id], limit, again=again) if each.id in results else missing
                 for each in batch.scenarios
             ]
             yield from ((batch.fault, *pair) for pair in zip(batch.scenarios, found, strict=True))
-            caught = sum(each.finding is Finding.CAUGHT for each in found)
-            self._tell(
-                f"{batch.fault.name}: {caught} of {count(len(found), 'scenario')} caught it "
-                f"({duration(run.run_seconds)})"
-            )
+            tally = Counter(each.finding for each in found)
+            self._tell(f"{batch.fault.name}: {join(f'{number} {name}' for name, number in tally.items())}")
 
 
 def _timeouts(profile: Profile, limit: float) -> dict[str, float]:

@@ -1,0 +1,63 @@
+"""The verdict of `hubspec mutate`, and what it refuses."""
+
+import pytest
+
+from harness import CHECKOUT
+
+CLOSURE = """
+    Scenario: Thanks is free
+      Given I am chatting with Assistant
+      When I say "thanks"
+      Then the model is not called
+"""
+GREETING = """
+    Scenario: A plain greeting
+      Given I am chatting with Assistant
+      When I say "hello"
+      Then Assistant replies
+"""
+
+
+def test_a_suite_that_catches_everything_passes(project):
+    project.feature("closure", CLOSURE)
+    ran = project.hubspec("mutate", "--fault", "closure")
+    assert ran.code == 0, ran.output
+    assert "Thanks is free (features/closure.feature:2)\n      Then the model is not called" in ran.stdout
+    assert "1 of 1 fault caught; 1 of 1 scenario caught more than silence." in ran.stdout
+
+
+def test_a_weakened_scenario_is_named_and_so_is_the_fault_that_it_lets_through(project):
+    shipped = (CHECKOUT / "features/chat/greetings.feature").read_text(encoding="utf-8")
+    weakened = shipped.replace("    And the reply is free of grounding spam\n", "")
+    assert weakened != shipped
+    project.feature("greetings", weakened)
+    ran = project.hubspec(
+        "mutate", "--fault", "grounding-spam,empty-reply", "--", "--tags=@casual-opinion-chat"
+    )
+    assert ran.code == 1, ran.output
+    assert "Faults that nothing caught:\n  grounding-spam (model)" in ran.stdout
+    assert "caught nothing but silence:\n  An opinion comes without a tour of the workspace" in ran.stdout
+
+
+def test_a_failing_suite_is_refused_before_any_fault(project):
+    project.feature("greeting", GREETING + '      And the reply contains "farewell"\n')
+    ran = project.hubspec("mutate", "--out", "kept")
+    assert ran.code == 2
+    assert "does not pass without a fault" in ran.stderr
+    assert "A plain greeting (features/greeting.feature:2)" in ran.stderr
+    assert [each.name for each in (project.root / "kept").iterdir()] == ["000-baseline"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "complaint"),
+    [
+        (["--fault", "tooldump"], 'Did you mean "tool-dump"?'),
+        (["--profile", "neural-junkie"], "do not pass through hubspec"),
+        (["--", "-D", "profile=fast"], "Use --profile"),
+    ],
+)
+def test_mistakes_are_named_and_nothing_runs(project, arguments, complaint):
+    project.feature("greeting", GREETING)
+    ran = project.hubspec("mutate", "--out", "kept", *arguments)
+    assert (ran.code, complaint in ran.stderr) == (2, True), ran.output
+    assert not (project.root / "kept").exists()
