@@ -1,6 +1,6 @@
 """Checks of which only some need to hold."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 
 from hubspec.errors import BadInput, Failed
 from hubspec.scene import Scene
@@ -9,18 +9,18 @@ from hubspec.vocabulary import VOCABULARY, BoundStep, StepText, Table, then
 from hubspec.vocabulary.tables import items
 
 
-def _checks(table: Table) -> dict[str, BoundStep]:
-    checks = {}
+def _checks(table: Table) -> list[tuple[str, BoundStep]]:
+    checks = []
     for text in items(table):
         step = VOCABULARY.bind(StepText(text))
         if step is None or not step.is_check:
             raise BadInput(f'"{text}" is not a known check.', cure="Write each without Then or And.")
-        checks[text] = step
+        checks.append((text, step))
     return checks
 
 
 @then("at least {limit} of these hold(s):", table=_checks)
-def enough_hold(scene: Scene, least: int, checks: Mapping[str, BoundStep]) -> None:
+def enough_hold(scene: Scene, least: int, checks: Sequence[tuple[str, BoundStep]]) -> None:
     """Each row is a check. One that is broken, or that the target cannot make, breaks the step.
 
     Then at least 2 of these hold:
@@ -29,7 +29,7 @@ def enough_hold(scene: Scene, least: int, checks: Mapping[str, BoundStep]) -> No
       | the reply is at most 50 words long |
     """
     failures = []
-    for text, check in checks.items():
+    for text, check in checks:
         try:
             check.run(scene)
         except Failed as failure:

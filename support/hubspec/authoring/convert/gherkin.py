@@ -2,6 +2,7 @@
 
 import re
 import textwrap
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -15,7 +16,7 @@ _FENCES = {'"""': '"“”„‟', "```": "`", "'''": "'‘’‚‛"}
 _UNWRITABLE = re.compile("[\0\r\ud800-\udfff]")
 _LINE_BREAK = re.compile("[\n\v\f\x1c-\x1e\x85\u2028\u2029]")
 _STRUCTURE = re.compile(
-    r"""[@#|*"'`“‘]|(?:given|when|then|and|but)\b|(?:feature|rule|background|scenario|example)s?\b[\w ]*:""",
+    r"""[@#|]|\*\s|["'`“‘]{3}|(?:given|when|then|and|but)\b|(?:feature|rule|background|scenario|example)s?\b[\w ]*:""",
     re.IGNORECASE,
 )
 _GRAMMAR = frozenset(["a", "an", "and", "every", "i", "my", "no", "or", "the"])
@@ -84,7 +85,7 @@ def step(wording: str, values: Sequence[Value], table: Rows = ()) -> list[str]:
 
 
 def tag(text: str) -> str:
-    return "@" + re.sub(r"[^\w.-]+", "-", text).strip("-")
+    return "@" + re.sub(r"[\s@#,=:()]+", "-", unicodedata.normalize("NFC", one_line(text))).strip("-")
 
 
 def one_line(text: str) -> str:
@@ -117,7 +118,9 @@ def _try_to_quote(text: str) -> str | None:
         return None
     # Straight quotes cannot hold a backslash that stands before a quote, or at the end.
     spellings = ('"{}"'.format(text.replace('"', '\\"')), f"“{text}”", f"'{text}'")
-    return next((each for each in spellings if separate(f"{each} x") == ('"0" x', [text])), None)
+    # A spelling that fails to close would swallow the quotes after it, so some are put there.
+    wanted = ('"0" "1" "2" "3"', [text, "a", "b", "c"])
+    return next((each for each in spellings if separate(f"{each} \"a\" “b” 'c'") == wanted), None)
 
 
 def _texts(value: Value) -> Sequence[str]:

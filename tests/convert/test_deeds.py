@@ -1,0 +1,33 @@
+"""What the hub's records count as done. The practice hub keeps none of these."""
+
+import pytest
+
+from hubspec.targets.details import Deed
+from hubspec.targets.hub.details import HubDetails
+from hubspec.targets.hub.wire import read_message
+
+
+@pytest.mark.parametrize(
+    ("kind", "metadata", "deeds"),
+    [
+        ("chat", {}, set()),
+        ("generated_image", {}, {Deed.IMAGE}),
+        ("chat", {"file_change_approved": True}, {Deed.FILE_CHANGE}),
+        ("chat", {"tool_steps": [{"kind": "call"}, {"kind": "result"}]}, {Deed.TOOL}),
+        ("chat", {"tool_steps": [{"kind": "result", "exit_code": 1}, "junk"]}, set()),
+        ("chat", {"tool_step": "read", "tool_status": "OK"}, {Deed.TOOL}),
+        ("command_output", {"command_output": '{"exit_code": 0}'}, {Deed.COMMAND}),
+        ("command_output", {"command_output": "not JSON"}, set()),
+        ("chat", {"implementation_outcome": {"outcome": "no_changes"}}, {Deed.REPORT}),
+        ("chat", {"implementation_session_outcome": "completed"}, {Deed.REPORT, Deed.IMPLEMENTATION}),
+    ],
+)
+def test_only_a_record_counts_and_never_an_agents_word(kind, metadata, deeds):
+    sent = {
+        "id": "1",
+        "from": {"name": "A"},
+        "timestamp": "2026-01-01T00:00:00Z",
+        "content": "Applied change",
+    }
+    message = read_message({**sent, "type": kind, "metadata": metadata})
+    assert HubDetails().details_of(message).deeds == deeds
