@@ -50,7 +50,7 @@ def test_pasted_text(project):
         "the reply is at most 180 characters long",
     ]
     for word, reply in MISBEHAVING.items():
-        assert run_against(project, {word: reply})[0].outcomes == {"captured-conversation": "failed"}
+        assert run_against(project, {word: reply})[0].outcomes == {"A captured conversation": "failed"}
     mended, requests = run_against(project, {})
     assert mended.code == 0, mended.output
     said = [each["content"] for each in requests[-1].json["messages"] if each["role"] == "user"]

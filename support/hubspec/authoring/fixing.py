@@ -2,14 +2,13 @@
 
 import os
 import re
-import shutil
-import tempfile
 from pathlib import Path
 
 from hubspec.authoring.checking import Finding, check_text
 from hubspec.errors import BadInput
 from hubspec.profiles import Project
 from hubspec.text.decoding import decode_exactly, read_bytes
+from hubspec.text.saving import save_whole
 
 _LINE_END = re.compile(r"(\r\n|\r|\n)")
 _PASSES = 8
@@ -53,16 +52,11 @@ def fix_file(project: Project, path: Path) -> list[Finding]:
 
 
 def _replace(path: Path, before: bytes, after: bytes) -> None:
-    """Readers see the old file or the new one, never a part of either."""
     if not os.access(path, os.W_OK):
         raise BadInput(f"{path} is read-only, so it was not fixed.")
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as folder:
-        new = Path(folder, path.name)
-        with new.open("wb") as file:
-            file.write(after)
-            file.flush()
-            os.fsync(file.fileno())
-        shutil.copymode(path, new)
+
+    def still_as_before() -> None:
         if path.read_bytes() != before:
             raise BadInput(f"{path} was changed while it was being fixed, so it was left as it is.")
-        new.replace(path)
+
+    save_whole(path, after, last_look=still_as_before)

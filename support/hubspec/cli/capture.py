@@ -25,7 +25,7 @@ def command(
     url: Annotated[str | None, typer.Option(help="The hub's address.")] = None,
     me: Annotated[str | None, typer.Option(help="In the text, the user's name.")] = None,
     bad: Annotated[list[str] | None, typer.Option(help="Text that should not have been said.")] = None,
-    name: Annotated[str, typer.Option(help="For the new scenario.")] = "captured-conversation",
+    name: Annotated[str, typer.Option(help="For the new scenario.")] = "A captured conversation",
     to: Annotated[Path | None, typer.Option(help="The feature file to write; else it is printed.")] = None,
 ) -> None:
     """Turn a conversation that went wrong into a scenario that fails on it."""

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from hubspec.errors import BadInput
 from hubspec.results import Outcome, ScenarioResult
+from hubspec.text.saving import save_whole
 
 FORMAT = 1
 TIMINGS = "timings.json"
@@ -60,7 +61,5 @@ def _ran(result: ScenarioResult) -> bool:
 
 
 def write_timings(path: Path, timings: Mapping[str, float]) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(path.name + ".part")
-    draft.write_text(json.dumps({"format": FORMAT, "seconds": dict(sorted(timings.items()))}, indent=1))
-    draft.replace(path)
+    text = json.dumps({"format": FORMAT, "seconds": dict(sorted(timings.items()))}, indent=1)
+    save_whole(path, text.encode())

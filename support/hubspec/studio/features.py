@@ -5,8 +5,6 @@ import hashlib
 import itertools
 import os
 import re
-import shutil
-import tempfile
 import threading
 from collections import Counter
 from collections.abc import Iterator
@@ -16,6 +14,7 @@ from pathlib import Path, PurePosixPath
 
 from hubspec.errors import BadInput
 from hubspec.text.decoding import decode, decode_exactly, plain_lines, read_bytes
+from hubspec.text.saving import save_whole
 
 _SUFFIX = ".feature"
 _BYTE_ORDER_MARK = "\ufeff"
@@ -128,21 +127,15 @@ def _expect(path: Path, name: str, version: str | None) -> bytes | None:
 
 
 def _write(path: Path, name: str, data: bytes, version: str | None) -> None:
-    """Readers see the old file or the new one, never a part of either."""
     if version and not os.access(path, os.W_OK):
         raise BadInput(f"{name} is read-only, so it was not saved.", cure="Your text is still here.")
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as folder:
-        draft = Path(folder, "draft")
-        with draft.open("wb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        _expect(path, name, version)  # again, because writing takes a while
+
+    def still_as_expected() -> None:
+        _expect(path, name, version)
         if version is None:
             path.touch(exist_ok=False)
-        shutil.copymode(path, draft)
-        draft.replace(path)
+
+    save_whole(path, data, last_look=still_as_expected)
 
 
 def _encode_like(before: bytes, text: str, name: str, *, as_utf8: bool) -> bytes:

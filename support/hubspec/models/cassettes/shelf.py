@@ -4,7 +4,6 @@ import hashlib
 import json
 import os
 import re
-import uuid
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -13,6 +12,7 @@ from hubspec.errors import BadInput, Broken
 from hubspec.models.cassettes.format import FORMAT, Cassette
 from hubspec.profiles import ModelSettings, Project, validate
 from hubspec.text.decoding import read_text
+from hubspec.text.saving import save_whole
 from hubspec.text.secrets import mask
 
 HOW_TO_RECORD = 'Record it by running the scenario with model.mode = "record".'
@@ -57,11 +57,8 @@ class Shelf:
         """Replace the scenario's file in one step, so that parallel workers never leave half of one."""
         path = self.path(cassette.scenario)
         text = json.dumps(mask(cassette.model_dump(exclude_defaults=True)), indent=2, ensure_ascii=False)
-        draft = path.with_suffix(f".{uuid.uuid4().hex}.tmp")
         try:
-            self.folder.mkdir(parents=True, exist_ok=True)
-            draft.write_text(text + "\n", encoding="utf-8", errors="backslashreplace")
-            draft.replace(path)
+            save_whole(path, f"{text}\n".encode(errors="backslashreplace"))
         except OSError as error:
             raise Broken(f"Cannot save the cassette {path}: {error.strerror}.") from None
 
