@@ -16,7 +16,8 @@ _FENCES = {'"""': '"“”„‟', "```": "`", "'''": "'‘’‚‛"}
 _UNWRITABLE = re.compile("[\0\r\ud800-\udfff]")
 _LINE_BREAK = re.compile("[\n\v\f\x1c-\x1e\x85\u2028\u2029]")
 _STRUCTURE = re.compile(
-    r"""[@#|]|\*\s|["'`“‘]{3}|(?:given|when|then|and|but)\b|(?:feature|rule|background|scenario|example)s?\b[\w ]*:""",
+    r"""[@#|]|\*\s|["'`“‘]{3}|(?:given|when|then|and|but)\b|"""
+    r"""(?:feature|rule|background|scenario|example)s?\b[\w ]*:""",
     re.IGNORECASE,
 )
 _GRAMMAR = frozenset(["a", "an", "and", "every", "i", "my", "no", "or", "the"])
