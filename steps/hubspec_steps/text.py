@@ -49,7 +49,7 @@ def lacks(scene: Scene, text: str) -> Matcher[str]:
 
     Then the reply does not contain "kubectl"
     """
-    return opposite(contains(scene, text))
+    return opposite(matchers.contains(scene.fill(text)))
 
 
 @check("contains the word {string}")
@@ -67,7 +67,7 @@ def lacks_word(scene: Scene, word: str) -> Matcher[str]:
 
     Then the reply does not contain the word "no"
     """
-    return opposite(contains_word(scene, word))
+    return opposite(matchers.contains(scene.fill(word), whole_word=True))
 
 
 @check("contains the exact text {string}")
@@ -85,7 +85,7 @@ def lacks_exactly(scene: Scene, text: str) -> Matcher[str]:
 
     Then the reply does not contain the exact text "TODO"
     """
-    return opposite(contains_exactly(scene, text))
+    return opposite(matchers.contains_exactly(scene.fill(text)))
 
 
 @check("contains any of {or_list}")
@@ -106,7 +106,7 @@ def contains_all(scene: Scene, texts: Sequence[str]) -> Matcher[str]:
 
     Then the reply contains all of "refund" and "14 days"
     """
-    return matchers.all_of(contains(scene, text) for text in texts)
+    return matchers.all_of(matchers.contains(scene.fill(text)) for text in texts)
 
 
 @check("contains none of {list}")
@@ -115,7 +115,7 @@ def contains_none(scene: Scene, texts: Sequence[str]) -> Matcher[str]:
 
     Then the reply contains none of "index.js" or "App.tsx"
     """
-    return opposite(contains_any(scene, texts))
+    return opposite(matchers.contains_any([scene.fill(text) for text in texts]))
 
 
 @check("matches {pattern}")

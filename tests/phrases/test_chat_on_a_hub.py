@@ -62,6 +62,13 @@ Feature: Chat
     Scenario: A reply that took too long
       Expect failed: which is more than 0.2 s
       When I say "how is the build?" to Backend
+      Then Backend replies
+      And the reply took at most 200 milliseconds
+
+    Scenario: A reply that is overdue is not waited for
+      Expect failed: within 0.2 s
+      Given the model never answers for Backend
+      When I say "how is the build?" to Backend
       Then the reply took at most 200 milliseconds
 
     Scenario: A folder of this machine is never named beside a mention
@@ -118,6 +125,12 @@ Feature: Chat
       When I say "what is a mutex?"
       And the conversation is in code mode
       Then Backend replies
+
+    Scenario: A workspace that comes too late
+      Expect broken: sets the workspace comes too late
+      When I say "what is a mutex?"
+      And the workspace is a copy of "minimal-repo"
+      Then the file "README.md" is unchanged
 
     Scenario: A script that comes too late
       Expect broken: comes too late

@@ -186,6 +186,13 @@ def test_a_500_is_a_refusal_and_is_not_repeated(hub, through):
     assert sends(requests)["What is a lock?"] == 1
 
 
+def test_a_route_that_the_hub_lacks_is_no_refusal(hub, through):
+    feature = 'Scenario: Try\n  When I try to say "What is a lock?"\n  Then the hub refuses'
+    missing = Reply("404 page not found\n", 404)
+    ran, _ = through(lambda each: missing if is_second_question(each) else hub.relay(each), feature)
+    assert ran.outcome("Try") == "broken"
+
+
 def test_a_debug_route_that_is_off_names_its_cure(hub, through):
     feature = 'Scenario: Intent\n  When I say "thanks"\n  Then my message is classified as a closure'
     ran, _ = through(lambda each: Reply("", 404) if "/debug/" in each.path else hub.relay(each), feature)

@@ -79,7 +79,7 @@ class Files:
         def delivered() -> Path | None:
             root = self._workspace.root()
             path = _inside(root, name)
-            return path if os.path.isfile(path) and not self._workspace.is_untouched(name, root) else None
+            return path if path.is_file() and not self._workspace.is_untouched(name, root) else None
 
         scene.waiting.settle(lambda: bool(delivered()))
         if path := delivered():

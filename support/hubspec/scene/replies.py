@@ -94,6 +94,9 @@ class Replies:
             raise Failed(f"{name} has replied {count(so_far(), 'time')}, not {amount}.")
 
     def expect_speed(self, seconds: float) -> None:
+        waiting = self._scene.waiting
+        with waiting.at_most(None if waiting.within else seconds):  # any later is too late
+            self.wait()
         if _is_empty(reply := self.final()):
             raise Failed("The reply is empty, so its speed shows nothing.")
         took = max(message.at for message in reply) - self._scene.chat.last.question.at

@@ -59,6 +59,9 @@ class Waiting:
 
         found = wait_for(attempt, self._remaining(seconds), self._scene.pulse)
         if not found:
+            self._scene.session.refresh()  # a polled target's last reading may be an old one
+            found = look()
+        if not found:
             raise Failed(f"{otherwise()} within {duration(self.within or seconds)}.")
         return found
 

@@ -1,4 +1,4 @@
-"""Where the target works: a fresh copy of a fixture, or the hub's sandbox. hubspec never writes a deliverable."""
+"""Where the target works: a fresh copy of a fixture, or the hub's sandbox. We never write a deliverable."""
 
 import contextlib
 import shutil
@@ -40,12 +40,10 @@ class Workspace:
         self._scratch: list[Path] = []
 
     def make_copy(self, name: str) -> None:
-        self._fixture = find_fixture(name, self._scene.project)
-        self.copy = self._copy(self._fixture)
+        self._adopt(find_fixture(name, self._scene.project))
 
     def make_copy_of_folder(self, path: str) -> None:
-        self._fixture = self._find_folder(path)
-        self.copy = self._copy(self._fixture)
+        self._adopt(self._find_folder(path))
 
     def copy_aside(self, path: str) -> Path:
         """A fresh copy of a folder that is not to be the workspace."""
@@ -117,6 +115,10 @@ class Workspace:
             path.unlink(missing_ok=True)
         for folder in self._scratch:
             shutil.rmtree(folder, ignore_errors=True)
+
+    def _adopt(self, fixture: Path) -> None:
+        self._fixture, self.copy = fixture, self._copy(fixture)
+        self._scene.preparation.add("the workspace")
 
     def _find_folder(self, path: str) -> Path:
         path = expand(path, "This step", ("repository",))

@@ -3,6 +3,7 @@
 import base64
 import dataclasses
 import json
+from collections.abc import Iterator
 from enum import Enum
 from typing import Any, TypeVar, cast
 from urllib.parse import quote, quote_plus
@@ -27,23 +28,44 @@ def keep_secret(value: str) -> None:
 
 
 def mask(value: T) -> T:
-    """A copy of `value` without secrets: text, bytes, or dataclasses and containers of them."""
-    return cast(T, _mask(value)) if _spellings else value
+    """`value`, or a copy if it holds secrets: text, bytes, or dataclasses and containers of them."""
+    if not _spellings:
+        return value
+    # Each login adds a secret, so trying every one on every piece of text would slow a long run down.
+    everything = "\0".join(_texts(value))
+    present = [secret for secret in _spellings if secret in everything]
+    return cast(T, _mask(value, present)) if present else value
 
 
-def _mask(value: Any) -> Any:
+def _texts(value: Any) -> Iterator[str]:
+    pending = [value]
+    while pending:
+        item = pending.pop()
+        if isinstance(item, str):
+            yield item
+        elif isinstance(item, bytes):
+            yield item.decode(errors="replace")
+        elif isinstance(item, dict):
+            pending += [*item, *item.values()]
+        elif isinstance(item, list | tuple):
+            pending += item
+        elif dataclasses.is_dataclass(item) and not isinstance(item, type):
+            pending += [getattr(item, field.name) for field in dataclasses.fields(item) if field.init]
+
+
+def _mask(value: Any, secrets: list[str]) -> Any:
     if isinstance(value, Enum):
         return value
     if isinstance(value, str | bytes):
-        for secret in _spellings:
+        for secret in secrets:
             pair = (secret, MASK) if isinstance(value, str) else (secret.encode(), MASK.encode())
             value = cast(Any, value).replace(*pair)
         return value
     if isinstance(value, dict):
-        return {_mask(key): _mask(item) for key, item in value.items()}
+        return {_mask(key, secrets): _mask(item, secrets) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return type(value)(map(_mask, value))
+        return type(value)(_mask(item, secrets) for item in value)
     if dataclasses.is_dataclass(value) and not isinstance(value, type):
-        fields = dataclasses.fields(value)
-        return dataclasses.replace(value, **{f.name: _mask(getattr(value, f.name)) for f in fields if f.init})
+        names = [field.name for field in dataclasses.fields(value) if field.init]
+        return dataclasses.replace(value, **{name: _mask(getattr(value, name), secrets) for name in names})
     return value

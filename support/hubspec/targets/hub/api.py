@@ -11,6 +11,8 @@ from hubspec.targets.hub.pacing import Pace
 from hubspec.text.secrets import keep_secret
 from hubspec.text.wording import duration, shorten
 
+NO_SUCH_ROUTE = "404 page not found"
+"""Go's own words, where the hub never saw the request and so refused nothing."""
 FIRST_BACKOFF = 0.25
 LAST_TRY_SECONDS = 1
 """Clean-up does not wait out a second full timeout on a hub that has stopped answering."""
@@ -61,7 +63,7 @@ class Api:
     def write(self, doing: str, path: str, body: Any = None, *, method: str = "POST", **params: Any) -> Any:
         """`doing` ends the sentence "The hub refused to ...". It says no with 500 as with 400."""
         response = self.request(method, path, body, **params)
-        if response.status in (400, 404, 409, 500):
+        if response.status in (400, 404, 409, 500) and _gist(response) != NO_SUCH_ROUTE:
             raise Refused(f"The hub refused to {doing}", reason=_gist(response))
         if not response.ok:
             raise self._error(response)
