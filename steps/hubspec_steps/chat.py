@@ -12,7 +12,7 @@ from hubspec.vocabulary import choice, given, subject, then, when
 CHAT = [Need.CHAT]
 
 choice("mode", {"chat": "chat", "code": "code"})
-choice("every_or_no", {"every": Quantifier.EVERY, "no": Quantifier.NO, "some": Quantifier.SOME})
+choice("quantifier", {"every": Quantifier.EVERY, "no": Quantifier.NO, "some": Quantifier.SOME})
 choice(
     "intent",
     {
@@ -222,7 +222,7 @@ def reply_of(scene: Scene, agent: str) -> Subject:
     return scene.replies.reply(agent)
 
 
-@subject("{every_or_no} reply", needs=CHAT)
+@subject("{quantifier} reply", needs=CHAT)
 def each_reply(scene: Scene, quantifier: Quantifier) -> Subject:
     """Each reply in the scenario, tested separately. There must be at least one.
 

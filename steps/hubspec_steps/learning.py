@@ -50,11 +50,11 @@ def switch(scene: Scene, on: bool) -> None:
     scene.capability(Switches).set_learning(on=on)
 
 
-@given("the pack {string} is enabled", needs=[Need.COMMANDS, Need.EXCLUSIVE])
+@given("the pack {string} is switched on", needs=[Need.COMMANDS, Need.EXCLUSIVE])
 def enable_pack(scene: Scene, pack: str) -> None:
     """For the whole hub, until the scenario ends.
 
-    Given the pack "specialist-tuning" is enabled
+    Given the pack "specialist-tuning" is switched on
     """
     scene.capability(Switches).enable_pack(pack)
 
@@ -180,7 +180,7 @@ def is_ready(scene: Scene, agent: str, ready: bool) -> None:
     scene.part(Teaching).expect_readiness(agent, ready=ready)
 
 
-@subject("{every_or_no} learning{for_agent}{in_scope}", needs=LEARNING)
+@subject("{quantifier} learning{for_agent}{in_scope}", needs=LEARNING)
 def learnings(scene: Scene, quantifier: Quantifier, agent: str | None, scope: Scope) -> Subject:
     """Each listed learning, tested separately. Only with `no` may the list be empty.
 
@@ -189,7 +189,7 @@ def learnings(scene: Scene, quantifier: Quantifier, agent: str | None, scope: Sc
     return scene.part(Teaching).listed(quantifier, Reach(agent, *scope))
 
 
-@subject("{every_or_no} search result", needs=LEARNING)
+@subject("{quantifier} search result", needs=LEARNING)
 def results(scene: Scene, quantifier: Quantifier) -> Subject:
     """Each learning that my last search found, tested separately.
 

@@ -58,7 +58,7 @@ def is_suggested(scene: Scene, command: tuple[bool, bool | None], in_reply: bool
     scene.part(Messages).expect_command(some=some, safe=safe, in_reply=in_reply)
 
 
-@subject("{every_or_no} {kind_of_command} command{in_the_reply}", needs=DETAILS)
+@subject("{quantifier} {kind_of_command} command{in_the_reply}", needs=DETAILS)
 def commands(scene: Scene, quantifier: Quantifier, safe: bool | None, in_reply: bool) -> Subject:
     """Each suggested, safe or unsafe command, tested separately. Only with `no` may there be none.
 
@@ -68,7 +68,7 @@ def commands(scene: Scene, quantifier: Quantifier, safe: bool | None, in_reply: 
     return scene.part(Messages).commands(quantifier, safe=safe, in_reply=in_reply)
 
 
-@subject("{every_or_no} {author}{of_type}{in_phase}", needs=DETAILS)
+@subject("{quantifier} {author}{of_type}{in_phase}", needs=DETAILS)
 def messages(
     scene: Scene, quantifier: Quantifier, agents_only: bool, types: Sequence[str], phase: Phase | None
 ) -> Subject:
@@ -80,7 +80,7 @@ def messages(
     return scene.part(Messages).each(quantifier, Selection(agents_only, types, phase))
 
 
-@subject("{every_or_no} notice from the hub", needs=DETAILS)
+@subject("{quantifier} notice from the hub", needs=DETAILS)
 def notices(scene: Scene, quantifier: Quantifier) -> Subject:
     """Each thing that the hub itself said, in any channel of the scenario.
 

@@ -122,7 +122,7 @@ def prompt_of(scene: Scene, agent: str) -> Subject:
     return scene.part(Model).prompt(agent)
 
 
-@subject("{every_or_no} prompt", needs=PROMPTS)
+@subject("{quantifier} prompt", needs=PROMPTS)
 def prompts(scene: Scene, quantifier: Quantifier) -> Subject:
     """Each model call in the scenario, tested separately. There must be at least one.
 

@@ -139,7 +139,7 @@ def plan(scene: Scene) -> Subject:
     return scene.part(Plan).text()
 
 
-@subject("{every_or_no} task title", needs=TEAMWORK)
+@subject("{quantifier} task title", needs=TEAMWORK)
 def titles(scene: Scene, quantifier: Quantifier) -> Subject:
     """Each title, tested separately. There must be at least one.
 

@@ -288,12 +288,12 @@ PHRASES = """
         And I approve 1 file change
 
       Scenario: counted
-        Then the target has written 1 file like "docs/*.md" besides "README.md"
+        Then the agents have written 1 file like "docs/*.md" besides "README.md"
         And the team works in the folder "."
         And at most 0 tasks are blocked
 
       Scenario: miscounted
-        Then the target has written 1 file like "*.md" besides "README.md" and "notes.md"
+        Then the agents have written 1 file like "*.md" besides "README.md" and "notes.md"
 """
 
 

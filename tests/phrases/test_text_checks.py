@@ -32,6 +32,8 @@ CASES = [
     ("see mainxgo", r'the reply matches "main\.go"', "does not match"),
     ("fine", 'the reply does not match "^todo"', None),
     ("TODO later", 'the reply does not match "^todo"', ">>TODO<<"),
+    ("Well, as an AI", 'the reply does not start with "as an AI"', None),
+    ("As an AI, I", 'the reply does not start with "as an AI"', "starts with"),
     ("OK", 'the reply is exactly "OK"', None),
     ("ok", 'the reply is exactly "OK"', "is not exactly"),
     ("two words", 'the reply contains:\n"""\ntwo\nwords\n"""', None),

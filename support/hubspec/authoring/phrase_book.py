@@ -13,6 +13,11 @@ from hubspec.vocabulary.gist import ideas_in
 
 _OWN_TOPIC = "your own steps"
 _TOPICS_BY_KIND = {"subject": "subjects", "check": "checks on text"}
+_EVERYDAY_TOPICS = (
+    *("chat", "text", "subjects", "checks on text", "tools", "judge", "simulated user"),
+    *("collaboration", "plan", "files", "model", "learning", "memory", "memory recall"),
+)
+"""These open the book, in this order."""
 _WIDTH = 110
 _PREFACE = """\
 # Phrases
@@ -24,10 +29,11 @@ Every step that hubspec knows. `hubspec phrases WORD` searches them, with your o
 |---|---|
 | `{string}`, `{pattern}` | text in quotes, or a doc string under the step; a regular expression in quotes |
 | `{agent}`, `{agents}` | `Assistant`, `@name` or a name in quotes; several, joined with commas and `and` |
-| `{int}`, `{amount}` | a whole number; `3`, `exactly 3`, `at least 2`, `at most 5` or `between 2 and 5` |
+| `{int}`, `{limit}`, `{amount}` | a whole number; one above zero; `3`, `exactly 3`, `at least 2`, `at most 5` or `between 2 and 5` |
 | `{duration}` | `500 milliseconds`, `30 seconds` or `2 minutes` |
 | `{list}`, `{or_list}`, `{and_list}` | `"a", "b" or "c"`, `"a" and "b"`, or a table with one column |
 | `{subject}`, `{check}` | any of the [subjects](#subjects); any of the [checks on text](#checks-on-text) |
+| `{quantifier}` | `every`, `some` or `no` |
 | `{action}` | a When step without its `I` |
 | `task(s)`, `is/are` | a part that may be left out; either word |
 
@@ -56,7 +62,9 @@ class Entry:
 def phrase_book(project: Project) -> list[Entry]:
     load_steps(project)
     phrases = [*VOCABULARY.phrases, *VOCABULARY.subjects, *VOCABULARY.checks]
-    return [*map(_entry, phrases), *map(_own_entry, own_steps())]
+    entries = [*map(_entry, phrases), *map(_own_entry, own_steps())]
+    places = {topic: place for place, topic in enumerate(_EVERYDAY_TOPICS)}
+    return sorted(entries, key=lambda entry: places.get(entry.topic, len(places)))
 
 
 def _entry(phrase: Phrase) -> Entry:

@@ -210,7 +210,9 @@ ACTIONS: dict[str, Callable[[Collab, Fields], None]] = {
     "wait_tasks": _wait_tasks,
     "approve_plan": lambda it, step: it.draft.when("I approve the plan"),
     "workspace_ack": _confirm,
-    "setup_pack": lambda it, step: it.draft.arrange("the pack {} is enabled", step.required_text("pack_id")),
+    "setup_pack": lambda it, step: it.draft.arrange(
+        "the pack {} is switched on", step.required_text("pack_id")
+    ),
     "assert_collab": _assert_collab,
     "assert_messages": lambda it, step: collab_checks.messages(it.draft, step),
     "assert_plan": lambda it, step: collab_checks.plan(it.draft, step),

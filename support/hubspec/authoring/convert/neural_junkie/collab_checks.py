@@ -79,7 +79,7 @@ def plan(draft: Draft, step: Fields) -> None:
         draft.then(
             f"no task title starts with {'any of ' if len(beginnings) > 1 else ''}{{}}", Items(beginnings)
         )
-    Checks(draft, "no task's text", multi_line=False).any_of(step.texts("task_none_match"))
+    Checks(draft, "no task text", multi_line=False).any_of(step.texts("task_none_match"))
     content = Checks(draft, "the plan with its task titles", multi_line=False)
     content.all_of(step.texts("content_any_match"))
     content.none_of(step.texts("content_none_match"))

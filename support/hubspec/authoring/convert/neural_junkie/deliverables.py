@@ -67,7 +67,7 @@ class Deliverables:
             draft.then("the file {} exists", f"{OWN_FOLDER}/plan.md")
             besides = [*besides, "plan.md"]
         if least != 0:
-            wording = "the target has written {} like {}" + (" besides {}" if besides else "")
+            wording = "the agents have written {} like {}" + (" besides {}" if besides else "")
             others = [Items(besides, "and")] if besides else []
             draft.then(wording, amount(least or 1, None, "file"), f"{OWN_FOLDER}/*.md", *others)
 

@@ -67,7 +67,7 @@ class Lesson:
 
 def _setup_pack(lesson: Lesson, step: Fields) -> None:
     if (pack := step.text("pack_id", default=PACK)) != PACK or not lesson.opts_in:
-        lesson.draft.arrange("the pack {} is enabled", pack)
+        lesson.draft.arrange("the pack {} is switched on", pack)
     if lesson.opts_in:
         lesson.draft.arrange("learning is switched on")
 

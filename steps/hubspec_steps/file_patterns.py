@@ -39,11 +39,11 @@ def approve_any(scene: Scene, path: str | None) -> None:
     scene.part(Deliveries).approve(None, path)
 
 
-@then("the target has written {amount} file(s) like {string}{besides}", needs=ON_DISK)
+@then("the agents have written {amount} file(s) like {string}{besides}", needs=ON_DISK)
 def has_written(scene: Scene, amount: Amount, pattern: str, besides: Sequence[str]) -> None:
     """New or changed files, without those of the names given last.
 
-    Then the target has written at least 2 files like "docs/*.md" besides "README.md"
+    Then the agents have written at least 2 files like "docs/*.md" besides "README.md"
     """
     scene.part(Deliveries).expect_count(amount, pattern, besides)
 

@@ -61,6 +61,15 @@ def starts_with(scene: Scene, text: str) -> Matcher[str]:
     return matchers.starts_with([text])
 
 
+@check("does not start with {string}")
+def starts_otherwise(scene: Scene, text: str) -> Matcher[str]:
+    """The opposite of `starts with`.
+
+    Then the reply does not start with "As an AI"
+    """
+    return matchers.opposite(matchers.starts_with([text]))
+
+
 @check("starts with any of {or_list}")
 def starts_with_any(scene: Scene, texts: Sequence[str]) -> Matcher[str]:
     """With one of them.

@@ -47,7 +47,7 @@ parameter("and_then", rf"(?: and then {QUOTE})?", _pattern)
 parameter("average", r"\d+(?:\.\d+)?", lambda digits, _: float(digits))
 
 
-@subject("{every_or_no} reply to {pattern}", needs=CHAT)
+@subject("{quantifier} reply to {pattern}", needs=CHAT)
 def replies_to(scene: Scene, quantifier: Quantifier, mine: Pattern) -> Subject:
     """Each reply between that message of mine and my next.
 
@@ -56,7 +56,7 @@ def replies_to(scene: Scene, quantifier: Quantifier, mine: Pattern) -> Subject:
     return scene.part(Hindsight).replies(quantifier, [mine], direct=True)
 
 
-@subject("{every_or_no} reply after {pattern}{and_then}", needs=CHAT)
+@subject("{quantifier} reply after {pattern}{and_then}", needs=CHAT)
 def replies_after(scene: Scene, quantifier: Quantifier, mine: Pattern, later: Pattern | None) -> Subject:
     """Each reply from that message of mine on, or from the second of two.
 

@@ -105,11 +105,11 @@ def deliver_files(scene: Scene, amount: Amount) -> None:
     scene.part(Standing).expect_file_tasks(amount)
 
 
-@subject("{every_or_no} task's text", needs=TEAMWORK)
+@subject("{quantifier} task text", needs=TEAMWORK)
 def tasks(scene: Scene, quantifier: Quantifier) -> Subject:
     """Each task's title and description, tested separately. There must be at least one.
 
-    Then no task's text contains "depends on task"
+    Then no task text contains "depends on task"
     """
     return scene.part(Standing).tasks(quantifier)
 
