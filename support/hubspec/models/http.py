@@ -220,16 +220,21 @@ def _build(
     method: str, url: httpx.URL, body: Any, params: Mapping[str, Any] | None, headers: dict[str, str]
 ) -> httpx.Request:
     if given := {name: _encodable(value) for name, value in (params or {}).items() if value is not None}:
-        try:
-            url = url.copy_merge_params(given)
-        except httpx.InvalidURL as error:
-            raise OverLimit(f"A request to {url.host} cannot be sent: {error}.") from None
+        url = _with_query(url, str(httpx.QueryParams(given)))
     content = None
     if body is not None:  # httpx's own encoding fails on half an emoji, which a reply may well hold
         content = json.dumps(body, separators=(",", ":")).encode()
         headers = {"content-type": "application/json"} | headers
     lines = [(name.encode(), value.strip().encode()) for name, value in headers.items()]
     return httpx.Request(method, url, headers=lines, content=content)
+
+
+@functools.lru_cache(maxsize=256)  # a wait asks for the same one again and again
+def _with_query(url: httpx.URL, query: str) -> httpx.URL:
+    try:
+        return url.copy_with(query=b"&".join(filter(None, (url.query, query.encode()))))
+    except httpx.InvalidURL as error:
+        raise OverLimit(f"A request to {url.host} cannot be sent: {error}.") from None
 
 
 def _encodable(value: Any) -> Any:
