@@ -204,7 +204,7 @@ def test_only_a_bug_has_a_traceback(ran):
         return ran.scenario(name)["attempts"][0]["problems"][0]
 
     assert '{}["missing"]' in problem("Bug")["traceback"]
-    assert "hubspec/runner" not in problem("Bug")["traceback"]
+    assert "steps/own.py" in problem("Bug")["traceback"].splitlines()[1]
     assert not any(problem(name).get("traceback") for name in ("Fails", "Breaks", "Under a rule"))
     assert "assert 1 == 3 does not hold" in problem("Under a rule")["message"]
 

@@ -8,7 +8,7 @@ from queue import Empty, SimpleQueue
 from typing import Any
 
 from hubspec.errors import BadInput, Unreachable
-from hubspec.runner.events import Done, Emit, Job, Trouble
+from hubspec.runner.events import Done, Emit, Event, Job, Trouble
 from hubspec.runner.executors.shipment import pack
 from hubspec.runner.setup import Setup
 from hubspec.runner.signals import Signals
@@ -96,21 +96,24 @@ class Cluster:
             self._client.close()
 
     def _collect(self, future: Any) -> None:
-        job, started = self._running.pop(future)
+        job, started = self._running[future]
         try:
-            events = future.result(timeout=self._patience)
+            events = future.result(timeout=self._patience if future.done() else _LOOK_SECONDS)
         except KilledWorker:
             message = "Every worker of the cluster that took this scenario died."
             events = [Done(job, lost_attempt(message, started=started))]
         except BaseException as error:  # Dask's errors share no class, and a cancellation is no Exception
-            self._lose(job, started, f"The cluster failed: {type(error).__name__}: {shorten(str(error))}")
-            return
+            if isinstance(error, TimeoutError) and future.status != "error":
+                self._finished.put(future)  # its worker died before handing it over, so Dask runs it again
+                return
+            events = _loss(job, started, f"The cluster failed: {type(error).__name__}: {shorten(str(error))}")
+        del self._running[future]
         for event in events:
             self._emit(event)
 
     def _lose(self, job: Job, started: float, why: str) -> None:
-        self._emit(Trouble(why, stops=True))
-        self._emit(Done(job, lost_attempt(why, started=started)))
+        for event in _loss(job, started, why):
+            self._emit(event)
 
     def _count_threads(self) -> None:
         """Workers come and go."""
@@ -134,3 +137,7 @@ class Cluster:
             number = self._signals.first if self._signals.received == 1 else signal.SIGKILL
             with suppress(Exception):  # then the cluster is gone, which `wait` finds out
                 self._client.run(hosting.pass_on_signal, self._name, int(number))
+
+
+def _loss(job: Job, started: float, why: str) -> list[Event]:
+    return [Trouble(why, stops=True), Done(job, lost_attempt(why, started=started))]

@@ -88,9 +88,11 @@ def run_job(name: str, job: Job) -> list[Event]:
 
 
 def pass_on_signal(name: str, number: int, dask_worker: Any) -> None:
-    dask_worker.plugins[name].signal(number)
+    if host := dask_worker.plugins.get(name):  # a worker that is just joining has none yet
+        host.signal(number)
 
 
 async def close_host(name: str, dask_worker: Any) -> list[Event]:
     """In a thread, because a worker that blocks its event loop is taken for dead."""
-    return await dask_worker.loop.run_in_executor(None, dask_worker.plugins[name].close)  # type: ignore[no-any-return]
+    host = dask_worker.plugins.get(name)
+    return await dask_worker.loop.run_in_executor(None, host.close) if host else []

@@ -1,14 +1,17 @@
 """What an exception means: the outcome, and the words for it."""
 
+import os
 import traceback
+from itertools import dropwhile
 from pathlib import Path
 
 import behave
 
+import hubspec
 from hubspec.errors import Failed, HubspecError
 from hubspec.results import Outcome, Problem
 
-_MACHINERY = (str(Path(__file__).parents[1]), str(Path(behave.__file__).parent))
+_MACHINERY = tuple(f"{Path(package.__path__[0])}{os.sep}" for package in (hubspec, behave))
 
 
 def outcome_of(error: BaseException) -> Outcome:
@@ -39,8 +42,8 @@ def _bare_assertion(error: AssertionError) -> str:
 
 
 def _traceback(error: BaseException) -> str:
-    """Without the runner's own frames, unless the bug is there."""
+    """From the step's or hook's own frame on. A bug that is ours alone keeps every frame."""
     report = traceback.TracebackException.from_exception(error)
-    if report.stack and not report.stack[-1].filename.startswith(_MACHINERY[0]):
-        report.stack[:] = [frame for frame in report.stack if not frame.filename.startswith(_MACHINERY)]
+    own = dropwhile(lambda frame: frame.filename.startswith(_MACHINERY), report.stack)
+    report.stack[:] = list(own) or report.stack
     return "".join(report.format())
