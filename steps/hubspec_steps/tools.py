@@ -48,7 +48,7 @@ def no_call(scene: Scene) -> None:
 
 @when("the tool {string} returns {string}", needs=[Need.TOOL_RESULTS])
 def returns(scene: Scene, tool: str, result: str) -> None:
-    """Answer a call that the agent has just made, where the caller runs the tools. What follows is `the reply`.
+    """Answer the agent's last call, where the caller runs the tools. What follows is `the reply`.
 
     When the tool "refund" returns "refunded 12 euros"
     """

@@ -43,7 +43,7 @@ PASSING = [
 ]
 BROKEN = {
     f'When I teach Backend "{OLDER}"\nThen 2 learnings are listed': "before this scenario began",
-    'Given the pack "specialist-tunning" is switched on\nThen 1 learning is listed': 'mean "specialist-tuning"',
+    'Given the pack "specialist-tunning" is switched on\nThen 1 learning is listed': '"specialist-tuning"',
 }
 CASES = [*FAILING, *PASSING, *BROKEN]
 

@@ -29,7 +29,8 @@ Every step that hubspec knows. `hubspec phrases WORD` searches them, with your o
 |---|---|
 | `{string}`, `{pattern}` | text in quotes, or a doc string under the step; a regular expression in quotes |
 | `{agent}`, `{agents}` | `Assistant`, `@name` or a name in quotes; several, joined with commas and `and` |
-| `{int}`, `{limit}`, `{amount}` | a whole number; one above zero; `3`, `exactly 3`, `at least 2`, `at most 5` or `between 2 and 5` |
+| `{int}`, `{limit}` | a whole number; one above zero |
+| `{amount}` | `3`, `exactly 3`, `at least 2`, `at most 5` or `between 2 and 5` |
 | `{duration}` | `500 milliseconds`, `30 seconds` or `2 minutes` |
 | `{list}`, `{or_list}`, `{and_list}` | `"a", "b" or "c"`, `"a" and "b"`, or a table with one column |
 | `{subject}`, `{check}` | any of the [subjects](#subjects); any of the [checks on text](#checks-on-text) |

@@ -50,7 +50,7 @@ def write_chat(draft: Draft, captured: Captured, bad: Sequence[str]) -> None:
         if not turn.is_command and (turn.heard or turn is turns[-1]):
             found |= _check(draft, turn, turns[:index], bad)
     if not found and turns[-1].reply.strip():
-        draft.note(
+        draft.comment(
             "Nothing stands out, so this only rules out the last reply. Say instead what it should contain."
         )
         draft.then("the reply does not contain {}", opening(turns[-1].reply))
@@ -81,13 +81,13 @@ def _say(draft: Draft, turn: _Turn, captured: Captured, *, private: bool) -> Non
 def _check(draft: Draft, turn: _Turn, earlier: Sequence[_Turn], bad: Sequence[str]) -> bool:
     errors = [message for message in turn.heard if message.kind is Kind.ERROR]
     if errors or not (turn.reply.strip() or any(message.tool_calls for message in turn.heard)):
-        draft.note(f'Seen: the error "{shorten(errors[0].text, 80)}".' if errors else "Seen: no reply.")
+        draft.comment(f'Seen: the error "{shorten(errors[0].text, 80)}".' if errors else "Seen: no reply.")
         draft.then("the reply is not empty")
         return True
     longest = LONGEST_GOODBYE if _GOODBYE.fullmatch(turn.question.text) else LONGEST_REPLY
     found = bool(turn.reply) and propose(draft, "the reply", turn.reply, bad, longest=longest)
     if not found and turn.reply and any(fold(turn.reply) == fold(each.reply) for each in earlier):
-        draft.note("Seen: the same reply as before.")
+        draft.comment("Seen: the same reply as before.")
         draft.then("the reply does not contain {}", opening(turn.reply))
         return True
     return found

@@ -72,7 +72,7 @@ def _check_planning(draft: Draft, captured: Captured, state: Collaboration) -> b
     ]
     for applies, seen, check in faults:
         if applies:
-            draft.note(f"Seen: {seen}.")
+            draft.comment(f"Seen: {seen}.")
             draft.then(check)
     return any(applies for applies, _, _ in faults)
 
@@ -88,6 +88,6 @@ def _execute(draft: Draft, state: Collaboration) -> bool:
         if each.status is not TaskStatus.COMPLETED
     ]
     if unfinished:
-        draft.note(f"Seen: {join(unfinished)}.")
+        draft.comment(f"Seen: {join(unfinished)}.")
     draft.then("every task is completed")
     return bool(unfinished)

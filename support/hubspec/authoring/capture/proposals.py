@@ -15,7 +15,7 @@ def propose(draft: Draft, subject: str, text: str, bad: Sequence[str], *, longes
     """Add each check that `text` fails, under a comment on what was seen. False if there is none."""
     found = list(_faults(draft, text, bad, longest))
     for seen, check, values in found:
-        draft.note(f"Seen: {subject} {seen}.")
+        draft.comment(f"Seen: {subject} {seen}.")
         draft.then(f"{subject} {check}", *values)
     return bool(found)
 

@@ -51,10 +51,13 @@ class Draft:
             wording += f" within {gherkin.duration(within).text}"
         self._add("Then", gherkin.step(wording, values, table))
 
+    def comment(self, text: str) -> None:
+        self._lines += gherkin.comment(text)
+
     def note(self, text: str) -> None:
         """Say what was left out or changed: in a comment at this place, and in the summary."""
         self.notes.append(gherkin.one_line(text))
-        self._lines += gherkin.comment(text)
+        self.comment(text)
 
     @contextmanager
     def leaving_out(self, what: str | None) -> Iterator[None]:

@@ -35,7 +35,7 @@ def convert(source: Fields, draft: Draft) -> None:
         run = list(group)
         is_done = is_history and honcho_messages.post_as_one_file(run, story)
         for step in draft.each(run):
-            story.remark(step.text("description"))
+            story.draft.comment(step.text("description"))
             if _kind(step) == "wait":
                 _wait(step, story, is_implied=following.get(step) in _WAIT_THEMSELVES)
             elif not is_done:

@@ -30,12 +30,6 @@ class Story:
         if text not in self.draft.notes:
             self.draft.note(text)
 
-    def remark(self, text: str) -> None:
-        """The author's own comment. Nothing was changed, so it stays out of the summary."""
-        if text.strip():
-            self.draft.note(text)
-            self.draft.notes.pop()
-
     def write_to(self, session: str) -> None:
         if session not in self.members:
             self.draft.note(
