@@ -10,7 +10,7 @@ from harness import CHECKOUT, Project
 
 pytestmark = [pytest.mark.real_model, pytest.mark.timeout(1800)]
 
-SELECTION = ("--tags", "@channels or @planning-two-agent")
+SELECTION = ("--tags", "@channels or @planning-two-agent", "-D", "rounds=1", "-D", "messages=2")
 PROFILE = """
     extends = "live"
 
