@@ -1,29 +1,15 @@
-"""The verdict of `hubspec mutate`, and what it refuses."""
+"""The verdict of `hubspec mutate`, and what it refuses. `make test` runs it on a suite that passes."""
 
 import pytest
 
 from harness import CHECKOUT
 
-CLOSURE = """
-    Scenario: Thanks is free
-      Given I am chatting with Assistant
-      When I say "thanks"
-      Then the model is not called
-"""
 GREETING = """
     Scenario: A plain greeting
       Given I am chatting with Assistant
       When I say "hello"
       Then Assistant replies
 """
-
-
-def test_a_suite_that_catches_everything_passes(project):
-    project.feature("closure", CLOSURE)
-    ran = project.hubspec("mutate", "--fault", "closure")
-    assert ran.code == 0, ran.output
-    assert "Thanks is free (features/closure.feature:2)\n      Then the model is not called" in ran.stdout
-    assert "1 of 1 fault caught; 1 of 1 scenario caught more than silence." in ran.stdout
 
 
 def test_a_weakened_scenario_is_named_and_so_is_the_fault_that_it_lets_through(project):
@@ -35,6 +21,8 @@ def test_a_weakened_scenario_is_named_and_so_is_the_fault_that_it_lets_through(p
         "mutate", "--fault", "grounding-spam,empty-reply", "--", "--tags=@casual-opinion-chat"
     )
     assert ran.code == 1, ran.output
+    assert ')\n      Then the reply contains "Rust"' in ran.stdout
+    assert "1 of 2 faults caught; 0 of 1 scenario caught more than silence." in ran.stdout
     assert "Faults that nothing caught:\n  grounding-spam (model)" in ran.stdout
     assert "caught nothing but silence:\n  An opinion comes without a tour of the workspace" in ran.stdout
 
