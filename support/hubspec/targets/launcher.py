@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import random
 import re
 import shutil
 import signal
@@ -19,6 +20,8 @@ from hubspec.profiles import TargetSettings
 from hubspec.text.wording import duration, shorten
 
 LOG = "target.log"
+PORTS = range(20000, 32000)
+"""Below those that systems hand out by themselves."""
 GRACE = 3
 """Seconds between asking a program to stop and killing it."""
 
@@ -38,12 +41,13 @@ class Program:
         patience: float,
         keep: bool = False,
     ) -> None:
+        self._claim = _claim_port()
         self.scratch = Path(tempfile.mkdtemp(prefix="hubspec-")).resolve()
         self._name = settings.launch[0]
         self._keep = keep
         self._children: list[subprocess.Popen[bytes]] = []
         self._values = {
-            "port": str(_free_port()),
+            "port": str(self._claim.getsockname()[1]),
             "scratch": str(self.scratch),
             "root": str(root),
             "python": sys.executable,
@@ -77,6 +81,7 @@ class Program:
                 guard.kill()
                 guard.communicate()
             self._children = []
+        self._claim.close()
         if not self._keep:
             shutil.rmtree(self.scratch, ignore_errors=True)
 
@@ -161,6 +166,16 @@ class Program:
         return []
 
 
-def _free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        return int(server.getsockname()[1])
+def _claim_port() -> socket.socket:
+    """A UDP socket whose number is free for TCP. While it is open, no other launcher takes that number.
+
+    A port that the system chose would be free for anyone's next `bind` until the target had started.
+    """
+    for port in random.SystemRandom().sample(PORTS, 200):
+        with contextlib.suppress(OSError), contextlib.ExitStack() as unless_free:
+            claim = unless_free.enter_context(socket.socket(type=socket.SOCK_DGRAM))
+            claim.bind(("127.0.0.1", port))
+            socket.create_server(("127.0.0.1", port)).close()
+            unless_free.pop_all()
+            return claim
+    raise Unreachable(f"No port from {PORTS.start} to {PORTS.stop - 1} is free for the target.")
