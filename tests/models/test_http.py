@@ -1,9 +1,12 @@
 import gzip
 import itertools
+import shutil
 import socket
+import ssl
 import subprocess
 import sys
 import threading
+import time
 from contextlib import closing, suppress
 
 import pytest
@@ -160,3 +163,31 @@ def test_any_other_host_is_reached_through_the_proxy(http, monkeypatch):
     with pytest.raises(BadInput, match="proxy settings") as caught:
         http.request("GET", "http://other.invalid")
     assert "hush" not in str(caught.value)
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl to make a certificate")
+def test_https_checks_the_certificate_and_keeps_the_deadline(tmp_path):
+    pem = tmp_path / "localhost.pem"
+    request = "openssl req -x509 -nodes -newkey rsa:2048 -subj /CN=localhost -keyout /dev/stdout"
+    pem.write_bytes(subprocess.check_output(request.split(), stderr=subprocess.DEVNULL))
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(pem)
+
+    def drip(listener):
+        for _ in range(2):
+            with suppress(OSError), context.wrap_socket(listener.accept()[0], server_side=True) as connection:
+                connection.sendall(b"HTTP/1.1 200 OK\r\n\r\n")
+                while True:
+                    connection.sendall(b"x")
+                    time.sleep(0.01)
+
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        threading.Thread(target=drip, args=(listener,), daemon=True).start()
+        url = f"https://localhost:{listener.getsockname()[1]}"
+        code = f"from hubspec.models.http import Http; Http('it', timeout=2).request('GET', '{url}')"
+        untrusted, trusted = (
+            subprocess.run([sys.executable, "-c", code], env=env, capture_output=True, text=True).stderr
+            for env in ({}, {"SSL_CERT_FILE": str(pem)})
+        )
+    assert "CERTIFICATE_VERIFY_FAILED" in untrusted
+    assert "did not finish answering within 2 s" in trusted

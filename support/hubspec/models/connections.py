@@ -44,7 +44,15 @@ def open_client(url: httpx.URL) -> httpx.Client:
 
 def within(seconds: float) -> dict[str, Any]:
     """The extensions of a request that is to connect within `seconds`, and then keep to `deadline`."""
-    return {"timeout": {"connect": seconds}, "trace": _on_event}
+
+    def on_event(name: str, details: dict[str, Any]) -> None:
+        if name.endswith(".connect_tcp.complete"):
+            _bind_to_deadline(details["return_value"])
+        elif name.endswith(".send_request_headers.started"):
+            extensions.pop("trace", None)  # it is connected, and a dozen more events would only cost time
+
+    extensions = {"timeout": {"connect": seconds}, "trace": on_event}
+    return extensions
 
 
 def _is_loopback(host: str) -> bool:
@@ -60,12 +68,12 @@ def _certificates() -> ssl.SSLContext:
     return httpx.create_ssl_context()
 
 
-def _on_event(name: str, details: dict[str, Any]) -> None:
-    if name.endswith((".connect_tcp.complete", ".start_tls.complete")):
-        stream = details["return_value"]
-        stream.read = _by_deadline(stream.read, httpx.ReadTimeout)
-        stream.write = _by_deadline(stream.write, httpx.WriteTimeout)
-        stream.start_tls = _by_deadline(stream.start_tls, httpx.ConnectTimeout)
+def _bind_to_deadline(stream: Any) -> Any:
+    start_tls = _by_deadline(stream.start_tls, httpx.ConnectTimeout)
+    stream.start_tls = lambda *arguments, **options: _bind_to_deadline(start_tls(*arguments, **options))
+    stream.read = _by_deadline(stream.read, httpx.ReadTimeout)
+    stream.write = _by_deadline(stream.write, httpx.WriteTimeout)
+    return stream
 
 
 def _by_deadline(operation: Callable[..., Any], late: type[httpx.TimeoutException]) -> Callable[..., Any]:

@@ -113,10 +113,11 @@ class Http:
         """Like `request`, but gives the body as it arrives."""
         address, shown = _parse(url)
         source, seconds = f"{self.name} at {shown}", self.timeout if timeout is None else timeout
-        request = _build(method, address, json, params, self._headers | _by_lower_name(headers))
+        sent = self._headers | _by_lower_name(headers)
+        request = _build(method, address, json, params, sent)
         request.extensions = within(seconds)
         # httpx would let a login in the URL replace the header.
-        auth = httpx.Auth() if "authorization" in request.headers else None
+        auth = httpx.Auth() if "authorization" in sent else None
         exchange = _Exchange(source, seconds)
         with exchange.working():
             response = self._client(address).send(request, stream=True, auth=auth)

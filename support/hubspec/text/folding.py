@@ -18,8 +18,11 @@ def fold(text: str) -> str:
 
 def find(needle: str, text: str, *, whole_word: bool = False) -> str | None:
     """The first part of `text` that reads as `needle`, in its own spelling."""
-    span = _span(fold(needle), fold(text), whole_word=whole_word)
-    return None if span is None else _original(text, *span) or needle
+    folded = fold(text)
+    if (span := _span(fold(needle), folded, whole_word=whole_word)) is None:
+        return None
+    nothing_moved = text.isascii() and len(folded) == len(text)
+    return (text[slice(*span)] if nothing_moved else _original(text, *span)) or needle
 
 
 def _fold_letters(text: str) -> str:

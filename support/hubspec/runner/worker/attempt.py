@@ -20,6 +20,8 @@ from hubspec.runner.worker.problems import as_text, outcome_of, problem_of
 from hubspec.scene import Scene
 from hubspec.vocabulary import BoundStep
 
+_FAILURES = {status.name for status in Status if status.has_failed()}  # which is slow to ask for each step
+
 
 class Go:
     def __init__(
@@ -121,7 +123,7 @@ class Go:
             step.exception, step.exc_traceback = faults[0].error, faults[0].error.__traceback__
             step.error_message = as_text(problem_of(faults[0].error, where))
         faults += self._hooks.call("after_step", step)
-        if not faults and step.status.has_failed():
+        if not faults and step.status.name in _FAILURES:
             faults = [Fault("after_step", Failed(f"A hook set the step's status to {step.status.name}."))]
         self.evidence.close(self._step_outcome(faults))
         return faults
@@ -146,7 +148,7 @@ class Go:
     def _heed_status(self, where: str) -> None:
         """A hook or step may fail its scenario with `scenario.set_status`."""
         status = self._scenario._cached_status
-        if status.has_failed() and not self.attempt.problems:
+        if status.name in _FAILURES and not self.attempt.problems:
             self._record([Fault(where, Failed(f"The scenario's status was set to {status.name}."))])
 
     def _record(self, faults: list[Fault], *, diagnose: bool = True) -> None:
