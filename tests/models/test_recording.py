@@ -210,6 +210,18 @@ def test_a_discussion_that_stalled_when_recorded_is_not_given_its_missing_turn(r
         take.raise_problems()
 
 
+def test_a_team_that_talks_on_as_the_scenario_ends_breaks_nothing(record, prompts):
+    opening = prompts.planning("Ann", "@Ann -- You're up first.")
+    model = record((opening, "Keys first."))
+    take = model.begin()
+    model.ask(opening)
+    recap = model.send_later(prompts.team("Ann", "SESSION RECAP (TO USER)", "Sum up."))
+    wait_until(lambda: len(take.calls) == 2)
+    take.end()
+    assert recap.result().status == 410
+    take.raise_problems()
+
+
 def test_a_revision_waits_for_the_feedback_and_is_missed_without_it(record, prompts):
     opening, feedback = (prompts.planning("Ann", text) for text in ("You're up first.", "Add a load test."))
     model = record((opening, "Plan one, for @Bob."), (feedback, "Plan two."))

@@ -19,6 +19,12 @@ if TYPE_CHECKING:
 # Not a 5xx, which clients retry: the retry would arrive during the next scenario.
 _SCENARIO_OVER = Answer("the scenario that made this call has ended", status=410)
 
+_GRACE = 2
+"""Seconds. A team talks on after a scenario's last step, so a recording may end just before its next call.
+
+In a replay that call may win the race. It breaks only a scenario that is still running after this long.
+"""
+
 
 class Answering:
     def __init__(self, settings: ModelSettings, script: Script, takes: Takes) -> None:
@@ -76,6 +82,8 @@ class Answering:
                 return take.player.play(reading, take.markers)
             except Broken:
                 if not question.background:
+                    if reading.stage.replay == "any-speaker" and not take.player.left_over():
+                        await asyncio.sleep(_GRACE)
                     raise
                 # When housekeeping runs is a matter of timing, so a recording may well lack it.
                 return reading.answer() or Answer("this background call was not recorded", status=404)
