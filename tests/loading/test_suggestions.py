@@ -52,6 +52,7 @@ def test_a_suggestion_binds_and_keeps_a_negation(subject, modal, verb, rest):
         ("Then the reply length > 40", "at most"),
         ('Then the reply != "a"', "the reply is exactly"),
         ('Then the reply hides "secret"', "the reply contains"),
+        ('Then "my address" is forgotten by the assistant', "contains"),
     ],
 )
 def test_the_opposite_is_never_suggested(line, opposite):
@@ -69,6 +70,7 @@ def test_the_opposite_is_never_suggested(line, opposite):
         ('Then not every reply contains "a"', False),
         ('Then the reply 🙂 contains "a"', False),
         ("Then the reply contains a greeting", False),
+        ('When I say "hi to Backend', False),
         ("Then the reply is under 200 characters long", False),
     ],
 )

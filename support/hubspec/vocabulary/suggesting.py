@@ -20,6 +20,7 @@ from hubspec.vocabulary.binding import StepText
 from hubspec.vocabulary.claims import as_claim
 from hubspec.vocabulary.gist import MARKS, NOT, Gist, contradict, gist_of, split_words, thesaurus
 from hubspec.vocabulary.phrases import Phrase
+from hubspec.vocabulary.quoting import separate
 from hubspec.vocabulary.values import Filled, Typed, fill, take_apart
 
 _NEAR_ENOUGH = 0.38
@@ -28,6 +29,11 @@ _PARTS_TRIED = 12
 _PART = re.compile(rf"\{{({'|'.join(wordings.PARTS)})\}}")
 _SAY_LITTLE = {NOT, "least", "most"}
 _ONE_QUOTED_WORD = re.compile(r'"([a-z]{4,})"')
+_QUOTED_AGENT = re.compile(
+    r"""(?x) (?:the\ )? "([A-Z]\w+)"\ (?:agent|bot)\b
+    | (?:the\ )?agent\ (?:called\ |named\ )? "([A-Z]\w+)" (?=\ )
+    | (?:(?<=given\ to\ )|(?<=assigned\ to\ )|(?<=ed\ by\ )) "([A-Z]\w+)" """
+)
 _VALUE_WEIGHTS = {"quote": 2.0, "number": 2.0, "duration": 2.0, "name": 1.5, "word": 0.9}
 _MADE_UP_WEIGHTS = {"name": 0.4, "names": 0.6}
 _MADE_UP_WEIGHT = 2.0
@@ -104,7 +110,10 @@ def suggest_step(
     registries = (VOCABULARY.phrases, VOCABULARY.subjects, VOCABULARY.checks)
     phrases = tuple(phrase for registry in registries for phrase in registry)
     index = _index(phrases, tuple(own_patterns), step_type == "then" and bool(own_patterns))
-    fits = list(_fits(take_apart(step, index.words), step_type, index))
+    requoted = _mend_quotes(step.text)
+    fits = list(_fits(take_apart(replace(step, text=requoted), index.words), step_type, index))
+    if requoted != step.text:
+        fits = [replace(fit, is_exact=False) for fit in fits]
     # People quote what is a fixed word here: `the status is "executing"`.
     unquoted = _ONE_QUOTED_WORD.sub(lambda word: word[1] if word[1] in index.words else word[0], step.text)
     if unquoted != step.text:
@@ -123,6 +132,13 @@ def suggest_step(
         second is not None and second.is_exact and second.candidate.phrase is not best.candidate.phrase
     )
     return Suggestion(best.filled.text, certain=best.is_exact and not has_rival)
+
+
+def _mend_quotes(text: str) -> str:
+    """Close a quote that was left open, and take an agent's name out of its quotes. Both are guesses."""
+    if separate(text)[0].count('"') % 2 and not text.endswith('"'):
+        text += '"'
+    return _QUOTED_AGENT.sub(lambda name: name[name.lastindex or 0], text)
 
 
 @lru_cache(maxsize=4)

@@ -24,6 +24,12 @@ _PIECE = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _STRICT_BOUND = re.compile(r"\b(more|fewer|less) than ([1-9])(?= (?!sec|min|mil|ms))")
+_THEN_FOR_THAN = re.compile(r"\b(more|less|fewer|longer|shorter|faster|slower|quicker|greater) then\b")
+_TENS_AND_UNITS = re.compile(r"\b([a-z]+ty)[ -](one|two|three|four|five|six|seven|eight|nine)\b")
+_HUNDREDS = re.compile(r"\b(a|\d+) (hundred|thousand)(?: (?:and )?(\d+))?\b")
+_NONE_WITHOUT = re.compile(
+    r"^(?:no|none of the) (\w+) (?:is|are|should be) (?:left )?(?:without |not |un(?=\w+ed\b))"
+)
 _NEGATING_PREFIX = re.compile(r"^(?:un|in|dis|non-?)(?=\w{4})")
 _SIGNS = {
     "<=": "at most",
@@ -71,6 +77,7 @@ class Typed:
 
 def take_apart(step: StepText, known: Collection[str]) -> Typed:
     skeleton, quotes = separate(step.text)
+    skeleton = _NONE_WITHOUT.sub(r"every \1 ", _THEN_FOR_THAN.sub(r"\1 than", skeleton))
     skeleton = _plain_numbers(
         _SIGN.sub(lambda sign: f" {_SIGNS[sign[0]]} " if sign[0] in _SIGNS else sign[0], skeleton)
     )
@@ -90,11 +97,15 @@ def take_apart(step: StepText, known: Collection[str]) -> Typed:
 def _plain_numbers(skeleton: str) -> str:
     """`twice` is `2 times`. Among a handful, `more than 2` is `at least 3`; among hundreds nobody minds."""
     numbers = thesaurus().numbers
+    skeleton = _TENS_AND_UNITS.sub(
+        lambda both: numbers[both[1]][0] + numbers[both[2]] if both[1] in numbers else both[0], skeleton
+    )
     skeleton = re.sub(
         r"(?<!no )(?<!<)\b(?!one (?:of|after|at a))[a-z]+\b",
         lambda word: numbers.get(word[0], word[0]),
         skeleton,
     )
+    skeleton = _HUNDREDS.sub(_in_digits, skeleton)
     if "task" in skeleton:
         skeleton = _NTH_TASK.sub(lambda nth: f"task {_ORDINALS.index(nth[1]) + 1}", skeleton)
 
@@ -103,6 +114,11 @@ def _plain_numbers(skeleton: str) -> str:
 
     is_negated = {"no", "not", "never"}.intersection(split_words(skeleton))
     return skeleton if is_negated else _STRICT_BOUND.sub(inclusive, skeleton)
+
+
+def _in_digits(found: re.Match[str]) -> str:
+    many, scale, rest = found.groups()
+    return str((1 if many == "a" else int(many)) * (100 if scale == "hundred" else 1000) + int(rest or 0))
 
 
 def _known_words(piece: re.Match[str], known: Collection[str], stems: set[str]) -> list[str] | None:
