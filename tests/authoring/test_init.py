@@ -33,6 +33,12 @@ def test_on_a_plain_json_endpoint(outside):
     assert (ran.code, len(bot.requests)) == (0, 3), ran.output
 
 
+def test_a_reply_inside_an_object_is_its_text(outside):
+    with Server(lambda request: {"answer": {"text": ""}}) as bot:
+        ran = start(outside, "--kind", "http", "--url", f"{bot.url}/chat")
+    assert set(ran.outcomes.values()) == {"failed"}, ran.output
+
+
 def test_on_a_hub_it_picks_the_roster_that_is_there(outside):
     with RunningHub(outside) as hub:
         assert outside.hubspec("init", "new", "--kind", "hub", "--url", hub.url).code == 0
@@ -48,7 +54,9 @@ def test_for_honcho_the_starters_load(outside):
 
 def test_nothing_is_overwritten(outside):
     mine = outside.write("new/README.md", "Mine")
-    made = outside.hubspec("init", "new")
+    outside.write("new/profiles/default.toml", 'extends = "fast"')
+    made = outside.hubspec("init", "new", "--kind", "openai", "--url", "http://127.0.0.1:1")
+    assert "--kind and --url were not used" in made.stdout
     assert (mine.read_text(), "kept   README.md" in made.stdout) == ("Mine", True)
     assert (outside.root / "new/features/first.feature").is_file()
 

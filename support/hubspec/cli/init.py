@@ -16,8 +16,11 @@ def command(
     model: Annotated[str, typer.Option(help="For --kind openai, the model to ask for.")] = "",
 ) -> None:
     """Make a project with scenarios to start from. No file is overwritten."""
-    for name, written in create(folder, kind, url, model).items():
+    files = create(folder, kind, url, model)
+    for name, written in files.items():
         print(f"wrote  {name}" if written else f"kept   {name} (it was there already)")
+    if kind and not files["profiles/default.toml"]:
+        print("\n--kind and --url were not used. To change the target, edit profiles/default.toml.")
     first = ["hubspec doctor    is it reachable?"] if kind else []
     steps = [f"cd {shlex.quote(str(folder))}", *first, "behave            run the scenarios"]
     print("\nNext:", *steps, "hubspec studio    write more, in a browser", sep="\n  ")
