@@ -28,7 +28,7 @@ def command(
     arguments: Annotated[
         list[str] | None, Argument(help="For behave: feature files and, after --, its options.")
     ] = None,
-    profile: Annotated[str | None, Option(help="One that launches its target.", show_default="fast")] = None,
+    profile: Annotated[str | None, Option(help="One that launches its target; else as for behave.")] = None,
     fault: Annotated[list[str] | None, Option(help="Repeat it, or use commas.", show_default="all")] = None,
     jobs: Annotated[
         int | None, Option("--jobs", "-j", min=1, help="Runs at a time.", show_default="two for each core")
