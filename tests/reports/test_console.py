@@ -39,6 +39,7 @@ def test_a_failure_says_what_came_and_what_to_try(written):
     [
         r"Skipped:\n  The target lacks memory.\n    Skipped one .*\n    Skipped two ",
         r"Known failures:\n  Explains itself again\n    Known ",
+        r"Failed:\n  Greeting  \(features/chat/greeting.feature:8, faq.csv row 12\)",
         r"Not run:\n  Interrupted.\n    Never ",
         r"All 3 must pass.\n    2/3 trials passed; 95% interval 9% to 99%; pass\^2 33%\n    Trial 2:",
         r"passed  Teamwork .*\n    Kept channel #room.",

@@ -130,7 +130,7 @@ class Console:
 
 
 def _named(scenario: ScenarioInfo) -> str:
-    return f"{scenario.name}  ({scenario.location})"
+    return f"{scenario.name}  ({', '.join(filter(None, [scenario.location, scenario.row_source]))})"
 
 
 def _plain(lines: list[str], by: int) -> list[Line]:
