@@ -95,16 +95,23 @@ def test_a_channel_and_a_collaboration_on_a_hub(project):
     assert ">>kubectl<<" in ran.message("chat")
 
 
+def test_a_plain_bot_has_no_channel_to_read(project):
+    project.bot("http://127.0.0.1:1")
+    assert "has no channels" in project.hubspec("capture", "--channel", "general").stderr
+
+
 @pytest.mark.parametrize(
     ("options", "saying"),
     [
         (["--bad", "Venus"], 'No agent says "Venus"'),
         (["--me", "Custmer"], 'Did you mean "Customer"?'),
-        (["--to", "chat.txt"], "File exists"),
+        (["--to", "mine.feature"], "is there already"),
+        (["--to", "new.txt"], "ends in .feature"),
         (["--channel", "general"], "Give one source"),
     ],
 )
 def test_a_mistake_is_named(project, options, saying):
     project.write("chat.txt", PASTED)
+    project.write("mine.feature", "Mine")
     refused = project.hubspec("capture", "chat.txt", *options)
     assert (refused.code, saying in refused.stderr) == (2, True), refused.output

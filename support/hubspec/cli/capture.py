@@ -47,10 +47,14 @@ def _deliver(feature: str, path: Path | None) -> None:
     if path is None:
         print(visible(feature) if sys.stdout.isatty() else feature, end="")
         return
+    if path.suffix != ".feature":
+        raise BadInput(f"behave would pass over {path}.", cure="Give --to a name that ends in .feature.")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("x", encoding="utf-8") as file:
             file.write(feature)
+    except FileExistsError as error:
+        raise BadInput(f"{error.filename} is there already.", cure="Give --to another name.") from None
     except OSError as error:
         raise BadInput(f"Cannot write {path}: {error.strerror}.") from None
     print(f"Wrote {path}. Read its checks, then run: behave {path}")

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from hubspec.conversation import Collaboration, Message, Role
-from hubspec.errors import BadInput
+from hubspec.errors import BadInput, Broken
 from hubspec.profiles import Profile, Project
 from hubspec.results import Outcome, ScenarioResult
 from hubspec.results.record import read_run, read_transcripts
@@ -52,7 +52,13 @@ def from_hub(
     profile: Profile, project: Project, *, channel: str | None, collaboration: str | None
 ) -> Captured:
     with spectate(profile, project) as scene:
-        hub = scene.capability(Spectating)
+        try:
+            hub = scene.capability(Spectating)
+        except Broken:
+            raise BadInput(
+                f'A target of kind "{profile.target.kind}" has no channels or collaborations to read.',
+                cure="Name a hub with --profile, or capture from a text file or with --run.",
+            ) from None
         if channel and not channel.startswith("collab-"):
             return Captured(
                 f"the channel {channel}", list(hub.overhear(channel).read()), roster=profile.roster
