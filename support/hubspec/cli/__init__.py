@@ -3,6 +3,7 @@
 import importlib
 import io
 import sys
+from typing import Annotated
 
 import typer
 
@@ -27,11 +28,22 @@ COMMANDS = (
 )
 
 
+def _before_any_command(
+    version: Annotated[bool, typer.Option("--version", help="Print it.")] = False,
+) -> None:
+    """Tools around a hubspec suite. To run scenarios, use `behave`."""
+    if version:
+        from importlib import metadata  # slow to import
+
+        print(metadata.version("hubspec"))
+        raise typer.Exit
+
+
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a console may lack a character of a step or reply
     app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
-    app.callback(help="Tools around a hubspec suite. To run scenarios, use `behave`.")(lambda: None)
+    app.callback(invoke_without_command=True)(_before_any_command)
     # Import only the command asked for: the practice hub is started this way for every run.
     for name in [name for name in COMMANDS if sys.argv[1:2] == [name]] or COMMANDS:
         app.command(name)(importlib.import_module(f"hubspec.cli.{name}").command)

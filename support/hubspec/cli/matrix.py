@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from hubspec.experiments import matrix, output
-from hubspec.profiles import Project
+from hubspec.profiles import Options, Project
 from hubspec.reports.folder import REPORTS
 from hubspec.reports.publishing import build_report
 
@@ -17,7 +17,8 @@ def command(
         list[str] | None, Argument(help="For behave: feature files and, after --, its options.")
     ] = None,
     profile: Annotated[
-        list[str] | None, Option(help="Repeat it, or use commas.", show_default="fast,realistic")
+        list[str] | None,
+        Option(help="Repeat it, or use commas.", show_default="your default, or fast,realistic"),
     ] = None,
     budget: Annotated[
         list[str] | None,
@@ -28,7 +29,9 @@ def command(
 ) -> None:
     """Run scenarios under every profile and budget. Exits with 1 unless every cell passes."""
     project = Project.around()
-    cells = matrix.plan(project, _items(profile or ["fast,realistic"]), _items(budget or ["1x2,2x4"]))
+    usual = Options.read({}, project).profile
+    profiles = profile or ["fast,realistic" if usual == "fast" else usual]
+    cells = matrix.plan(project, _items(profiles), _items(budget or ["1x2,2x4"]))
     folder = out or project.root / REPORTS / time.strftime("matrix-%Y%m%d-%H%M%S")
     filled = []
     for number, cell in enumerate(cells, 1):

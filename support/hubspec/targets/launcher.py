@@ -62,7 +62,7 @@ class Program:
             raise
 
     def death(self, *, wait: bool = False) -> Unreachable | None:
-        """What to say if it has ended by itself. Its sockets close a moment before that shows, hence `wait`."""
+        """What to say if it has ended by itself. That shows a moment after its sockets close: see `wait`."""
         try:
             status = self._children[0].wait(0.2 if wait else 0)
         except subprocess.TimeoutExpired:

@@ -27,7 +27,7 @@ def pairs(table: Table) -> dict[str, str]:
         raise BadInput("This table needs at least one row, and a name in each.")
     if repeated := [name for name in names if names.count(name) > 1]:
         raise BadInput(f'The table gives "{repeated[0]}" twice.')
-    return {name: value for name, value in rows}
+    return {row[0]: row[1] for row in rows}
 
 
 def columns(*required: str, optional: Sequence[str] = ()) -> Callable[[Table], list[dict[str, str]]]:
