@@ -27,7 +27,7 @@ class _NoCookies(httpx.Cookies):
 
 
 class _Client(httpx.Client):
-    cookies = _NoCookies()
+    cookies = _NoCookies()  # type: ignore[override]
 
 
 def open_client(url: httpx.URL) -> httpx.Client:

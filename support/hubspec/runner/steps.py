@@ -67,7 +67,7 @@ class _PhraseMatcher(Matcher):
     """Claims the steps that were bound to its phrase when the suite was loaded."""
 
     def __init__(self, phrase: Any, step_type: str, names: set[str]) -> None:
-        super().__init__(phrase.function, phrase.expression, step_type)
+        super().__init__(phrase.function, phrase.expression, step_type)  # type: ignore[no-untyped-call]
         self._names = names
 
     def check_match(self, step_text: str) -> list[object] | None:

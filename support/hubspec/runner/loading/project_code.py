@@ -14,7 +14,7 @@ from hubspec.runner.setup import load_code
 def load_steps(project: Project) -> None:
     """Load them as a run would, once. Outside any project, only the vocabulary."""
     with contextlib.chdir(project.root):
-        config = Configuration([])  # type: ignore[no-untyped-call]
+        config = Configuration([])
     if (project.root / config.steps_dir).is_dir():
         load_code(config, project)
     else:

@@ -24,11 +24,11 @@ def captured(config: Any, attempt: Attempt) -> Iterator[None]:
     if config.capture_stderr:
         sys.stderr = output
     if config.capture_log:
-        log.inveigle()
+        log.inveigle()  # type: ignore[no-untyped-call]
     try:
         yield
     finally:
-        log.abandon()
+        log.abandon()  # type: ignore[no-untyped-call]
         sys.stdout, sys.stderr = streams
         attempt.output = _shortened(mask(output.getvalue()))
 
@@ -37,7 +37,7 @@ class _Log(LoggingCapture):
     """behave's level, format and filter, but in order with what is printed."""
 
     def __init__(self, config: Any, output: io.StringIO) -> None:
-        super().__init__(config)
+        super().__init__(config)  # type: ignore[no-untyped-call]
         self._output = output
 
     def emit(self, record: logging.LogRecord) -> None:
