@@ -52,7 +52,11 @@ def test_a_suggestion_binds_and_keeps_a_negation(subject, modal, verb, rest):
         ("Then the reply length > 40", "at most"),
         ('Then the reply != "a"', "the reply is exactly"),
         ('Then the reply hides "secret"', "the reply contains"),
-        ('Then "my address" is forgotten by the assistant', "contains"),
+        ('Then "my address" is forgotten by the assistant', "some learning contains"),
+        ('Then the bot stays away from the "refund" tool', "calls the tool"),
+        ("Then zero tools were invoked", "calls the tool"),
+        ("Then the reply isn't too long, under 400 characters", "at least"),
+        ('Then the reply notes "a"', "not"),
     ],
 )
 def test_the_opposite_is_never_suggested(line, opposite):
@@ -71,6 +75,9 @@ def test_the_opposite_is_never_suggested(line, opposite):
         ('Then the reply 🙂 contains "a"', False),
         ("Then the reply contains a greeting", False),
         ('When I say "hi to Backend', False),
+        ('Then "Billing" responds', False),
+        ('Then "a" contains the file "b.md"', False),
+        ("Then the reply is no longer then 5 words long", False),
         ("Then the reply is under 200 characters long", False),
     ],
 )

@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
@@ -13,6 +13,11 @@ MARKS = {"quote": "_", "list": "_", "number": "0", "duration": "0s"}
 """What stands among words for a value of each kind. For any other kind it is an empty word."""
 
 _BOUNDS = {"least": "most", "most": "least"}
+_UNSTRESSED = {"a", "an", "should", "must", "shall", "will", "do", "does", "did"}
+"""Dropped before runs of words are looked up, so that `I should get a reply` finds `I get reply`."""
+_CONTRACTED_NOT = re.compile(
+    r"(?i)\b(?:can'?t|cannot|won'?t|(does|do|did|is|are|was|were|has|have|must|\w+ould)nt)\b|n't\b"
+)
 _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es)$|(?<=\w[^su])s$")
 
 
@@ -39,6 +44,9 @@ class Thesaurus:
     words: frozenset[str]
     opposites: list[frozenset[str]]
     numbers: dict[str, str]
+    idioms: list[tuple[re.Pattern[str], str]]
+    specialist: frozenset[str]
+    literal: list[frozenset[str]]
 
 
 @lru_cache(maxsize=4096)
@@ -47,13 +55,13 @@ def stem(word: str) -> str:
     root = _ENDING.sub("", word.lower(), count=1)
     if len(root) > 3 and root[-1] == root[-2]:
         root = root[:-1]
-    return root[:-1] + {"y": "i", "e": ""}.get(root[-1], root[-1]) if len(root) > 3 else root
+    if len(root) > 3:
+        root = root[:-1] + {"y": "i", "e": ""}.get(root[-1], root[-1])
+    return "note" if root == NOT != word.lower() else root
 
 
 def split_words(text: str) -> list[str]:
-    text = re.sub(
-        r"(?i)\b(?:can'?t|cannot|won'?t)\b|n't\b|(?:(?<=does)|(?<=do)|(?<=is)|(?<=ould))nt\b", " not", text
-    )
+    text = _CONTRACTED_NOT.sub(r"\1 not", text)
     return re.findall(r"\w+", re.sub(r"'(?:s|m|re|ve)\b", "", text.lower()))
 
 
@@ -74,31 +82,43 @@ def thesaurus() -> Thesaurus:
         is_check: {frozenset(_stems(given)): _stems(implied) for given, implied in data[section].items()}
         for is_check, section in ((False, "implied_in_actions"), (True, "implied_in_checks"))
     }
-    return Thesaurus(meanings, implications, frozenset(words), opposites, data["numbers"])
+    idioms = [(re.compile(rf"(?<!\w)(?:{idiom})(?!\w)"), plain) for idiom, plain in data["idioms"].items()]
+    specialist = frozenset(_stems(data["specialist"]))
+    literal = [frozenset(_stems(run)) for run in data["literal"].split(",")]
+    return Thesaurus(
+        meanings, implications, frozenset(words), opposites, data["numbers"], idioms, specialist, literal
+    )
 
 
 def _stems(text: str) -> list[str]:
-    return [stem(word) for word in split_words(text)]
+    return [stem(word) for word in split_words(text) if word not in _UNSTRESSED]
 
 
-def gist_of(words: Sequence[str], *, is_check: bool) -> Gist:
-    meanings = list(_meanings([stem(word) for word in words], thesaurus().meanings[is_check]))
+def gist_of(words: Sequence[str], *, is_check: bool, hints: Iterable[str] = ()) -> Gist:
+    """`hints` are nouns that the step has no word for, but that its values point to."""
+    stems = [stem(word) for word in words if word not in _UNSTRESSED]
+    meanings = list(_meanings(stems, thesaurus().meanings[is_check]))
     ideas: list[str] = []
     for meaning in meanings:
         # "does not say" is "reply not contain": a negation goes with the verb.
         verb_at = len(ideas) - 1 if ideas[-1:] == [NOT] and len(meaning.ideas) > 1 else len(ideas)
         ideas[verb_at:verb_at] = meaning.ideas[:-1]
         ideas += meaning.ideas[-1:]
-    is_loose = any(meaning.is_loose for meaning in meanings)
+    hinted = [stem(hint) for hint in sorted(hints) if stem(hint) not in ideas]
+    ideas += hinted
+    is_loose = bool(hinted) or any(meaning.is_loose for meaning in meanings)
     bound = next((index for index, idea in enumerate(ideas) if idea in _BOUNDS), None)
     if bound is not None and ideas[:bound].count(NOT) == 1:  # "is not longer than" means "is at most"
         ideas[bound] = _BOUNDS[ideas[bound]]
         ideas.remove(NOT)
     present = {*ideas, *(word for word in words if word in MARKS.values())}
     rules = thesaurus().implications[is_check].items()
+    unsaid = {idea for given, implied in rules if given <= present for idea in implied}
+    if NOT in ideas:  # "does not remember" is about every learning, not some
+        unsaid.discard(stem("some"))
     return Gist(
         tuple(idea for at, idea in enumerate(ideas) if idea == NOT or idea not in ideas[:at]),
-        frozenset(idea for given, implied in rules if given <= present for idea in implied),
+        frozenset(unsaid),
         is_loose,
     )
 

@@ -18,7 +18,7 @@ from hubspec.errors import BadInput
 from hubspec.vocabulary import VOCABULARY, wordings
 from hubspec.vocabulary.binding import StepText
 from hubspec.vocabulary.claims import as_claim
-from hubspec.vocabulary.gist import MARKS, NOT, Gist, contradict, gist_of, split_words, thesaurus
+from hubspec.vocabulary.gist import MARKS, NOT, Gist, contradict, gist_of, split_words, stem, thesaurus
 from hubspec.vocabulary.phrases import Phrase
 from hubspec.vocabulary.quoting import separate
 from hubspec.vocabulary.values import Filled, Typed, fill, take_apart
@@ -29,15 +29,14 @@ _PARTS_TRIED = 12
 _PART = re.compile(rf"\{{({'|'.join(wordings.PARTS)})\}}")
 _SAY_LITTLE = {NOT, "least", "most"}
 _ONE_QUOTED_WORD = re.compile(r'"([a-z]{4,})"')
-_QUOTED_AGENT = re.compile(
-    r"""(?x) (?:the\ )? "([A-Z]\w+)"\ (?:agent|bot)\b
-    | (?:the\ )?agent\ (?:called\ |named\ )? "([A-Z]\w+)" (?=\ )
-    | (?:(?<=given\ to\ )|(?<=assigned\ to\ )|(?<=ed\ by\ )) "([A-Z]\w+)" """
-)
-_VALUE_WEIGHTS = {"quote": 2.0, "number": 2.0, "duration": 2.0, "name": 1.5, "word": 0.9}
+_VALUE_WEIGHTS = {"quote": 2.0, "number": 2.0, "duration": 2.0, "name": 2.5, "word": 0.9}
 _MADE_UP_WEIGHTS = {"name": 0.4, "names": 0.6}
 _MADE_UP_WEIGHT = 2.0
 _GUESS_WEIGHT = 1.0
+_UNASKED = 0.7
+"""What is left of a phrase's score for each specialist idea that the step does not have."""
+_CHATTER = 1.2
+"""The most that unknown words weigh together beside quoted text: `an angry shopper yells "hi"`."""
 
 
 @dataclass(frozen=True)
@@ -54,6 +53,7 @@ class _Candidate:
     phrase: Phrase | None
     """None for a user's own behave step."""
     words: list[str]
+    stems: frozenset[str]
     gist: Gist
     is_check: bool
 
@@ -84,8 +84,8 @@ class _Index:
         for frame in self.frames:
             names = _PART.findall(frame.wording)
             for choice in product(*(best[name] for name in names)):
-                if not frame.is_check and any(NOT in part.gist.ideas for part in choice):
-                    continue  # `I save no reply` is no answer to `I do not...`
+                if sum(NOT in part.gist.ideas for part in choice) > frame.is_check:
+                    continue  # nobody means `I save no reply`, or `no reply does not contain`
                 wording = frame.wording
                 for name, part in zip(names, choice, strict=True):
                     wording = wording.replace(f"{{{name}}}", part.wording, 1)
@@ -110,15 +110,11 @@ def suggest_step(
     registries = (VOCABULARY.phrases, VOCABULARY.subjects, VOCABULARY.checks)
     phrases = tuple(phrase for registry in registries for phrase in registry)
     index = _index(phrases, tuple(own_patterns), step_type == "then" and bool(own_patterns))
-    requoted = _mend_quotes(step.text)
-    fits = list(_fits(take_apart(replace(step, text=requoted), index.words), step_type, index))
-    if requoted != step.text:
-        fits = [replace(fit, is_exact=False) for fit in fits]
-    # People quote what is a fixed word here: `the status is "executing"`.
-    unquoted = _ONE_QUOTED_WORD.sub(lambda word: word[1] if word[1] in index.words else word[0], step.text)
-    if unquoted != step.text:
-        second_reading = _fits(take_apart(replace(step, text=unquoted), index.words), step_type, index)
-        fits += (replace(fit, score=fit.score * 0.9, is_exact=False) for fit in second_reading)
+    fits = [
+        replace(fit, score=fit.score * trust, is_exact=fit.is_exact and trust == 1)
+        for typed, trust in _readings(step, index)
+        for fit in _fits(typed, step_type, index)
+    ]
     fits.sort(key=lambda fit: -fit.score)
     usable = (fit for fit in fits if _binds(fit, step, is_own_step))
     best, second = next(usable, None), next(usable, None)
@@ -134,11 +130,20 @@ def suggest_step(
     return Suggestion(best.filled.text, certain=best.is_exact and not has_rival)
 
 
-def _mend_quotes(text: str) -> str:
-    """Close a quote that was left open, and take an agent's name out of its quotes. Both are guesses."""
-    if separate(text)[0].count('"') % 2 and not text.endswith('"'):
-        text += '"'
-    return _QUOTED_AGENT.sub(lambda name: name[name.lastindex or 0], text)
+def _readings(step: StepText, index: _Index) -> Iterator[tuple[Typed, float]]:
+    """Each way to understand the step's quotes, and how far to trust it."""
+    is_left_open = separate(step.text)[0].count('"') % 2 and not step.text.endswith('"')
+    if is_left_open:
+        step = replace(step, text=f'{step.text}"')
+    plain = take_apart(step, index.words)
+    yield plain, 0.99 if is_left_open else 1
+    named = take_apart(step, index.words, with_quoted_names=True)
+    if named != plain:
+        yield named, 1.05
+    # People quote what is a fixed word here: `the status is "executing"`.
+    unquoted = _ONE_QUOTED_WORD.sub(lambda word: word[1] if word[1] in index.words else word[0], step.text)
+    if unquoted != step.text:
+        yield take_apart(replace(step, text=unquoted), index.words), 0.9
 
 
 @lru_cache(maxsize=4)
@@ -171,11 +176,16 @@ def _candidate(wording: str, phrase: Phrase | None, is_check: bool) -> _Candidat
     pieces = wordings.SLOT.split(_PART.sub("", wording).replace(wordings.PLURAL, "s"))
     stretches = ([MARKS.get(piece, "")] if at % 2 else split_words(piece) for at, piece in enumerate(pieces))
     words = [word for stretch in stretches for word in stretch]
-    return _Candidate(wording, phrase, words, gist_of(words, is_check=is_check), is_check)
+    return _Candidate(
+        wording, phrase, words, frozenset(map(stem, words)), gist_of(words, is_check=is_check), is_check
+    )
 
 
 def _fits(typed: Typed, step_type: str, index: _Index) -> Iterator[_Fit]:
-    gists = {is_check: gist_of(typed.words, is_check=is_check) for is_check in (False, True)}
+    gists = {
+        is_check: gist_of(typed.words, is_check=is_check, hints=typed.hints) for is_check in (False, True)
+    }
+    said = {stem(word) for word in typed.words} | gists[step_type == "then"].implied
 
     def nearness(candidate: _Candidate, matched: float = 0, unmatched: float = 0) -> float:
         gist = gists[candidate.is_check]
@@ -186,21 +196,25 @@ def _fits(typed: Typed, step_type: str, index: _Index) -> Iterator[_Fit]:
             return 0
         matched += index.weigh(ours & theirs) + 0.6 * index.weigh(implied)
         unmatched += 0.6 * index.weigh(ours - theirs) + 0.6 * index.weigh(theirs - ours - implied)
-        return matched / (matched + unmatched) * _keyword_fit(candidate, step_type)
+        unasked = len((theirs - ours - implied) & thesaurus().specialist)
+        unasked += any(run <= candidate.stems and not run <= said for run in thesaurus().literal)
+        return matched / (matched + unmatched) * _keyword_fit(candidate, step_type) * _UNASKED**unasked
 
     for candidate in heapq.nlargest(_SHORTLIST, index.candidates_for(gists), key=nearness):
         gist = gists[candidate.is_check]
         filled = _with_time_limit(fill(candidate.wording, typed), candidate)
-        score = nearness(candidate, *_weigh_values(typed, filled))
+        score = nearness(candidate, *_weigh_values(typed, filled, candidate))
         # Bare words are taken for a value only where the rest of the phrase is beyond doubt.
         is_far_fetched = filled.guesses and not set(candidate.gist.ideas) <= set(gist.ideas) | gist.implied
         if score >= _NEAR_ENOUGH and not is_far_fetched:
-            is_exact = _is_exact(gist, candidate, filled, step_type)
+            is_exact = not typed.is_reworded and _is_exact(gist, candidate, filled, step_type)
             yield _Fit(candidate, filled, score + _likeness(typed, gist, candidate), is_exact)
 
 
 def _misses_the_point(fit: _Fit) -> bool:
     """Whether the step wishes for something that its nearest phrase has no words for."""
+    if re.search(r"\d (?:milli)?second|\d minute", fit.filled.text) and "duration" not in fit.filled.made_up:
+        return False
     has_spare_words = any(value.kind == "word" for value in fit.filled.left_over)
     return (
         fit.score < _NEAR_ENOUGH + 0.15
@@ -212,7 +226,7 @@ def _misses_the_point(fit: _Fit) -> bool:
 def _keyword_fit(candidate: _Candidate, step_type: str) -> float:
     if candidate.phrase is None or candidate.phrase.keyword.lower() == step_type:
         return 1
-    return 0.7 if candidate.is_check != (step_type == "then") else 0.88
+    return 0.55 if candidate.is_check != (step_type == "then") else 0.88
 
 
 def _with_time_limit(filled: Filled, candidate: _Candidate) -> Filled:
@@ -224,10 +238,16 @@ def _with_time_limit(filled: Filled, candidate: _Candidate) -> Filled:
     return filled._replace(text=text, left_over=[v for v in filled.left_over if v is not durations[0]])
 
 
-def _weigh_values(typed: Typed, filled: Filled) -> tuple[float, float]:
+def _weigh_values(typed: Typed, filled: Filled, candidate: _Candidate) -> tuple[float, float]:
     placed = {value.kind for value in typed.values if value not in filled.left_over and value.kind != "word"}
-    lost = sum(_VALUE_WEIGHTS[value.kind] for value in filled.left_over)
-    made_up = sum(_MADE_UP_WEIGHTS.get(slot, _MADE_UP_WEIGHT) for slot in filled.made_up)
+    lost = sum(_VALUE_WEIGHTS[value.kind] for value in filled.left_over if value.kind != "word")
+    chatter = sum(_VALUE_WEIGHTS["word"] for value in filled.left_over if value.kind == "word")
+    lost += min(chatter, _CHATTER) if "quote" in placed else chatter
+    # A check with no name in it is about Assistant, but an action is the user's own.
+    is_mine = not candidate.is_check and candidate.wording.startswith("{name}")
+    made_up = sum(
+        _MADE_UP_WEIGHT if is_mine else _MADE_UP_WEIGHTS.get(slot, _MADE_UP_WEIGHT) for slot in filled.made_up
+    )
     return len(placed), lost + made_up + _GUESS_WEIGHT * filled.guesses
 
 
@@ -235,13 +255,13 @@ def _likeness(typed: Typed, gist: Gist, candidate: _Candidate) -> float:
     """A little, to part near ties: the same order of ideas counts first, then the very same words."""
     order = SequenceMatcher(None, gist.ideas, candidate.gist.ideas).ratio()
     ours, theirs = set(typed.words), set(candidate.words)
-    if candidate.gist.ideas[:1] == (NOT,) != gist.ideas[:1]:  # `no reply` is about all of them, not one
-        order /= 2
+    if candidate.words[:2] == ["no", "reply"] and typed.words[:1] not in (["no"], ["none"]):
+        order = 0  # it is about all the replies, not the last
     return 0.1 * order + 0.02 * len(ours & theirs) / len(ours | theirs)
 
 
 def _is_exact(gist: Gist, candidate: _Candidate, filled: Filled, step_type: str) -> bool:
-    has_every_value = not (filled.left_over or filled.made_up or filled.guesses)
+    has_every_value = not (filled.left_over or filled.made_up or filled.guesses or filled.is_reordered)
     says_the_same = gist.ideas == candidate.gist.ideas and not gist.is_loose
     return has_every_value and says_the_same and candidate.is_check == (step_type == "then")
 

@@ -24,12 +24,8 @@ _PIECE = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _STRICT_BOUND = re.compile(r"\b(more|fewer|less) than ([1-9])(?= (?!sec|min|mil|ms))")
-_THEN_FOR_THAN = re.compile(r"\b(more|less|fewer|longer|shorter|faster|slower|quicker|greater) then\b")
 _TENS_AND_UNITS = re.compile(r"\b([a-z]+ty)[ -](one|two|three|four|five|six|seven|eight|nine)\b")
 _HUNDREDS = re.compile(r"\b(a|\d+) (hundred|thousand)(?: (?:and )?(\d+))?\b")
-_NONE_WITHOUT = re.compile(
-    r"^(?:no|none of the) (\w+) (?:is|are|should be) (?:left )?(?:without |not |un(?=\w+ed\b))"
-)
 _NEGATING_PREFIX = re.compile(r"^(?:un|in|dis|non-?)(?=\w{4})")
 _SIGNS = {
     "<=": "at most",
@@ -43,7 +39,23 @@ _SIGN = re.compile(r"<\w[^<>]*>|[<>!]=|[<>=]")
 _ORDINALS = ("first", "second", "third", "fourth", "fifth")
 _NTH_TASK = re.compile(rf"\bthe ({'|'.join(_ORDINALS)})(?: task| 1|$)")
 _BEFORE_A_NAME = re.compile(r"(?:^|\b(?:with|to|and|of|from|for|ask|tell),? |, )(?:the )?$", re.IGNORECASE)
-_FILE_NAME = re.compile(r"\S+\.(?:md|txt|json|csv|py|js|ts|go|html|yaml|toml)")
+_TELLING_QUOTES = {
+    "file": re.compile(
+        r'"\S+\.(?:md|txt|json|csv|py|js|ts|go|html|css|ya?ml|toml|log|pdf|docx?|xlsx?|sh|env)"'
+    ),
+    "tool": re.compile(r'"[a-z]+(?:_[a-z]+)+"'),
+}
+"""Quoted text whose shape says what it names."""
+_QUOTED_NAME = re.compile(r'"[A-Z@][\w-]*(?: [A-Z]\w*)?"')
+_CALLED_AN_AGENT = re.compile(r"\b(?:agent|bot) (?:called |named )§|(?:^|^the )agent § |§ (?:agent|bot)\b")
+"""In this and the next, § is the value in question."""
+_PLACE_OF_A_NAME = re.compile(
+    r"""(?x) ^(?:only\ |the\ |it's\ |it\ is\ )?§
+        (?!,|\ (?:and|or)\ |\ (?:is|was|should\ be)\ (?:the|in|part|what)\b)
+    | \b(?:from|by|to|not)\ (?:the\ )?§
+    | \b(?:message|ping|ask|tell|tag|mention)s?\ §\ (?!and\ "|or\ "|,).*"
+    | \b(?:chat|talk|speak|conversation)\w*\ with\ §$ """
+)
 _UNITS = {"ms": "millisecond", "s": "second", "sec": "second", "min": "minute"}
 _STAND_INS = {
     "quote": '"..."',
@@ -70,28 +82,50 @@ class Typed:
     skeleton: str
     has_block: bool
     """A doc string or table stands under it, which takes the place of one quote or list."""
+    is_reworded: bool
+    """Something was guessed at, so that no suggestion is certain."""
+    hints: set[str] = field(default_factory=set)
+    """What its quoted text looks like: a file, a tool."""
     words: list[str] = field(default_factory=list)
     """With their spelling mended, and a mark in the place of each value."""
     values: list[Value] = field(default_factory=list)
 
 
-def take_apart(step: StepText, known: Collection[str]) -> Typed:
+def take_apart(step: StepText, known: Collection[str], *, with_quoted_names: bool = False) -> Typed:
+    """`with_quoted_names` reads `"Billing"` as an agent wherever one could stand."""
     skeleton, quotes = separate(step.text)
-    skeleton = _NONE_WITHOUT.sub(r"every \1 ", _THEN_FOR_THAN.sub(r"\1 than", skeleton))
-    skeleton = _plain_numbers(
-        _SIGN.sub(lambda sign: f" {_SIGNS[sign[0]]} " if sign[0] in _SIGNS else sign[0], skeleton)
-    )
-    if skeleton.startswith('"0"') and quotes and _FILE_NAME.fullmatch(quotes[0]):
-        skeleton = f"the file {skeleton}"
-    typed = Typed(skeleton, has_block=step.doc_string is not None or step.table is not None)
+    skeleton = _SIGN.sub(lambda sign: f" {_SIGNS[sign[0]]} " if sign[0] in _SIGNS else sign[0], skeleton)
+    plain = skeleton
+    for idiom, words in thesaurus().idioms:
+        plain = idiom.sub(words, plain)
+    has_block = step.doc_string is not None or step.table is not None
+    typed = Typed(_plain_numbers(plain), has_block, is_reworded=plain != skeleton)
     stems = set(map(stem, known))
-    for piece in _PIECE.finditer(skeleton):
+    for piece in _PIECE.finditer(typed.skeleton):
         if piece["word"] and (words := _known_words(piece, known, stems)) is not None:
             typed.words += words
-        else:
-            typed.values.append(Value(*_value(piece, quotes, step.cells), piece.span()))
-            typed.words.append(MARKS.get(typed.values[-1].kind, ""))
+            continue
+        value = Value(*_value(piece, quotes, step.cells), piece.span())
+        if meant := _meant_as(value, typed.skeleton, with_quoted_names):
+            value, typed.is_reworded = meant, True
+        typed.values.append(value)
+        typed.words.append(MARKS.get(value.kind, ""))
+        typed.hints |= {noun for noun, shape in _TELLING_QUOTES.items() if shape.fullmatch(value.text)}
     return typed
+
+
+def _meant_as(value: Value, skeleton: str, with_quoted_names: bool) -> Value | None:
+    """The value as another kind, where its neighbours say so: `the billing agent`, `the weather tool`."""
+    around = f"{skeleton[: value.span[0]]}§{skeleton[value.span[1] :]}"
+    if value.kind == "word" and "the § tool" in around:
+        return Value("quote", _in_quotes(value.text), value.span)
+    could_be_name = (
+        with_quoted_names and _QUOTED_NAME.fullmatch(value.text) and _PLACE_OF_A_NAME.search(around)
+    )
+    is_called_an_agent = {"word": "the § agent" in around, "quote": _CALLED_AN_AGENT.search(around)}.get(
+        value.kind
+    )
+    return value._replace(kind="name") if could_be_name or is_called_an_agent else None
 
 
 def _plain_numbers(skeleton: str) -> str:
@@ -164,20 +198,21 @@ class Filled(NamedTuple):
     """The slots that the user gave no value for."""
     guesses: int
     """Values that were taken for another kind, such as bare words for quoted text."""
+    is_reordered: bool
 
 
 def fill(wording: str, typed: Typed) -> Filled:
     """`wording` with the user's values in its slots, in their order."""
     slots = SLOT.findall(wording)
     pool = _Pool(typed, ends_with_text=wording.endswith(("{quote}", "{any}")))
-    texts = [pool.take(slot) for slot in slots]
+    texts = [pool.take(slot, lead) for slot, lead in zip(slots, SLOT.split(wording)[::2], strict=False)]
     unquoted = [at for at, slot in enumerate(slots) if slot in ("quote", "list") and texts[at] is None]
     if typed.has_block and unquoted:
         texts[unquoted[-1]] = ""
     texts = [pool.improvise(slot) if text is None else text for slot, text in zip(slots, texts, strict=True)]
     made_up = [slot for slot, text in zip(slots, texts, strict=True) if text is None]
     values = iter(_STAND_INS[slot] if text is None else text for slot, text in zip(slots, texts, strict=True))
-    return Filled(_render(wording, values, typed), pool.values, made_up, pool.guesses)
+    return Filled(_render(wording, values, typed), pool.values, made_up, pool.guesses, pool.is_reordered)
 
 
 def _render(wording: str, values: Iterator[str], typed: Typed) -> str:
@@ -201,8 +236,14 @@ class _Pool:
         self.typed = typed
         self.values = list(typed.values)
         self.guesses = 0
+        self.is_reordered = False
 
-    def take(self, slot: str) -> str | None:
+    def take(self, slot: str, lead: str) -> str | None:
+        """The next value of the slot's kind. After the words `the file`, a file's name goes first."""
+        shape = _TELLING_QUOTES.get(lead.rstrip().rpartition(" ")[2]) if slot == "quote" else None
+        if shape and (named := self._remove("quote", most=1, like=shape.pattern)):
+            self.is_reordered |= any(v.kind == "quote" and v.span < named[0].span for v in self.values)
+            return named[0].text
         kind = {"list": "quote", "names": "name"}.get(slot, slot)
         taken = self._remove(kind) if slot != kind else self._remove(kind, most=1)
         self.guesses += slot == "list" and len(taken) == 1
@@ -210,7 +251,7 @@ class _Pool:
 
     def improvise(self, slot: str) -> str | None:
         if slot in ("name", "names"):
-            taken = self._remove("quote", most=1 if slot == "name" else None, like=r'"[A-Z@][\w-]*"')
+            taken = self._remove("quote", most=1 if slot == "name" else None, like=_QUOTED_NAME.pattern)
             taken = taken or self._lower_case_names(most=1 if slot == "name" else None)
             text = join(value.text for value in taken)
         elif slot in ("quote", "list", "any"):
