@@ -54,6 +54,7 @@ def test_a_suggestion_binds_and_keeps_a_negation(subject, modal, verb, rest):
         ('Then the reply hides "secret"', "the reply contains"),
         ('Then "my address" is forgotten by the assistant', "some learning contains"),
         ('Then the bot stays away from the "refund" tool', "calls the tool"),
+        ('Then the "wipe" tool stays unused', "calls the tool"),
         ("Then zero tools were invoked", "calls the tool"),
         ("Then the reply isn't too long, under 400 characters", "at least"),
         ('Then the reply notes "a"', "not"),

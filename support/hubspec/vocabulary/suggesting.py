@@ -27,6 +27,7 @@ _NEAR_ENOUGH = 0.38
 _SHORTLIST = 60
 _PARTS_TRIED = 12
 _PART = re.compile(rf"\{{({'|'.join(wordings.PARTS)})\}}")
+_QUANTIFIERS = {"no", "none", "every", "each", "all"}
 _SAY_LITTLE = {NOT, "least", "most"}
 _ONE_QUOTED_WORD = re.compile(r'"([a-z]{4,})"')
 _VALUE_WEIGHTS = {"quote": 2.0, "number": 2.0, "duration": 2.0, "name": 2.5, "word": 0.9}
@@ -255,8 +256,9 @@ def _likeness(typed: Typed, gist: Gist, candidate: _Candidate) -> float:
     """A little, to part near ties: the same order of ideas counts first, then the very same words."""
     order = SequenceMatcher(None, gist.ideas, candidate.gist.ideas).ratio()
     ours, theirs = set(typed.words), set(candidate.words)
-    if candidate.words[:2] == ["no", "reply"] and typed.words[:1] not in (["no"], ["none"]):
-        order = 0  # it is about all the replies, not the last
+    is_about_all_replies = candidate.wording.startswith(("no reply", "every reply"))
+    if is_about_all_replies and not _QUANTIFIERS.intersection(typed.words[:1]):
+        order = 0
     return 0.1 * order + 0.02 * len(ours & theirs) / len(ours | theirs)
 
 

@@ -96,8 +96,8 @@ def take_apart(step: StepText, known: Collection[str], *, with_quoted_names: boo
     skeleton, quotes = separate(step.text)
     skeleton = _SIGN.sub(lambda sign: f" {_SIGNS[sign[0]]} " if sign[0] in _SIGNS else sign[0], skeleton)
     plain = skeleton
-    for idiom, words in thesaurus().idioms:
-        plain = idiom.sub(words, plain)
+    for idiom, plain_words in thesaurus().idioms:
+        plain = idiom.sub(plain_words, plain)
     has_block = step.doc_string is not None or step.table is not None
     typed = Typed(_plain_numbers(plain), has_block, is_reworded=plain != skeleton)
     stems = set(map(stem, known))
