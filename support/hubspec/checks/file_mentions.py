@@ -9,8 +9,8 @@ from hubspec.text.wording import quoted
 
 # A bare word with a dot is a file only with one of these endings: `fmt.Println` and `e.g.` are not.
 _ENDINGS = (
-    "c cc cfg conf cpp cs css csv ex go gradle h hpp html ini java js json jsx kt lock lua md mjs mod php proto "
-    "py rb rs rst scala scss sh sql sum svelte swift tf toml ts tsx txt vue xml yaml yml"
+    "c cc cfg conf cpp cs css csv ex go gradle h hpp html ini java js json jsx kt lock lua md mjs mod php "
+    "proto py rb rs rst scala scss sh sql sum svelte swift tf toml ts tsx txt vue xml yaml yml"
 )
 _PRODUCTS = {"node.js", "vue.js", "next.js", "react.js", "express.js", "three.js", "d3.js", "nuxt.js"}
 _ADDRESS = re.compile(

@@ -106,7 +106,7 @@ class _Examination:
         if scene.take and not scene.take.calls:
             raise Broken(
                 f"{agent} replied, but no model call reached the stand-in.",
-                cure="Point the target at it: {model_url} in the profile's env, or model.port if it is attached.",
+                cure="Point the target at it: with {model_url} in env or, if it is attached, model.port.",
             )
         return f'{agent} replied "{shorten(scene.replies.wait(agent)[0].text, 60)}"'
 

@@ -37,7 +37,8 @@ def describe(profile: Profile, project: Project) -> Description:
     if model.mode == "scripted":
         about = f'scripted ("{model.script}")'
     else:
-        about = f"{model.mode} ({model.model or (target.model_extra or {}).get('model') or 'as the target chooses'})"
+        name = model.model or (target.model_extra or {}).get("model")
+        about = f"{model.mode} ({name or 'as the target chooses'})"
     caveats = [_MODEL_CAVEATS[model.mode]] if model.mode in _MODEL_CAVEATS else []
     return Description(f"{profile.description or target.kind}, {where}", about, caveats)
 

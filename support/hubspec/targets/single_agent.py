@@ -50,7 +50,7 @@ def rejection(response: Response) -> Broken:
 
 
 class RequestRoom:
-    """Each request runs in a thread, so that the step that waits, not the one that sends, sets the deadline."""
+    """Each request runs in a thread, so that the deadline is that of the step that waits for it."""
 
     sees_thinking = True
 
@@ -83,8 +83,9 @@ class RequestRoom:
 
     def explain_silence(self) -> None:
         if self.unanswered:
+            limit = duration(self._visit.timeouts.reply)
             raise Unreachable(
-                f"The target took the request, but had not answered after {duration(self._visit.timeouts.reply)}.",
+                f"The target took the request, but had not answered after {limit}.",
                 cure="If it is only slow, raise timeouts.reply in the profile.",
             )
 
