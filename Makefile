@@ -58,7 +58,7 @@ debug-collab: .venv/runtime
 
 live: .venv/runtime
 	$(BIN)/hubspec doctor --profile "$${PROFILE:-live}" $(if $(NEURAL_JUNKIE_HUB_URL),--url "$$NEURAL_JUNKIE_HUB_URL")
-	$(BIN)/behave features/chat $(strip $(if $(PROFILE),,-D profile=live) $(SELECTION) $(OPTIONS))
+	$(BIN)/behave features/chat -j 1 $(strip $(if $(PROFILE),,-D profile=live) $(SELECTION) $(OPTIONS))
 
 test-live: .venv/development
 	$(BIN)/pytest tests/real_model -m real_model
