@@ -5,13 +5,12 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-import jinja2
-
 import hubspec.reports
 from hubspec.experiments import output
 from hubspec.experiments.artifact_changes import ArtifactChange
 from hubspec.experiments.comparison import Change, Comparison, Side
 from hubspec.reports import prose
+from hubspec.reports.templating import html_environment
 from hubspec.results import Run, ScenarioInfo
 from hubspec.text.wording import shorten
 
@@ -52,13 +51,7 @@ def as_markdown(comparison: Comparison, artifacts: Sequence[ArtifactChange]) -> 
 
 
 def as_page(comparison: Comparison, artifacts: Sequence[ArtifactChange]) -> str:
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(_TEMPLATES),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
+    environment = html_environment(_TEMPLATES)
     environment.filters |= {"title_of": _title, "percent": lambda share: f"{share * 100:.1f}%"}
     return environment.get_template("comparison.html").render(
         comparison=comparison,

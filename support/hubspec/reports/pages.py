@@ -140,6 +140,8 @@ def _template(name: str) -> "jinja2.Template":
 def _environment() -> "jinja2.Environment":
     import jinja2
 
+    from hubspec.reports.templating import html_environment
+
     class ForgivingCache(jinja2.FileSystemBytecodeCache):
         """Compiling a template costs as much as a hundred scenarios, but is no reason to stop."""
 
@@ -147,13 +149,7 @@ def _environment() -> "jinja2.Environment":
             with contextlib.suppress(OSError):
                 super().dump_bytecode(bucket)
 
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(_TEMPLATES),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
+    environment = html_environment(_TEMPLATES)
     with contextlib.suppress(OSError, RuntimeError):  # no private temporary folder to be had
         environment.bytecode_cache = ForgivingCache(pattern="hubspec-%s.cache")
     pill = Markup('<span class="pill {0}">{0}</span>')
