@@ -12,7 +12,7 @@ from hubspec.results import Outcome
 from hubspec.results.record import RunWriter, exit_code, read_run, read_transcripts
 from hubspec.text import secrets
 
-FORMAT_1 = Path(__file__).with_name("format-1")
+FORMAT_1 = Path(__file__).parents[1] / "release/run-of-every-field"
 
 
 def test_the_record_is_valid_from_the_start_and_after_every_result(samples, tmp_path):

@@ -1,4 +1,4 @@
-"""Every release replays the cassettes in format-1/, so never record them again.
+"""Every release replays the cassettes in cassettes/, so never record them again.
 
 They hold SmolLM2-135M's answers to the practice hub.
 """
@@ -10,7 +10,7 @@ import pytest
 
 from harness import Project, Server
 
-KEPT = Path(__file__).with_name("format-1")
+KEPT = Path(__file__).with_name("cassettes")
 RECORDED = """
     Scenario: A question
       Given I am chatting with Backend

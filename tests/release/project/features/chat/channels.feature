@@ -1,0 +1,22 @@
+@chat @channels
+Feature: In a channel, the one who is asked answers
+
+  Background:
+    Given I am in a channel with Architect and Backend
+
+  Scenario: Only the agent that I address answers
+    When I say "What is a goroutine?" to Backend
+    Then Backend's reply contains "goroutine"
+    And Architect stays silent
+
+  Scenario: Two agents that I mention both answer
+    When I say "@Architect @Backend what is a checksum for?"
+    Then Architect's reply contains "checksum"
+    And Backend's reply contains "checksum"
+    And every reply is free of tool output
+
+  Scenario: A mention of somebody unknown is refused, and the channel goes on
+    When I try to say "@Nobody are you there?"
+    Then the hub refuses with "not found"
+    When I say "What is a linker?" to Backend
+    Then the reply contains "linker"
