@@ -1,49 +1,5 @@
-"""hubspec's phrases, one module a topic. Importing this package registers them all."""
+"""hubspec's phrases, in four tiers with one module a topic. Importing this package registers them all."""
 
-from hubspec_steps import (
-    alternatives,
-    chat,
-    collaboration,
-    collaboration_state,
-    editor_context,
-    file_patterns,
-    files,
-    hub_rules,
-    judge,
-    learning,
-    looking_back,
-    memory,
-    memory_recall,
-    messages,
-    model,
-    plan,
-    routing,
-    simulated_user,
-    text,
-    text_shapes,
-    tools,
-)
+from hubspec_steps import core, memory, neural_junkie, team
 
-__all__ = [
-    "alternatives",
-    "chat",
-    "collaboration",
-    "collaboration_state",
-    "editor_context",
-    "file_patterns",
-    "files",
-    "hub_rules",
-    "judge",
-    "learning",
-    "looking_back",
-    "memory",
-    "memory_recall",
-    "messages",
-    "model",
-    "plan",
-    "routing",
-    "simulated_user",
-    "text",
-    "text_shapes",
-    "tools",
-]
+__all__ = ["core", "memory", "neural_junkie", "team"]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from hubspec.targets.details import Deed
+from hubspec.targets.capabilities import RecordedAction
 from hubspec.targets.hub.details import HubDetails
 from hubspec.targets.hub.wire import read_message
 
@@ -11,18 +11,22 @@ from hubspec.targets.hub.wire import read_message
     ("kind", "metadata", "deeds"),
     [
         ("chat", {}, set()),
-        ("generated_image", {}, {Deed.IMAGE}),
-        ("chat", {"file_change_approved": True}, {Deed.FILE_CHANGE}),
-        ("chat", {"tool_steps": [{"kind": "call"}, {"kind": "result"}]}, {Deed.TOOL}),
+        ("generated_image", {}, {RecordedAction.IMAGE}),
+        ("chat", {"file_change_approved": True}, {RecordedAction.FILE_CHANGE}),
+        ("chat", {"tool_steps": [{"kind": "call"}, {"kind": "result"}]}, {RecordedAction.TOOL}),
         ("chat", {"tool_steps": [{"kind": "result", "exit_code": 1}, "junk"]}, set()),
-        ("chat", {"tool_step": "read", "tool_status": "OK"}, {Deed.TOOL}),
-        ("command_output", {"command_output": '{"exit_code": 0}'}, {Deed.COMMAND}),
+        ("chat", {"tool_step": "read", "tool_status": "OK"}, {RecordedAction.TOOL}),
+        ("command_output", {"command_output": '{"exit_code": 0}'}, {RecordedAction.COMMAND}),
         ("command_output", {"command_output": "not JSON"}, set()),
-        ("chat", {"implementation_outcome": {"outcome": "no_changes"}}, {Deed.REPORT}),
-        ("chat", {"implementation_session_outcome": "completed"}, {Deed.REPORT, Deed.IMPLEMENTATION}),
+        ("chat", {"implementation_outcome": {"outcome": "no_changes"}}, {RecordedAction.REPORT}),
+        (
+            "chat",
+            {"implementation_session_outcome": "completed"},
+            {RecordedAction.REPORT, RecordedAction.IMPLEMENTATION},
+        ),
     ],
 )
-def test_only_a_record_counts_and_never_an_agents_word(kind, metadata, deeds):
+def test_only_a_record_counts_and_never_an_agents_word(kind, metadata, actions):
     sent = {
         "id": "1",
         "from": {"name": "A"},
@@ -30,4 +34,4 @@ def test_only_a_record_counts_and_never_an_agents_word(kind, metadata, deeds):
         "content": "Applied change",
     }
     message = read_message({**sent, "type": kind, "metadata": metadata})
-    assert HubDetails().details_of(message).deeds == deeds
+    assert HubDetails().details_of(message).actions == actions

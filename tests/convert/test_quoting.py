@@ -6,12 +6,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import hubspec_steps  # noqa: F401
-from hubspec.authoring.convert.draft import Draft
-from hubspec.authoring.convert.gherkin import Items
+from hubspec.convert.draft import Draft
+from hubspec.convert.gherkin import Items
 from hubspec.errors import BadInput
+from hubspec.gherkin.parsing import parse
+from hubspec.gherkin.syntax import FeatureFile
 from hubspec.profiles import Project
-from hubspec.runner.loading.parsing import parse
-from hubspec.runner.loading.syntax import FeatureFile
 from hubspec.vocabulary import VOCABULARY, StepText
 
 PIECES = [*"\"'“”‘’«»\\|#@<>{}:. \né", '"""', "```", "word", " within 3 seconds", "Given ", "Scenario: x"]

@@ -7,8 +7,8 @@ import pytest
 from harness import SHARED, Project, Server, completion
 from hubspec.conversation import Judgement
 from hubspec.errors import BadInput
-from hubspec.experiments.calibration import Calibration, Marked
-from hubspec.experiments.labelled_cases import BUILT_IN, INJECTION, Layout, read_cases, sample
+from hubspec.judge.calibration import Calibration, Marked
+from hubspec.judge.labelled_cases import BUILT_IN, INJECTION, Layout, read_cases, sample
 
 CASES, _ = read_cases(BUILT_IN, Layout())
 BY_QUESTION = {(case.claim, case.text): case for case in CASES}

@@ -6,7 +6,7 @@ import random
 import pytest
 
 from harness import Project
-from hubspec.experiments.comparison import Change, compare
+from hubspec.compare.comparison import Change, compare
 from hubspec.results import Attempt, Outcome, Run, ScenarioInfo, ScenarioResult, Tally, Verdict
 from hubspec.results.differences import Score, fisher, holm, trials_to_tell, whenever_stopped
 from hubspec.results.record import RunWriter

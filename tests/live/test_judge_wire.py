@@ -6,8 +6,8 @@ import pytest
 
 from harness import SHARED, Reply, Server, completion
 from hubspec.errors import Broken
-from hubspec.models.judge import Judge, check_judge
-from hubspec.models.judge_prompt import SCHEMA
+from hubspec.judge.prompt import SCHEMA
+from hubspec.judge.votes import Judge, check_judge
 from hubspec.profiles import Profile
 
 VERDICT = {"reason": "It says sorry.", "verdict": "true"}

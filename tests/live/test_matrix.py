@@ -8,8 +8,8 @@ import threading
 import pytest
 
 from harness import Project, Server, echo_bot, wait_until
+from hubspec.compare import matrix
 from hubspec.errors import BadInput
-from hubspec.experiments import matrix
 from hubspec.profiles import Project as Suite
 from hubspec.results.record import read_run, read_transcripts
 

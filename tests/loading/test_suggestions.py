@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from hubspec.authoring.checking import check_text
 from hubspec.vocabulary import VOCABULARY, StepText
-from hubspec.vocabulary.suggesting import suggest_step
+from hubspec.vocabulary.suggest.nearest import suggest_step
 
 LINES = Path(__file__).with_name("phrasings.txt").read_text(encoding="utf-8").splitlines()
 PHRASINGS = dict(line.split(" => ") for line in LINES if not line.startswith("#"))

@@ -7,10 +7,10 @@ from contextlib import ExitStack
 import pytest
 
 from harness import SHARED
-from hubspec.models import ollama_wire, openai_wire
-from hubspec.models.http import Http
-from hubspec.models.standin import StandIn
+from hubspec.net.http import Http
 from hubspec.profiles import ModelSettings, Project
+from hubspec.protocols import ollama, openai
+from hubspec.standin import StandIn
 
 PATHS = {"ollama": "/api/chat", "openai": "/v1/chat/completions"}
 
@@ -35,7 +35,7 @@ class Caller:
     def complete(self, messages, protocol="ollama", **more):
         response = self.send(messages, protocol, **more)
         assert response.ok, response.text
-        wire = ollama_wire if protocol == "ollama" else openai_wire
+        wire = ollama if protocol == "ollama" else openai
         return (
             wire.read_stream([response.content])
             if more.get("stream")

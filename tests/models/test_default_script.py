@@ -5,8 +5,8 @@ import re
 import pytest
 
 from hubspec.errors import BadInput
-from hubspec.models.faults import FAULTS
 from hubspec.practice.replies import split_proposals, task_status, vote
+from hubspec.standin.faults import FAULTS
 
 GOAL = "write findings.md about core/main.go"
 PLAN = "- Task 1: @Ann - Read\n- Task 2: @Bob - Build\n  - depends: 1"
@@ -17,10 +17,10 @@ def tasks(reply):
 
 
 def test_chat_names_the_topic_and_calls_on_nobody(model, prompts):
-    take = model.begin()
+    scenario = model.begin()
     assert '"what is a {{ goroutine }}"' in model.ask(prompts.chat("Ann", "@Ann what is a {{ goroutine }}?"))
     assert "Where is my order" in model.ask("Where is my order?", protocol="openai")
-    assert [call.agent for call in take.calls] == ["Ann", "Assistant"]
+    assert [call.agent for call in scenario.calls] == ["Ann", "Assistant"]
 
 
 def test_the_opener_gives_everyone_a_task_and_the_floor(model, prompts):
@@ -68,9 +68,9 @@ def test_a_task_delivers_the_file_that_it_names(model, prompts, title, paths):
 
 
 def test_another_agents_task_is_left_alone(model, prompts):
-    take = model.begin()
+    scenario = model.begin()
     reply = model.ask(prompts.task("Ann", "Write findings.md", owner="Bob"))
-    assert (take.calls[0].stage, task_status(reply)) == ("execution", "in_progress")
+    assert (scenario.calls[0].stage, task_status(reply)) == ("execution", "in_progress")
     assert not re.search("@|FILE_CHANGE", reply)
 
 
@@ -114,9 +114,9 @@ def test_each_fault_shows_its_symptom_and_spares_the_background(start, prompts, 
 
 def test_a_fault_strikes_queued_answers_too_and_only_where_it_says(start, prompts):
     model = start(fault="silent-agent")
-    take = model.begin()
-    take.answer(["Hi"])
-    take.call_tool("look", {}, agent="Cy")
+    scenario = model.begin()
+    scenario.answer(["Hi"])
+    scenario.call_tool("look", {}, agent="Cy")
     assert model.complete(prompts.chat("Cy", "hello")).tool_calls
     asked = [prompts.planning("Ann"), prompts.planning("Bob"), prompts.chat("Bob", "hello")]
     assert list(map(model.ask, asked)) == ["Hi", "", "Hi"]

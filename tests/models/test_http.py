@@ -13,7 +13,7 @@ import pytest
 
 from harness import Reply, Server
 from hubspec.errors import BadInput, OverLimit, Unreachable, Unreadable
-from hubspec.models.http import Http, NeverSent, TimedOut
+from hubspec.net.http import Http, NeverSent, TimedOut
 from hubspec.text.limits import MIB, REPLY_BYTES
 
 

@@ -35,9 +35,9 @@ FAITHFUL = {
 
 def test_answers_have_the_shapes_of_a_real_server(model, captures):
     for source, name in ((source, name) for source, names in FAITHFUL.items() for name in names.split()):
-        real, take = captures[source, name], model.begin()
+        real, scenario = captures[source, name], model.begin()
         if '"tool_calls":[' in real["body"]:
-            take.call_tool("get_weather", {"city": "Paris"})
+            scenario.call_tool("get_weather", {"city": "Paris"})
         request = real["request"]
         ours = model.http.request(request["method"], model.url + request["path"], json=request.get("json"))
         assert ours.status == real["status"], name
@@ -52,12 +52,12 @@ def test_answers_have_the_shapes_of_a_real_server(model, captures):
 @pytest.mark.parametrize("protocol", ["ollama", "openai"])
 @pytest.mark.parametrize("stream", [True, False])
 def test_text_tools_and_errors_in_each_protocol(model, protocol, stream):
-    take, text = model.begin(), ' Two\n\n"lines" \u2028 of é 😀 '
-    take.call_tool("refund", {"order": 7})
-    take.answer([text, ""])
+    scenario, text = model.begin(), ' Two\n\n"lines" \u2028 of é 😀 '
+    scenario.call_tool("refund", {"order": 7})
+    scenario.answer([text, ""])
     assert model.complete("a", protocol, stream=stream).tool_calls == (ToolCall("refund", {"order": 7}),)
     assert [model.ask("b", protocol=protocol, stream=stream) for _ in range(2)] == [text, ""]
-    take.fail(status=429)
+    scenario.fail(status=429)
     response = model.send("c", protocol, stream=stream)
     error = response.json()["error"]
     assert response.status == 429
@@ -65,11 +65,11 @@ def test_text_tools_and_errors_in_each_protocol(model, protocol, stream):
 
 
 def test_generate(model):
-    take = model.begin()
-    take.answer(["Hi"])
+    scenario = model.begin()
+    scenario.answer(["Hi"])
     body = {"model": "m", "system": "Be kind.", "prompt": "hello", "stream": False}
     assert model.http.request("POST", f"{model.url}/api/generate", json=body).json()["response"] == "Hi"
-    assert take.calls[0].text == "Be kind.\n\nhello"
+    assert scenario.calls[0].text == "Be kind.\n\nhello"
 
 
 @pytest.mark.parametrize("body", [None, [], {"messages": []}, {"model": "m", "messages": "hi"}])

@@ -33,7 +33,7 @@ def test_an_ollama_target_reaches_an_openai_model(start):
         model = start(
             mode="live", kind="openai", url=real.url, model="big", api_key="sk-live-1", options={"seed": 1}
         )
-        take = model.begin()
+        scenario = model.begin()
         said = model.complete(
             history({"at": 1}), stream=True, tools=TOOLS, format="json", options={"num_predict": 9}
         )
@@ -48,7 +48,7 @@ def test_an_ollama_target_reaches_an_openai_model(start):
         "max_tokens": 9,
         "seed": 1,
     }
-    assert said.written == take.calls[0].reply == "<think>hm</think>Hi"
+    assert said.written == scenario.calls[0].reply == "<think>hm</think>Hi"
 
 
 def test_an_openai_target_reaches_an_ollama_model(start):
@@ -79,11 +79,11 @@ def test_an_openai_target_reaches_an_ollama_model(start):
 def test_a_real_model_that_fails_breaks_the_scenario_and_is_not_recorded(start, tmp_path, reply, words):
     with ollama(lambda request: reply) as real:
         model = start(mode="record", url=real.url)
-        take = model.begin()
+        scenario = model.begin()
         assert model.send("hi").status == 500
     with pytest.raises(Broken, match=f"The real model at {real.url}.*{words}"):
-        take.raise_problems()
-    take.end()
+        scenario.raise_problems()
+    scenario.end()
     assert list(tmp_path.rglob("*.json")) == []
 
 
@@ -91,19 +91,19 @@ def test_a_real_model_that_is_down_breaks_the_scenario(start):
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         model = start(mode="live", kind="openai", url=f"http://127.0.0.1:{deaf.getsockname()[1]}")
-        take = model.begin()
+        scenario = model.begin()
         model.send("hi")
     with pytest.raises(Broken, match="refused the connection"):
-        take.raise_problems()
+        scenario.raise_problems()
 
 
 def test_a_request_that_the_real_model_refuses_is_the_targets_own_affair(start):
     with ollama(lambda request: Reply({"error": "does not support tools"}, 400)) as real:
         model = start(mode="live", url=real.url)
-        take = model.begin()
+        scenario = model.begin()
         response = model.send("hi")
     assert (response.status, response.json()) == (400, {"error": "does not support tools"})
-    take.raise_problems()
+    scenario.raise_problems()
 
 
 @pytest.fixture
@@ -114,10 +114,10 @@ def record(start):
         replies = iter([reply for _, reply in exchanges])
         with Server(lambda request: completion(request, next(replies))) as real:
             model = start(mode="record", kind="openai", url=real.url, model="big", **settings)
-            take = model.begin()
-            take.own(own)
+            scenario = model.begin()
+            scenario.own(own)
             assert [model.ask(prompt) for prompt, _ in exchanges] == [reply for _, reply in exchanges]
-            take.end()
+            scenario.end()
         return start(mode="replay")
 
     return record
@@ -139,24 +139,24 @@ def test_every_trial_replays_the_same_whatever_the_ids_times_and_names(record, p
 
     model = record((prompt("user-aaa", 1), "Hi user-aaa"), (prompt("user-aaa", 2), "Hi again"))
     for user in ("user-bbb", "user-ccc"):
-        take = model.begin()
-        take.own(user)
+        scenario = model.begin()
+        scenario.own(user)
         assert [model.ask(prompt(user, n)) for n in (3, 4)] == [f"Hi {user}", "Hi again"]
-        assert take.notes == []
-        take.end()
+        assert scenario.notes == []
+        scenario.end()
 
 
 def test_a_drifted_prompt_is_replayed_and_reported(record, prompts):
     model = record((prompts.chat("Ann", "hello"), "Hi"), (prompts.planning("Ann"), "A plan"))
-    take = model.begin()
+    scenario = model.begin()
     assert model.ask(prompts.chat("Ann", "hello", instructions="Be rude.")) == "Hi"
     assert model.ask(prompts.planning("Ann", goal="design a GUI")) == "A plan"
-    assert "Ann's chat call has drifted" in take.notes[0]
-    assert [note.splitlines()[1:] for note in take.notes] == [
+    assert "Ann's chat call has drifted" in scenario.notes[0]
+    assert [note.splitlines()[1:] for note in scenario.notes] == [
         ["  - Be brief.", "  + Be rude."],
         ["  - Goal: design a CLI", "  + Goal: design a GUI"],
     ]
-    take.raise_problems()
+    scenario.raise_problems()
 
 
 @pytest.mark.parametrize(
@@ -170,17 +170,17 @@ def test_a_drifted_prompt_is_replayed_and_reported(record, prompts):
 )
 def test_a_call_that_was_not_recorded_breaks_the_scenario(record, prompts, key, asked):
     model = record((prompts.chat("Ann", "What is the capital of France?"), "Paris"))
-    take = model.begin(key)
+    scenario = model.begin(key)
     assert [model.send(prompts.chat(*each)).status for each in asked][-1] == 500
     with pytest.raises(Broken, match="was not recorded"):
-        take.raise_problems()
+        scenario.raise_problems()
 
 
 def test_a_background_call_that_was_not_recorded_breaks_nothing(record, prompts):
     model = record(("hello", "Hi"))
-    take = model.begin()
+    scenario = model.begin()
     assert [model.send(prompts.summary).status, model.ask("hello")] == [200, "Hi"]
-    take.raise_problems()
+    scenario.raise_problems()
 
 
 def test_the_other_agent_may_open_and_each_may_react_once_more(record, prompts):
@@ -189,48 +189,48 @@ def test_the_other_agent_may_open_and_each_may_react_once_more(record, prompts):
         (prompts.planning("Ann", "@Ann -- You're up first."), plan.format("Bob")),
         (prompts.planning("Bob", plan.format("Bob"), sender="Ann"), "I agree with @Ann."),
     )
-    take = model.begin()
+    scenario = model.begin()
     assert model.ask(prompts.planning("Bob", "@Bob -- You're up first.")) == plan.format("Ann")
     assert model.ask(prompts.planning("Ann", plan.format("Ann"), sender="Bob")) == "I agree with @Bob."
-    assert len(take.notes) == 1
-    assert "Bob was given Ann's planning turn" in take.notes[0]
+    assert len(scenario.notes) == 1
+    assert "Bob was given Ann's planning turn" in scenario.notes[0]
     reaction = prompts.chat("Bob", "I agree with @Bob.", user="Ann")
     assert model.ask(reaction) == "I agree with @Ann."
-    take.raise_problems()
+    scenario.raise_problems()
     assert [model.send(prompt).status for prompt in (reaction, prompts.planning("Ann"))] == [500, 500]
 
 
 def test_a_discussion_that_stalled_when_recorded_is_not_given_its_missing_turn(record, prompts):
     opening = prompts.planning("Ann", "@Ann -- You're up first.")
     model = record((opening, "Keys first."))
-    take = model.begin()
+    scenario = model.begin()
     model.ask(opening)
     assert model.send(prompts.planning("Bob", "Keys first.", sender="Ann")).status == 500
     with pytest.raises(Broken, match="not recorded"):
-        take.raise_problems()
+        scenario.raise_problems()
 
 
 def test_a_team_that_talks_on_as_the_scenario_ends_breaks_nothing(record, prompts):
     opening = prompts.planning("Ann", "@Ann -- You're up first.")
     model = record((opening, "Keys first."))
-    take = model.begin()
+    scenario = model.begin()
     model.ask(opening)
     recap = model.send_later(prompts.team("Ann", "SESSION RECAP (TO USER)", "Sum up."))
-    wait_until(lambda: len(take.calls) == 2)
-    take.end()
+    wait_until(lambda: len(scenario.calls) == 2)
+    scenario.end()
     assert recap.result().status == 410
-    take.raise_problems()
+    scenario.raise_problems()
 
 
 def test_a_revision_waits_for_the_feedback_and_is_missed_without_it(record, prompts):
     opening, feedback = (prompts.planning("Ann", text) for text in ("You're up first.", "Add a load test."))
     model = record((opening, "Plan one, for @Bob."), (feedback, "Plan two."))
-    take = model.begin()
+    scenario = model.begin()
     model.ask(opening)
     assert model.ask(prompts.planning("Bob", "Plan one, for @Bob.", sender="Ann")) != "Plan two."
-    assert "did not make 1 call" in take.notes[-1]
+    assert "did not make 1 call" in scenario.notes[-1]
     assert model.ask(feedback) == "Plan two."
-    assert "did not make" not in "".join(take.notes)
+    assert "did not make" not in "".join(scenario.notes)
 
 
 def test_a_cassette_holds_no_path_of_this_machine(record, prompts, tmp_path):
@@ -243,17 +243,17 @@ def test_a_call_that_the_scenario_did_not_wait_for_stays_unanswered(start):
     over = threading.Event()
     with ollama(lambda request: over.wait() and None) as real:
         model = start(mode="record", url=real.url)
-        take = model.begin()
+        scenario = model.begin()
         model.send_later("hello")
         wait_until(lambda: real.requests[-1].path == "/api/chat")
-        take.end()
+        scenario.end()
         over.set()
     model = start(mode="replay")
-    take = model.begin()
+    scenario = model.begin()
     waiting = model.send_later("hello")
-    wait_until(lambda: take.calls and not take.in_flight)
-    take.raise_problems()
-    take.end()
+    wait_until(lambda: scenario.calls and not scenario.in_flight)
+    scenario.raise_problems()
+    scenario.end()
     assert waiting.result().status == 410
 
 

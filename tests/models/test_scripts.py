@@ -6,9 +6,9 @@ import pytest
 from harness import CHECKOUT
 from hubspec.conversation import ToolCall
 from hubspec.errors import BadInput, Broken, OverLimit
-from hubspec.models.checking import check_model
-from hubspec.models.faults import FAULTS
 from hubspec.profiles import ModelSettings, Project
+from hubspec.standin.faults import FAULTS
+from hubspec.standin.settings import check_model
 
 RULES = r"""
 extends = "default"
@@ -45,11 +45,11 @@ def test_the_manual_is_true(start):
     manual = (CHECKOUT / "docs/stand-in.md").read_text()
     shop, crew = map(start, re.findall(r"```toml\n(# fixtures/scripts/.*?)```", manual, re.S))
     assert shop.complete("Please refund #7").tool_calls == (ToolCall("refund", {"order": 7}),)
-    take = crew.begin()
+    scenario = crew.begin()
     crew.ask(
         [{"role": "system", "content": "Your name is Kim."}, {"role": "user", "content": "Suggest a title"}]
     )
-    assert [(call.agent, call.stage, call.reply) for call in take.calls] == [
+    assert [(call.agent, call.stage, call.reply) for call in scenario.calls] == [
         ("Kim", "title", "A conversation")
     ]
     assert re.findall(r"^\| `(.+?)`", manual.partition("## Faults")[2], re.M) == list(FAULTS)
@@ -57,10 +57,10 @@ def test_the_manual_is_true(start):
 
 def test_a_call_that_no_rule_matches_breaks_the_scenario_and_shows_the_prompt(start):
     model = start('[[rules]]\ntext = "hello"\nreply = "Hi"')
-    take = model.begin()
+    scenario = model.begin()
     assert model.send("What is Go?").status == 500
     with pytest.raises(Broken, match=r'No rule of the script "own.toml"(.|\n)*user: What is Go\?'):
-        take.raise_problems()
+        scenario.raise_problems()
 
 
 @pytest.mark.parametrize(
@@ -74,10 +74,10 @@ def test_a_call_that_no_rule_matches_breaks_the_scenario_and_shows_the_prompt(st
 def test_a_rule_that_goes_wrong_breaks_the_scenario(start, monkeypatch, rule, error, words):
     monkeypatch.setattr("hubspec.models.scripts.patterns.PATTERN_SECONDS", 0.1)
     model = start(f"[[rules]]\n{rule}")
-    take = model.begin()
+    scenario = model.begin()
     assert model.send("a" * 80 + "!").status == 500
     with pytest.raises(error, match=words):
-        take.raise_problems()
+        scenario.raise_problems()
 
 
 @pytest.mark.parametrize(

@@ -6,23 +6,23 @@ import pytest
 
 from harness import wait_until
 from hubspec.errors import BadInput, Unreachable
-from hubspec.models.http import NeverSent, TimedOut
+from hubspec.net.http import NeverSent, TimedOut
 
 
 def test_a_queue_repeats_its_last_and_can_be_extended(model):
-    take = model.begin()
-    take.answer(["one", "two"])
+    scenario = model.begin()
+    scenario.answer(["one", "two"])
     assert [model.ask("hi") for _ in range(3)] == ["one", "two", "two"]
-    take.answer(["three"])
+    scenario.answer(["three"])
     assert [model.ask("hi") for _ in range(2)] == ["three", "three"]
 
 
 def test_the_more_specific_queue_wins(model, prompts):
-    take = model.begin()
-    take.answer(["both"], agent="ann", stage="planning")
-    take.answer(["agent"], agent="Ann")
-    take.answer(["stage"], stage="planning")
-    take.answer(["any"])
+    scenario = model.begin()
+    scenario.answer(["both"], agent="ann", stage="planning")
+    scenario.answer(["agent"], agent="Ann")
+    scenario.answer(["stage"], stage="planning")
+    scenario.answer(["any"])
     asked = [
         prompts.planning("Ann"),
         prompts.chat("Ann", "hi"),
@@ -39,12 +39,12 @@ def test_texts_are_literal_but_for_two_names(model, prompts):
 
 
 def test_a_background_call_takes_only_what_names_its_stage(model, prompts):
-    take = model.begin()
-    take.answer(["one", "two"])
+    scenario = model.begin()
+    scenario.answer(["one", "two"])
     assert model.ask(prompts.summary) == "- The user said: hello."
-    take.answer(["a summary"], stage="summary")
+    scenario.answer(["a summary"], stage="summary")
     assert [model.ask(prompts.summary), model.ask("hi")] == ["a summary", "one"]
-    assert [call.background for call in take.calls] == [True, True, False]
+    assert [call.background for call in scenario.calls] == [True, True, False]
 
 
 def test_a_tool_call_does_not_repeat(model):
@@ -53,14 +53,14 @@ def test_a_tool_call_does_not_repeat(model):
 
 
 def test_failing_starts_at_once_and_ends_with_the_next_answer(model):
-    take = model.begin()
-    take.answer(["never heard"])
-    take.fail()
+    scenario = model.begin()
+    scenario.answer(["never heard"])
+    scenario.fail()
     assert [model.send("hi").status for _ in range(2)] == [500, 500]
-    take.answer(["back"])
+    scenario.answer(["back"])
     assert model.ask("hi") == "back"
-    assert (take.calls[0].reply, take.calls[0].error[:8]) == (None, "HTTP 500")
-    take.raise_problems()
+    assert (scenario.calls[0].reply, scenario.calls[0].error[:8]) == (None, "HTTP 500")
+    scenario.raise_problems()
 
 
 def test_a_misspelt_stage_is_refused(model):
@@ -70,9 +70,9 @@ def test_a_misspelt_stage_is_refused(model):
 
 def test_a_call_is_recorded_and_announced(model, prompts):
     active = threading.Event()
-    take = model.begin(on_activity=active.set)
+    scenario = model.begin(on_activity=active.set)
     reply = model.ask(prompts.chat("Ann", "What is Go?"), tools=[{"function": {"name": "read_file"}}])
-    (call,) = take.calls
+    (call,) = scenario.calls
     assert (call.agent, call.stage, call.model, call.tools) == ("Ann", "chat", "asked-for", ("read_file",))
     assert (call.prompt[-1].text, call.reply, active.is_set()) == ("Me says: What is Go?", reply, True)
 
@@ -82,12 +82,12 @@ def test_a_late_call_does_not_count_for_the_next_scenario(model, prompts):
     earlier.own("user-1")
     earlier.own("81a7910d-0000-4000-8000-000000000000")
     earlier.end()
-    take = model.begin()
-    take.own("user-12")
-    take.answer(["one", "two", "three"])
+    scenario = model.begin()
+    scenario.own("user-12")
+    scenario.answer(["one", "two", "three"])
     assert "Go" in model.ask(prompts.chat("Ann", "What is Go?", user="user-1"))
     assert "81a7910d" in model.ask("Collaboration `81a7910d`")
-    assert take.calls == earlier.calls == []
+    assert scenario.calls == earlier.calls == []
     assert [model.ask(text) for text in ("user-12 asks", "user-12 quotes user-1", "hi")] == [
         "one",
         "two",
@@ -96,32 +96,32 @@ def test_a_late_call_does_not_count_for_the_next_scenario(model, prompts):
 
 
 def test_a_delayed_call_is_in_flight_but_a_hanging_one_is_not(model, prompts):
-    take = model.begin()
-    take.hang(agent="Ann")
-    take.answer(["slow"], agent="Bob", delay=600)
+    scenario = model.begin()
+    scenario.hang(agent="Ann")
+    scenario.answer(["slow"], agent="Bob", delay=600)
     waiting = [model.send_later(prompts.chat(agent, "hi")) for agent in ("Ann", "Bob")]
-    wait_until(lambda: len(take.calls) == 2 and take.in_flight == 1)
+    wait_until(lambda: len(scenario.calls) == 2 and scenario.in_flight == 1)
     assert not any(call.done() for call in waiting)
-    take.end()
+    scenario.end()
     assert [call.result().status for call in waiting] == [410, 410]
-    assert [call.reply for call in take.calls] == [None, None]
+    assert [call.reply for call in scenario.calls] == [None, None]
 
 
 def test_a_call_that_the_target_gives_up_on_is_no_longer_in_flight(model):
-    take = model.begin()
-    take.answer(["slow"], delay=600)
+    scenario = model.begin()
+    scenario.answer(["slow"], delay=600)
     with pytest.raises(TimedOut):
         model.send("hi", timeout=0.3)
-    wait_until(lambda: take.calls and take.in_flight == 0)
+    wait_until(lambda: scenario.calls and scenario.in_flight == 0)
 
 
 def test_stopping_ends_hanging_calls_and_the_thread(start):
     threads = set(threading.enumerate())
     model = start("[[rules]]\nhang = true")
     (thread,) = set(threading.enumerate()) - threads
-    take = model.begin()
+    scenario = model.begin()
     waiting = model.send_later("hi")
-    wait_until(lambda: take.calls)
+    wait_until(lambda: scenario.calls)
     model.standin.stop()
     assert isinstance(waiting.exception(), Unreachable) or waiting.result().status == 410
     assert not thread.is_alive()

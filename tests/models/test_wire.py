@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from hubspec.conversation import ToolCall
 from hubspec.errors import Unreadable
-from hubspec.models import ollama_wire, openai_wire
-from hubspec.models.streams import Event, read_ndjson, read_sse
+from hubspec.net.streams import ServerEvent, read_ndjson, read_sse
+from hubspec.protocols import ollama, openai
 
 quick = settings(derandomize=True, max_examples=40, deadline=None, database=None)
 texts = st.text("a :é😀\u2028\x85\n", max_size=12)
@@ -40,7 +40,7 @@ def test_events_survive_any_spelling_and_any_cuts(datas, end, spaced, mark, size
     stream = "".join(
         "".join(map(field, data.split("\n"))) + f": comment{end}id: 1{end}{end}" for data in datas
     )
-    assert list(read_sse(cut((mark + stream).encode(), size))) == [Event(data) for data in datas]
+    assert list(read_sse(cut((mark + stream).encode(), size))) == [ServerEvent(data) for data in datas]
 
 
 @quick
@@ -63,7 +63,7 @@ def test_parallel_tool_calls_in_pieces_are_put_together(text, one, other, size):
         *(call(None, piece, index=index) for _, index, piece in pieces),
         {"choices": [], "usage": {}},
     )
-    said = openai_wire.read_stream(cut(stream, size))
+    said = openai.read_stream(cut(stream, size))
     assert (said.text, said.tool_calls) == (
         text,
         (ToolCall("first", {"q": one}), ToolCall("second", {"q": other})),
@@ -74,7 +74,7 @@ def test_parallel_tool_calls_in_pieces_are_put_together(text, one, other, size):
 @given(st.data())
 def test_a_stream_cut_short_is_never_an_answer(data):
     lines = b'{"message":{"content":"Hi"},"done":false}\n{"message":{"content":"!"},"done":true}'
-    for wire, stream in ((openai_wire, sse(delta(content="Hi"), end="data: [DONE]")), (ollama_wire, lines)):
+    for wire, stream in ((openai, sse(delta(content="Hi"), end="data: [DONE]")), (ollama, lines)):
         assert wire.read_stream([stream]).text.startswith("Hi")
         with pytest.raises(Unreadable):
             wire.read_stream([stream[: data.draw(st.integers(0, len(stream) - 1))]])
@@ -82,11 +82,11 @@ def test_a_stream_cut_short_is_never_an_answer(data):
 
 def test_calls_that_share_an_index_are_told_apart_by_id():
     stream = sse(call("a", "{}", index=0, id="1"), call("b", {"x": 1}, index=0, id="2"))
-    assert openai_wire.read_stream([stream]).tool_calls == (ToolCall("a"), ToolCall("b", {"x": 1}))
+    assert openai.read_stream([stream]).tool_calls == (ToolCall("a"), ToolCall("b", {"x": 1}))
 
 
 def test_a_finish_reason_ends_a_stream_too():
-    assert openai_wire.read_stream([sse(delta("stop", content="Hi"), end="")]).text == "Hi"
+    assert openai.read_stream([sse(delta("stop", content="Hi"), end="")]).text == "Hi"
 
 
 @pytest.mark.parametrize(
@@ -100,21 +100,21 @@ def test_a_finish_reason_ends_a_stream_too():
     ],
 )
 def test_what_the_user_would_see(message, text, thinking):
-    whole = openai_wire.read_completion({"choices": [{"message": message}]})
-    for said in (whole, openai_wire.read_stream([sse(delta(**message))])):
+    whole = openai.read_completion({"choices": [{"message": message}]})
+    for said in (whole, openai.read_stream([sse(delta(**message))])):
         assert (said.text, said.thinking) == (text, thinking)
 
 
 @pytest.mark.parametrize(
     ("wire", "stream", "words"),
     [
-        (openai_wire, sse(delta(content="Hi"), {"error": {"message": "overloaded"}}), "overloaded"),
-        (openai_wire, b"event: error\ndata: out of memory\n\n", "out of memory"),
-        (openai_wire, sse(call("f", '{"a":', index=0)), 'arguments of the tool "f"'),
-        (openai_wire, sse({"text": "Hi"}), "chat completion chunks"),
-        (openai_wire, b"data: <html>\n\n", "should hold JSON"),
-        (ollama_wire, b'{"message":{"content":"Hi"}}\n{"error":"model crashed"}\n', "model crashed"),
-        (ollama_wire, b'{"message":{"content":7},"done":true}\n', "should be text"),
+        (openai, sse(delta(content="Hi"), {"error": {"message": "overloaded"}}), "overloaded"),
+        (openai, b"event: error\ndata: out of memory\n\n", "out of memory"),
+        (openai, sse(call("f", '{"a":', index=0)), 'arguments of the tool "f"'),
+        (openai, sse({"text": "Hi"}), "chat completion chunks"),
+        (openai, b"data: <html>\n\n", "should hold JSON"),
+        (ollama, b'{"message":{"content":"Hi"}}\n{"error":"model crashed"}\n', "model crashed"),
+        (ollama, b'{"message":{"content":7},"done":true}\n', "should be text"),
     ],
 )
 def test_a_bad_stream_says_why(wire, stream, words):
@@ -126,14 +126,14 @@ def test_a_bad_stream_says_why(wire, stream, words):
     "body", [None, [], {}, {"choices": []}, {"choices": [{"text": "Hi"}]}, {"error": "no"}]
 )
 def test_other_json_is_no_completion(body):
-    for wire in (openai_wire, ollama_wire):
+    for wire in (openai, ollama):
         with pytest.raises(Unreadable):
             wire.read_completion(body)
 
 
 def test_real_servers_are_understood(captures):
     def read(source, name):
-        wire, body = ollama_wire if "native" in source else openai_wire, captures[source, name]["body"]
+        wire, body = ollama if "native" in source else openai, captures[source, name]["body"]
         return (
             wire.read_stream([body.encode()]) if "stream" in name else wire.read_completion(json.loads(body))
         )

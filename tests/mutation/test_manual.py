@@ -5,7 +5,7 @@ import tomllib
 
 from harness import CHECKOUT
 from hubspec import practice
-from hubspec.models import faults as model
+from hubspec.standin import faults as model
 
 
 def read(name):

@@ -4,7 +4,7 @@ import pytest
 
 import hubspec_steps  # noqa: F401 (the phrases say which step is a check)
 from harness import CHECKOUT
-from hubspec.experiments.mutation import faults, search
+from hubspec.mutate import faults, search
 from hubspec.profiles import Project, load_profile
 from hubspec.results import Attempt, Outcome, Problem, Run, ScenarioInfo, ScenarioResult, StepResult, Verdict
 

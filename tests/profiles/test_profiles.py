@@ -5,7 +5,7 @@ import pytest
 from hubspec.errors import BadInput
 from hubspec.profiles import Options, Project, load_profile
 from hubspec.scene import check_profile
-from hubspec.text.secrets import mask
+from hubspec.secrets import mask
 
 BOT = '[target]\nkind = "openai"\nurl = "http://127.0.0.1:1/v1"\n'
 HTTP = '[target]\nkind = "http"\nurl = "http://127.0.0.1:1"\n'

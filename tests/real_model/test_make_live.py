@@ -11,8 +11,8 @@ import pytest
 
 from harness import CHECKOUT, Project, Reply, Server
 from hubspec.errors import Broken
-from hubspec.models.standin.availability import check_ollama
 from hubspec.profiles import ModelSettings
+from hubspec.standin.availability import check_ollama
 
 
 def ollama(request):

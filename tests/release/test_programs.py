@@ -43,7 +43,8 @@ WHAT_IT_DESCRIBED = """
 
     @subject("my basket")
     def basket(scene):
-        return Subject(lambda: [Passage("My basket", ", ".join(scene.part(Basket).items))], scene.waiting.settle)
+        items = scene.part(Basket).items
+        return Subject(lambda: [Passage("My basket", ", ".join(items))], scene.waiting.settle)
 """
 SHOUTS_AND_CALLS = """
     from shouter import Answer, ShoutDriver

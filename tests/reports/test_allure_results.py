@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from hubspec.reports import allure_labels
+from hubspec.reports.allure import labels
 from hubspec.results import Outcome, Problem
 
 
@@ -60,7 +60,7 @@ def test_tags_become_labels_and_links(results):
 
 def test_the_short_cut_for_plain_tags_agrees_with_allure_behave():
     tags = ("smoke", "trials=3", "chat", "smoke", "owner:me")
-    assert allure_labels.labels_and_links(tags) == allure_labels._ask_allure_behave(tags)
+    assert labels.labels_and_links(tags) == labels._ask_allure_behave(tags)
 
 
 def test_the_evidence_is_attached(written, results):

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import pytest
 
+from hubspec import secrets
 from hubspec.conversation import Phase, Transcript
 from hubspec.errors import BadInput
 from hubspec.results import Outcome
 from hubspec.results.record import RunWriter, exit_code, read_run, read_transcripts
-from hubspec.text import secrets
 
 FORMAT_1 = Path(__file__).parents[1] / "release/run-of-every-field"
 

@@ -10,9 +10,9 @@ from harness import Project as UserProject
 from harness import Server, completion
 from hubspec.errors import BadInput, Broken
 from hubspec.profiles import Project
-from hubspec.reports.allure_program import find_allure
-from hubspec.reports.history import KEPT, History
-from hubspec.reports.publishing import build_report
+from hubspec.reports.allure.history import KEPT, History
+from hubspec.reports.allure.program import find_allure
+from hubspec.reports.allure.publishing import build_report
 
 SCRIPT = '<script>top.document.title = "taken"</script> kubectl'
 FEATURE = """

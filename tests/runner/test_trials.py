@@ -8,7 +8,7 @@ import pytest
 
 from hubspec.results import Attempt, Outcome
 from hubspec.results.trials import Repetition
-from hubspec.runner.schedule import Entry, Schedule
+from hubspec.runner.schedule import Schedule, ScheduledCase
 
 FEATURE = """
     @trials=3
@@ -99,7 +99,9 @@ def test_the_trials_of_one_scenario_run_side_by_side(project):
 
 
 def entry(name, repetition=None, *, takes_turns=False):
-    return Entry(SimpleNamespace(info=SimpleNamespace(id=name)), repetition or Repetition(), takes_turns)
+    return ScheduledCase(
+        SimpleNamespace(info=SimpleNamespace(id=name)), repetition or Repetition(), takes_turns
+    )
 
 
 def test_trials_count_in_the_order_of_starting_not_of_finishing():

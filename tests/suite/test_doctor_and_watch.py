@@ -9,7 +9,7 @@ import pytest
 from harness import Project, Reply, Server, echo_bot
 from harness.hubs import RunningHub, attach
 from hubspec import profiles
-from hubspec.experiments.doctor import examine, is_ready
+from hubspec.doctor.health import examine, is_ready
 
 
 @pytest.fixture(scope="module")

@@ -3,20 +3,18 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from hubspec.gherkin.findings import Finding
 from hubspec.profiles import Project
-from hubspec.runner.loading import Finding, Inspection, inspect_files, inspect_text
-from hubspec.runner.loading.project_code import load_steps
+from hubspec.runner.loading import Inspection, inspect_files, inspect_text
 
 __all__ = ["Finding", "Inspection", "check_files", "check_text"]
 
 
 def check_files(project: Project, paths: Sequence[str] = ()) -> Inspection:
     """`paths` are as behave takes them; without any, the project's features/ folder."""
-    load_steps(project)
     return inspect_files(paths or [str(project.root / "features")], project)
 
 
 def check_text(project: Project, text: str, path: Path | None = None) -> list[Finding]:
     """For an editor. `path` is where the text would be saved, which is where its spreadsheets are sought."""
-    load_steps(project)
     return inspect_text(text, project.root / (path or "features/unsaved.feature"), project)

@@ -5,17 +5,17 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from hubspec.profiles import Project
-from hubspec.runner.loading.own_steps import OwnStep, own_steps
-from hubspec.runner.loading.project_code import load_steps
+from hubspec.runner.behave.own_steps import OwnStep, own_steps
+from hubspec.runner.behave.project_code import load_steps
 from hubspec.text.folding import fold
 from hubspec.vocabulary import VOCABULARY, Phrase
-from hubspec.vocabulary.gist import ideas_in
+from hubspec.vocabulary.suggest.gist import ideas_in
 
 _OWN_TOPIC = "your own steps"
 _TOPICS_BY_KIND = {"subject": "subjects", "check": "checks on text"}
 _EVERYDAY_TOPICS = (
-    *("chat", "text", "subjects", "checks on text", "tools", "judge", "simulated user"),
-    *("collaboration", "plan", "files", "model", "learning", "memory", "memory recall"),
+    *("chat", "text", "subjects", "checks on text", "tools", "judge"),
+    *("collaboration", "discussion", "plan", "files", "model", "learning", "remembering", "recall"),
 )
 """These open the book, in this order."""
 _WIDTH = 110
@@ -44,7 +44,7 @@ a target that is declared to lack what one of its steps needs.
 
 
 @dataclass(frozen=True)
-class Entry:
+class BookEntry:
     keyword: str
     """Given, When or Then; "subject" or "check" for a part of a Then; * for any keyword."""
     expression: str
@@ -60,28 +60,30 @@ class Entry:
         return self.expression if self.keyword in _TOPICS_BY_KIND else f"{self.keyword} {self.expression}"
 
 
-def phrase_book(project: Project) -> list[Entry]:
+def phrase_book(project: Project) -> list[BookEntry]:
     load_steps(project)
-    phrases = [*VOCABULARY.phrases, *VOCABULARY.subjects, *VOCABULARY.checks]
+    phrases = [
+        each for each in (*VOCABULARY.phrases, *VOCABULARY.subjects, *VOCABULARY.checks) if not each.hidden
+    ]
     entries = [*map(_entry, phrases), *map(_own_entry, own_steps())]
     places = {topic: place for place, topic in enumerate(_EVERYDAY_TOPICS)}
     return sorted(entries, key=lambda entry: places.get(entry.topic, len(places)))
 
 
-def _entry(phrase: Phrase) -> Entry:
+def _entry(phrase: Phrase) -> BookEntry:
     topic = _TOPICS_BY_KIND.get(phrase.keyword, phrase.topic)
     needs = sorted(map(str, phrase.needs))
-    return Entry(phrase.keyword, phrase.expression, topic, phrase.summary, phrase.examples, needs)
+    return BookEntry(phrase.keyword, phrase.expression, topic, phrase.summary, phrase.examples, needs)
 
 
-def _own_entry(step: OwnStep) -> Entry:
+def _own_entry(step: OwnStep) -> BookEntry:
     keyword = "*" if step.type == "step" else step.type.title()
-    return Entry(
+    return BookEntry(
         keyword, step.pattern, _OWN_TOPIC, " ".join(step.documentation.split()), [], [], step.location
     )
 
 
-def search(entries: Sequence[Entry], words: str) -> list[Entry]:
+def search(entries: Sequence[BookEntry], words: str) -> list[BookEntry]:
     """Those with every word in the phrase, or else something that means the same; then the mere mentions."""
     wanted, ideas = fold(words).split(), ideas_in(words)
 
@@ -94,20 +96,20 @@ def search(entries: Sequence[Entry], words: str) -> list[Entry]:
     return list({entry.title: entry for entry in [*(literal or alike), *mentions]}.values())
 
 
-def _by_topic(entries: Iterable[Entry]) -> dict[str, list[Entry]]:
-    topics: dict[str, list[Entry]] = {}
+def _by_topic(entries: Iterable[BookEntry]) -> dict[str, list[BookEntry]]:
+    topics: dict[str, list[BookEntry]] = {}
     for entry in entries:
         topics.setdefault(entry.topic[:1].upper() + entry.topic[1:], []).append(entry)
     return topics
 
 
-def _remarks(entry: Entry) -> str:
+def _remarks(entry: BookEntry) -> str:
     needs = f"Needs: {', '.join(entry.needs)}." if entry.needs else ""
     place = f"Defined at {entry.defined_at}." if entry.defined_at else ""
     return " ".join(filter(None, (entry.summary, needs, place)))
 
 
-def as_text(entries: Iterable[Entry]) -> str:
+def as_text(entries: Iterable[BookEntry]) -> str:
     lines = []
     for topic, members in _by_topic(entries).items():
         lines += [topic, "=" * len(topic)]
@@ -120,7 +122,7 @@ def as_text(entries: Iterable[Entry]) -> str:
     return "\n".join(lines)
 
 
-def as_markdown(entries: Iterable[Entry]) -> str:
+def as_markdown(entries: Iterable[BookEntry]) -> str:
     topics = _by_topic(entries)
     contents = " · ".join(f"[{topic}](#{topic.lower().replace(' ', '-')})" for topic in topics)
     blocks = [_PREFACE.rstrip(), contents]

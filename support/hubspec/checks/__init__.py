@@ -1,1 +1,1 @@
-"""Checks on text, as PyHamcrest matchers, and the subjects that they apply to. Any check fits any subject."""
+"""A check is a query (`queries`, `subjects`) and a PyHamcrest matcher. `verifying` gives its outcome."""

@@ -1,9 +1,14 @@
 """How many: `3`, `exactly 3`, `at least 2`, `at most 5`, `between 2 and 5`."""
 
 import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
+from hamcrest import all_of, greater_than_or_equal_to, has_length, less_than_or_equal_to
+from hamcrest.core.matcher import Matcher
+
+from hubspec.checks.worded import Worded
 from hubspec.errors import BadInput
 
 
@@ -36,6 +41,22 @@ class Amount:
         """Whether more can never be too many, so that a wait may end as soon as there are enough."""
         return self.most == math.inf
 
+    @property
+    def matcher(self) -> Matcher[Any]:
+        return all_of(greater_than_or_equal_to(self.least), less_than_or_equal_to(self.most))
+
+    def of(
+        self, says: Callable[[int], str], details: Callable[[Any], Sequence[str]] = lambda items: ()
+    ) -> Worded:
+        """For a list of that many. `says` gives what is true of a list of some length: "has 2 tasks"."""
+        return Worded(
+            has_length(self.matcher),
+            lambda items: says(len(items)),
+            lambda items: f"{says(len(items))}, not {self}",
+            f"has {self}",
+            details=details,
+        )
+
     def __contains__(self, number: int) -> bool:
         return self.least <= number <= self.most
 
@@ -45,3 +66,6 @@ class Amount:
         if self.least == self.most:
             return f"exactly {self.least}"
         return f"between {self.least} and {self.most}" if self.least else f"at most {self.most}"
+
+
+SOME = Amount(1, math.inf)

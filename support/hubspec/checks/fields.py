@@ -1,11 +1,18 @@
 """Fields of JSON: in a reply, or among a tool call's arguments."""
 
+import contextlib
 import json
 import re
 from collections.abc import Mapping
 from typing import Any
 
-from hubspec.checks.matchers import Finding, TextCheck
+import jmespath
+from hamcrest import all_of, empty, is_not, same_instance
+from hamcrest.core.matcher import Matcher
+from jmespath.exceptions import JMESPathError
+
+from hubspec.checks.matchers import Where
+from hubspec.checks.worded import Worded
 from hubspec.text.wording import shorten
 
 ABSENT: Any = object()
@@ -23,17 +30,27 @@ def parse(text: str) -> Any:
 
 
 def field(data: Any, path: str) -> Any:
-    """The value at a key, or at a path such as `order.items[0].name`; else ABSENT."""
-    if isinstance(data, dict) and path in data:
-        return data[path]
-    for key in re.findall(r"[^.\[\]]+", path) or [path]:
-        if isinstance(data, dict) and key in data:
-            data = data[key]
-        elif isinstance(data, list) and key.isdecimal() and int(key) < len(data):
-            data = data[int(key)]
-        else:
-            return ABSENT
-    return data
+    """The value at a key, or at a JMESPath such as `order.items[0].name`; else ABSENT."""
+    keys = re.findall(r"[^.\[\]]+", path)
+    # Keys need no quotes here, and `items.0` is `items[0]`.
+    by_key = ".".join(map(json.dumps, keys))
+    by_index = "@" + "".join(f"[{key}]" if key.isdecimal() else f".{json.dumps(key)}" for key in keys)
+    for expression in (json.dumps(path), by_key, by_index, path):
+        with contextlib.suppress(JMESPathError):
+            if (value := jmespath.search(expression, data)) is not None or _is_null(expression, data):
+                return value
+    return ABSENT
+
+
+def _is_null(expression: str, data: Any) -> bool:
+    """JMESPath gives null for what is absent too, so it is asked again with every null made false."""
+    marked = re.sub(r'("(?:[^"\\]|\\.)*")|null', lambda found: found[1] or "false", json.dumps(data))
+    return jmespath.search(expression, json.loads(marked)) is False
+
+
+def as_values(cells: Mapping[str, str]) -> dict[str, Any]:
+    """A cell that is JSON stands for that value, and any other for its text."""
+    return {name: cell if (value := parse(cell)) is ABSENT else value for name, cell in cells.items()}
 
 
 def as_text(value: Any) -> str:
@@ -60,13 +77,14 @@ def _equal(value: Any, cell: str) -> bool:
     return bool(value == wanted) and isinstance(value, bool) == isinstance(wanted, bool)
 
 
-def is_json(expected: Mapping[str, str]) -> TextCheck:
-    def examine(text: str) -> Finding:
-        data = parse(text)
-        if data is ABSENT:
-            return Finding(False, "is not JSON")
-        if wrong := differences(data, expected):
-            return Finding(False, f"is JSON, but {'; '.join(wrong)}")
-        return Finding(True, "is JSON with those fields" if expected else "is JSON")
+def has_fields(expected: Mapping[str, str]) -> Matcher[Any]:
+    return Where(lambda data: differences(data, expected), empty())
 
-    return TextCheck("is JSON with the given fields", examine)
+
+def is_json(expected: Mapping[str, str]) -> Worded:
+    def no(text: str) -> str:
+        data = parse(text)
+        return "is not JSON" if data is ABSENT else f"is JSON, but {'; '.join(differences(data, expected))}"
+
+    matcher = Where(parse, all_of(is_not(same_instance(ABSENT)), has_fields(expected)))
+    return Worded(matcher, "is JSON with those fields" if expected else "is JSON", no)

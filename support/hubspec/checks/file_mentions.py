@@ -3,8 +3,13 @@
 import re
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
-from hubspec.checks.matchers import Finding, TextCheck
+from hamcrest import all_of, empty
+from hamcrest.core.matcher import Matcher
+
+from hubspec.checks.matchers import NOT_EMPTY, Where
+from hubspec.checks.worded import Worded
 from hubspec.text.wording import quoted
 
 # A bare word with a dot is a file only with one of these endings: `fmt.Println` and `e.g.` are not.
@@ -34,21 +39,28 @@ def files_in(root: Path) -> list[str]:
     return sorted(path.as_posix() for path in relative if ".git" not in path.parts)
 
 
-def mentions_only(workspace: Callable[[], Path]) -> TextCheck:
-    """A mention may leave out leading folders, as `main.go` does."""
+def mentions_only(workspace: Callable[[], Path], *, invented: bool = False) -> Worded:
+    """The text names a file, and all that it names exist; with `invented`, some do not.
 
-    def examine(text: str) -> Finding:
-        root, named = workspace(), files_named_in(text)
+    A mention may leave out leading folders, as `main.go` does.
+    """
+
+    def absent(text: str) -> list[str]:
+        root = workspace()
         files = [f"/{file}" for file in files_in(root)]
+        tails = {
+            name: name.removeprefix(f"{root}/").removeprefix("./").lstrip("/")
+            for name in files_named_in(text)
+        }
+        return [name for name, tail in tails.items() if not any(file.endswith(f"/{tail}") for file in files)]
 
-        def exists(name: str) -> bool:
-            tail = name.removeprefix(f"{root}/").removeprefix("./").lstrip("/")
-            return any(file.endswith(f"/{tail}") for file in files)
+    def fact(text: str) -> str:
+        if names := absent(text):
+            return f"names {quoted(names)}, which the workspace does not have"
+        return "names only files that exist" if files_named_in(text) else "names no file at all"
 
-        if not named:
-            return Finding(False, "names no file at all")
-        if invented := [name for name in named if not exists(name)]:
-            return Finding(False, f"names {quoted(invented)}, which the workspace does not have", invented[0])
-        return Finding(True, "names only files that exist")
-
-    return TextCheck("mentions only files that exist", examine)
+    matcher: Matcher[Any] = all_of(
+        Where(files_named_in, NOT_EMPTY), Where(absent, NOT_EMPTY if invented else empty())
+    )
+    wanted = "mentions a file that does not exist" if invented else "mentions only files that exist"
+    return Worded(matcher, fact, fact, wanted, quote=lambda text: next(iter(absent(text)), None))

@@ -3,8 +3,11 @@
 from dataclasses import dataclass
 from functools import cache
 
-from hubspec.checks.matchers import Finding, TextCheck
+from hamcrest import none
+
+from hubspec.checks.matchers import Where
 from hubspec.checks.patterns import Pattern
+from hubspec.checks.worded import Worded
 from hubspec.errors import BadInput
 from hubspec.profiles import Project, Settings, read_toml, validate
 from hubspec.profiles.project import STARTER
@@ -20,7 +23,7 @@ class _Table(Settings):
 
 
 @dataclass(frozen=True)
-class Entry:
+class GlossaryEntry:
     texts: tuple[str, ...]
     patterns: tuple[Pattern, ...]
 
@@ -29,28 +32,31 @@ class Entry:
         return next(filter(None, found), None)
 
 
-def is_free_of(name: str, project: Project) -> TextCheck:
+def is_free_of(name: str, project: Project) -> Worded:
     known = entries(project)
     if fold(name) not in known:
         raise BadInput(f'{FILE} has no entry "{name}". {suggest(name, known)}')
 
-    def examine(text: str) -> Finding:
-        if quote := known[fold(name)].find(text):
-            return Finding(False, f'contains "{shorten(quote, 60)}" ({name}, {FILE})', quote)
-        return Finding(True, f"is free of {name}")
-
-    return TextCheck(f"is free of {name}", examine)
+    search = known[fold(name)].find
+    return Worded(
+        Where(search, none()),
+        f"is free of {name}",
+        lambda text: f'contains "{shorten(search(text) or "", 60)}" ({name}, {FILE})',
+        quote=search,
+    )
 
 
 @cache
-def entries(project: Project) -> dict[str, Entry]:
-    found: dict[str, Entry] = {}
+def entries(project: Project) -> dict[str, GlossaryEntry]:
+    found: dict[str, GlossaryEntry] = {}
     for path in dict.fromkeys((STARTER / FILE, project.root / FILE)):
         for name, data in read_toml(path).items() if path.is_file() else ():
             table = validate(_Table, data, FILE, table=name)
             if not (table.contains or table.matches) or not all(map(fold, table.contains)):
                 raise BadInput(f'{FILE}: "{name}" needs some text under "contains" or "matches".')
-            earlier = found.get(fold(name), Entry((), ()))
+            earlier = found.get(fold(name), GlossaryEntry((), ()))
             patterns = map(Pattern.checked, table.matches)
-            found[fold(name)] = Entry((*earlier.texts, *table.contains), (*earlier.patterns, *patterns))
+            found[fold(name)] = GlossaryEntry(
+                (*earlier.texts, *table.contains), (*earlier.patterns, *patterns)
+            )
     return found

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from hubspec.errors import HubspecError
-from hubspec.text.secrets import mask
+from hubspec.secrets import mask
 
 COMMANDS = (
     "init",

@@ -5,9 +5,10 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from hubspec.experiments import comparison_views, output
-from hubspec.experiments.artifact_changes import artifact_changes
-from hubspec.experiments.comparison import compare
+from hubspec.compare import views
+from hubspec.compare.artifacts import artifact_changes
+from hubspec.compare.comparison import compare
+from hubspec.reports import output
 from hubspec.results.record import RECORD, read_run
 
 
@@ -24,9 +25,9 @@ def command(
     before, after = (path.parent if path.name == RECORD else path for path in (a, b))
     comparison = compare(read_run(before), read_run(after))
     artifacts = list(artifact_changes(comparison, before, after))
-    output.say(comparison_views.as_text(comparison, artifacts))
+    output.say(views.as_text(comparison, artifacts))
     if markdown:
-        output.save(markdown, comparison_views.as_markdown(comparison, artifacts))
+        output.save(markdown, views.as_markdown(comparison, artifacts))
     if html:
-        output.save(html, comparison_views.as_page(comparison, artifacts))
+        output.save(html, views.as_page(comparison, artifacts))
     raise Exit(comparison.exit_code)

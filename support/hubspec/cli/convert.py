@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from hubspec.authoring.convert.converting import Conversion, convert_files
-from hubspec.experiments.output import say
+from hubspec.convert.converting import Conversion, convert_files
+from hubspec.reports.output import say
 from hubspec.text.wording import count
 
 

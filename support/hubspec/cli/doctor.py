@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from hubspec.experiments.doctor import examine, is_ready
+from hubspec.doctor.health import examine, is_ready
 from hubspec.profiles import Options, Project
 from hubspec.reports.prose import visible
 

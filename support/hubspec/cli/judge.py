@@ -7,10 +7,11 @@ from typing import Annotated
 from typer import Argument, Exit, Option, progressbar
 
 from hubspec.errors import BadInput
-from hubspec.experiments import calibration, labelled_cases, output
-from hubspec.experiments.labelled_cases import BUILT_IN, Layout
-from hubspec.models.judge import Judge
+from hubspec.judge import calibration, labelled_cases
+from hubspec.judge.labelled_cases import BUILT_IN, Layout
+from hubspec.judge.votes import Judge
 from hubspec.profiles import Options, Project, load_profile
+from hubspec.reports import output
 from hubspec.text.wording import count
 
 

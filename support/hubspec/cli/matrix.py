@@ -6,10 +6,11 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from hubspec.experiments import matrix, output
+from hubspec.compare import matrix
 from hubspec.profiles import Options, Project
+from hubspec.reports import output
+from hubspec.reports.allure.publishing import build_report
 from hubspec.reports.folder import REPORTS
-from hubspec.reports.publishing import build_report
 
 
 def command(

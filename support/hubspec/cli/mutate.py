@@ -14,12 +14,12 @@ from typer import Argument, Exit, Option
 
 from hubspec import practice
 from hubspec.errors import BadInput, Broken
-from hubspec.experiments import output
-from hubspec.experiments.mutation import faults, search, views
-from hubspec.experiments.mutation.runs import Runs
+from hubspec.mutate import faults, search, views
+from hubspec.mutate.runs import Runs
 from hubspec.profiles import Options, Project, load_profile
-from hubspec.runner.loading.project_code import load_steps
-from hubspec.text.secrets import mask
+from hubspec.reports import output
+from hubspec.runner.behave.project_code import load_steps
+from hubspec.secrets import mask
 
 MOST_JOBS = 16
 

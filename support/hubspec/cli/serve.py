@@ -23,7 +23,7 @@ def command(
     ] = None,
 ) -> None:
     """Run the practice hub until it is interrupted."""
-    import hubspec.models.lean_httpx  # noqa: F401  (so that the hub's own `import httpx` is quick)
+    import hubspec.net.lean_httpx  # noqa: F401  (so that the hub's own `import httpx` is quick)
 
     try:
         practice.serve(
@@ -43,8 +43,8 @@ def command(
 
 
 def _start_stand_in() -> str:
-    from hubspec.models.standin import StandIn
     from hubspec.profiles import ModelSettings, Project
+    from hubspec.standin import StandIn
 
     stand_in = StandIn(ModelSettings(mode="scripted"), Project.around(), "serve")
     stand_in.start()

@@ -4,10 +4,10 @@ from typing import Annotated
 
 import typer
 
-from hubspec.experiments.watching import watch
+from hubspec.doctor.watch import watch
 from hubspec.profiles import Options, Project
 from hubspec.reports.prose import visible
-from hubspec.text.secrets import mask
+from hubspec.secrets import mask
 
 
 def command(

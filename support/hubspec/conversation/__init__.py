@@ -1,20 +1,34 @@
-"""What was said and done, in the same words for every target, and how to wait for more. No I/O."""
+"""What was said and done: the events, the timeline that holds them, and how to wait for more. No I/O."""
 
-from hubspec.conversation.collaboration import (
-    Collaboration,
-    FileChange,
+from hubspec.conversation.collaboration import Collaboration, FileChange, Task, TaskStatus
+from hubspec.conversation.events import (
+    ME,
+    AnyEvent,
+    Approval,
+    Handover,
+    Kind,
+    Message,
+    ModelCall,
     Phase,
     PhaseChange,
-    Task,
-    TaskStatus,
+    PromptEntry,
+    Role,
+    Sight,
+    Source,
+    Tokens,
+    ToolCall,
+    ToolState,
 )
-from hubspec.conversation.messages import Kind, Message, Role, ToolCall
-from hubspec.conversation.model_calls import ModelCall, PromptEntry
+from hubspec.conversation.timeline import Timeline, Turn, TurnState
 from hubspec.conversation.transcript import Judgement, Transcript
 
 __all__ = [
+    "ME",
+    "AnyEvent",
+    "Approval",
     "Collaboration",
     "FileChange",
+    "Handover",
     "Judgement",
     "Kind",
     "Message",
@@ -23,8 +37,15 @@ __all__ = [
     "PhaseChange",
     "PromptEntry",
     "Role",
+    "Sight",
+    "Source",
     "Task",
     "TaskStatus",
+    "Timeline",
+    "Tokens",
     "ToolCall",
+    "ToolState",
     "Transcript",
+    "Turn",
+    "TurnState",
 ]

@@ -4,19 +4,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
-
-class Phase(StrEnum):
-    DRAFT = "draft"
-    PLANNING = "planning"
-    REVIEWING = "reviewing"
-    APPROVED = "approved"
-    EXECUTING = "executing"
-    COMPLETED = "completed"
-    CANCELLED = "cancelled"
-
-    @property
-    def is_final(self) -> bool:
-        return self in (Phase.COMPLETED, Phase.CANCELLED)
+from hubspec.conversation.events import Phase, PhaseChange
 
 
 class TaskStatus(StrEnum):
@@ -24,12 +12,6 @@ class TaskStatus(StrEnum):
     IN_PROGRESS = "in progress"
     COMPLETED = "completed"
     BLOCKED = "blocked"
-
-
-@dataclass(frozen=True, slots=True)
-class PhaseChange:
-    phase: Phase
-    at: float
 
 
 @dataclass(frozen=True, slots=True)

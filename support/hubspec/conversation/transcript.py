@@ -1,10 +1,13 @@
 """Everything that one attempt at a scenario saw."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Annotated
+
+from pydantic import Discriminator
 
 from hubspec.conversation.collaboration import Collaboration
-from hubspec.conversation.messages import Message
-from hubspec.conversation.model_calls import ModelCall
+from hubspec.conversation.events import AnyEvent, Message, ModelCall, Sight, ToolCall
+from hubspec.conversation.timeline import Turn
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,11 +24,13 @@ class Judgement:
 
 @dataclass(slots=True)
 class Transcript:
-    messages: list[Message] = field(default_factory=list)
-    """From every channel of the scenario, oldest first."""
+    events: list[Annotated[AnyEvent, Discriminator("type")]] = field(default_factory=list)
+    """The timeline, from every channel of the scenario, oldest first."""
+    turns: list[Turn] = field(default_factory=list)
+    sights: list[Sight] = field(default_factory=list)
+    """What its sources could see."""
     collaborations: list[Collaboration] = field(default_factory=list)
     """The last reading of each, before clean-up."""
-    model_calls: list[ModelCall] = field(default_factory=list)
     judgements: list[Judgement] = field(default_factory=list)
     files: dict[str, str] = field(default_factory=dict)
     """What the target delivered, by path inside the workspace."""
@@ -33,3 +38,17 @@ class Transcript:
     """What the scenario saved, by the name that it gave."""
     notes: list[str] = field(default_factory=list)
     """For the person who ran it: what was kept and where, prompts that drifted."""
+
+    @property
+    def messages(self) -> list[Message]:
+        """Each with the tool calls that came with it."""
+        calls: dict[str, tuple[ToolCall, ...]] = {}
+        for event in self.events:
+            if isinstance(event, ToolCall) and event.message:
+                calls[event.message] = (*calls.get(event.message, ()), event)
+        messages = (each for each in self.events if isinstance(each, Message))
+        return [replace(each, tool_calls=calls[each.id]) if each.id in calls else each for each in messages]
+
+    @property
+    def model_calls(self) -> list[ModelCall]:
+        return [each for each in self.events if isinstance(each, ModelCall)]

@@ -6,7 +6,7 @@ from typing import Any
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from hubspec.errors import BadInput
-from hubspec.text.secrets import keep_secret
+from hubspec.secrets import keep_secret
 
 _VARIABLE = re.compile(r"\$\{(\w+)(?::-([^}]*))?\}")
 _SECRET_NAME = re.compile(

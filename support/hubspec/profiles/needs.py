@@ -12,6 +12,7 @@ class Need(StrEnum):
     INTERJECT = "interject"
     MESSAGE_DETAILS = "message-details"
     TOOL_CALLS = "tool-calls"
+    TOOL_ARGUMENTS = "tool-arguments"
     TOOL_RESULTS = "tool-results"
     WORKSPACE = "workspace"
     BOUND_WORKSPACE = "bound-workspace"

@@ -10,7 +10,7 @@ from typing import Protocol, TextIO
 from hubspec.conversation import Message, Transcript
 from hubspec.errors import BadInput
 from hubspec.profiles import Project
-from hubspec.reports.allure_results import AllureResults
+from hubspec.reports.allure.results import AllureResults
 from hubspec.reports.console import Console
 from hubspec.reports.event_log import EventLog
 from hubspec.reports.folder import JUNIT, shown_path

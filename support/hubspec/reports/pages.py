@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from markupsafe import Markup, escape
 
-from hubspec.conversation import Message, PhaseChange, Role, Transcript
+from hubspec.conversation import AnyEvent, Kind, Message, ModelCall, ToolCall, Transcript
 from hubspec.reports import prose
 from hubspec.results import Attempt, Outcome, Run, ScenarioResult
 from hubspec.results.record import run_faults, without_scenarios
@@ -33,21 +33,17 @@ _WORST_FIRST = (
 )
 
 
-class Event(NamedTuple):
-    """A message or a change of phase."""
-
-    at: float
-    message: Message | None = None
-    phase: str = ""
-    look: str = ""
-    """The message's classes in the style sheet."""
-    channel: str = ""
+class Row(NamedTuple):
+    event: AnyEvent
+    look: str
+    """Its classes in the style sheet."""
+    channel: str
     """Set where the conversation moves to another channel."""
 
 
 class Trial(NamedTuple):
     attempt: Attempt
-    events: list[Event]
+    rows: list[Row]
     mark: Callable[[str], str]
     is_open: bool
 
@@ -55,7 +51,7 @@ class Trial(NamedTuple):
 def transcript_page(result: ScenarioResult, run: Run) -> bytes:
     shown = prose.deciding_attempt(result) or result.attempts[0]
     trials = [
-        Trial(attempt, _events(attempt.transcript), _marker(attempt), attempt is shown)
+        Trial(attempt, _rows(attempt.transcript), _marker(attempt), attempt is shown)
         for attempt in result.attempts
     ]
     needs_no_saying = {"", *(problem.message for problem in shown.problems)}
@@ -83,23 +79,26 @@ def _render(template: str, **values: object) -> bytes:
     return b"".join([before.encode(), _style(), after.encode()])
 
 
-def _events(transcript: Transcript) -> list[Event]:
-    """The messages in their own order, with each change of phase before the first message that follows it."""
-    changes: list[PhaseChange] = [change for each in transcript.collaborations for change in each.history]
-    changes.sort(key=lambda change: change.at)
+def _rows(transcript: Transcript) -> list[Row]:
+    """Model calls are shown apart, and a tool's result with its call."""
     several_channels = len({message.channel for message in transcript.messages}) > 1
-    events, channel = [], ""
+    with_results = {
+        each.id for each in transcript.events if isinstance(each, ToolCall) and each.result is not None
+    }
+    rows, channel = [], ""
     voices: dict[str, int] = {}
-    for message in transcript.messages:
-        while changes and changes[0].at < message.at:
-            change = changes.pop(0)
-            events.append(Event(change.at, phase=change.phase))
-        voice = voices.setdefault(message.speaker, len(voices) % _VOICES) if message.role is Role.AGENT else 0
-        moved = several_channels and message.channel != channel
-        channel = message.channel
-        look = f"{message.role} {message.kind} v{voice}"
-        events.append(Event(message.at, message, look=look, channel=channel if moved else ""))
-    return events + [Event(change.at, phase=change.phase) for change in changes]
+    for event in transcript.events:
+        if isinstance(event, ModelCall) or (
+            isinstance(event, Message) and event.kind is Kind.TOOL_RESULT and event.reply_to in with_results
+        ):
+            continue
+        voice = voices.setdefault(event.agent, len(voices) % _VOICES) if event.agent else 0
+        look, moved = f"agent v{voice}", False
+        if isinstance(event, Message):
+            look, moved = f"{event.role} {event.kind} v{voice}", several_channels and event.channel != channel
+            channel = event.channel
+        rows.append(Row(event, look, channel if moved else ""))
+    return rows
 
 
 def _marker(attempt: Attempt) -> Callable[[str], str]:

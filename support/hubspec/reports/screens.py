@@ -4,7 +4,7 @@ import contextlib
 from typing import NamedTuple, Protocol, TextIO
 
 from hubspec.reports.prose import visible
-from hubspec.text.secrets import mask
+from hubspec.secrets import mask
 
 
 class Line(NamedTuple):

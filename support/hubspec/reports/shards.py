@@ -5,7 +5,7 @@ from pathlib import Path
 
 from hubspec.errors import BadInput
 from hubspec.profiles import Project
-from hubspec.reports.allure_results import AllureResults, copy_results
+from hubspec.reports.allure.results import AllureResults, copy_results
 from hubspec.reports.folder import ALLURE, JUNIT, prepare_folder
 from hubspec.reports.junit import JUnitReport
 from hubspec.reports.live import Writer, lighten

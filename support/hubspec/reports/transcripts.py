@@ -8,7 +8,7 @@ from hubspec.reports import pages
 from hubspec.reports.folder import ARTIFACTS, INDEX, TRANSCRIPTS
 from hubspec.results import Run, ScenarioResult
 from hubspec.results.record import encode_transcripts, raw_transcript, without_scenarios
-from hubspec.text.secrets import mask
+from hubspec.secrets import mask
 
 _NAME_BYTES = 80
 

@@ -1,4 +1,4 @@
-"""One go at a scenario."""
+"""One attempt at a scenario."""
 
 from dataclasses import dataclass, field
 from enum import StrEnum

@@ -9,10 +9,12 @@ from hubspec.errors import BadInput
 from hubspec.results import stored
 from hubspec.results.attempts import Outcome
 from hubspec.results.growing_file import GrowingFile
+from hubspec.results.migrations import TranscriptFormat1
 from hubspec.results.scenarios import Run, ScenarioResult
-from hubspec.text.secrets import mask
+from hubspec.secrets import mask
 
 RECORD = "run.json"
+TRANSCRIPT_FORMAT = 2
 
 
 class RunWriter:
@@ -68,7 +70,7 @@ def read_run(folder: Path) -> Run:
 def encode_transcripts(result: ScenarioResult) -> bytes:
     transcripts = [attempt.transcript for attempt in result.attempts]
     return stored.readable(
-        {"format": stored.FORMAT, "scenario": result.scenario.id, "transcripts": transcripts}
+        {"format": TRANSCRIPT_FORMAT, "scenario": result.scenario.id, "transcripts": transcripts}
     )
 
 
@@ -77,7 +79,13 @@ def read_transcripts(folder: Path, result: ScenarioResult) -> list[Transcript]:
     if not result.transcript:
         return [Transcript() for _ in result.attempts]
     path = folder / raw_transcript(result.transcript)
-    transcripts = stored.typed(list[Transcript], stored.load(path).get("transcripts"), path)
+    data = stored.load(path, TRANSCRIPT_FORMAT)
+    if data["format"] == 1:
+        transcripts = [
+            old.migrated() for old in stored.typed(list[TranscriptFormat1], data.get("transcripts"), path)
+        ]
+    else:
+        transcripts = stored.typed(list[Transcript], data.get("transcripts"), path)
     if len(transcripts) != len(result.attempts):
         raise BadInput(f"{path} is damaged: it does not hold one transcript for each attempt in {RECORD}.")
     return transcripts

@@ -32,7 +32,7 @@ def readable(value: object, indent: int | None = 2) -> bytes:
         return compact(value) + b"\n"
 
 
-def load(path: Path) -> dict[str, Any]:
+def load(path: Path, newest: int = FORMAT) -> dict[str, Any]:
     """The JSON of a stored file, once its format number shows that this release can read it."""
     try:
         data = json.loads(path.read_bytes())
@@ -42,9 +42,9 @@ def load(path: Path) -> dict[str, Any]:
         raise BadInput(f"{path} is damaged: it is not valid JSON ({error}).") from None
     if not isinstance(data, dict) or type(data.get("format")) is not int or data["format"] < 1:
         raise BadInput(f"{path} was not written by hubspec: it has no format number.")
-    if data["format"] > FORMAT:
+    if data["format"] > newest:
         raise BadInput(
-            f"{path} has format {data['format']}, and this release of hubspec reads up to format {FORMAT}.",
+            f"{path} has format {data['format']}, and this release of hubspec reads up to format {newest}.",
             cure="Upgrade hubspec.",
         )
     return data

@@ -1,14 +1,13 @@
-"""The behave runner, and the only part of hubspec that touches behave's insides.
+"""The runner that behave starts.
 
-entry, subfolder   `Runner`, which behave starts, and `take_over`, for when it starts its own
+entry, subfolder   `Runner`, and `take_over` for when behave starts its own
 setup, loading/    hooks, steps, profile and feature files, checked before anything runs
 session            one run, from loading to its exit code
-units, shards      what gets a verdict, and which of those this run takes, in what order
+plan, shards       which scenarios this run takes, and in what order
 schedule           which attempt starts next, and when a verdict is in
-known              failures that are expected
+verdicts           the results of the run, with its `known_failures`
 executors/         where attempts run: in this process, in forked workers, or on Dask
-worker/            how one attempt runs: hooks, steps, capture, clean-up
-formatters         verdicts, replayed to behave's formatters
+worker, behave/    how attempts run: hooks, steps, capture, clean-up
 """
 
 from hubspec.runner.entry import Runner

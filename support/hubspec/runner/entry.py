@@ -7,11 +7,11 @@ import time
 import traceback
 from typing import Any
 
-from behave import step_registry
-from behave.runner import ModelRunner, the_step_registry
+from behave.runner import ModelRunner
 
 from hubspec.errors import HubspecError
-from hubspec.text.secrets import mask
+from hubspec.runner.behave.project_code import reunite_registries
+from hubspec.secrets import mask
 
 
 class Runner(ModelRunner):  # type: ignore[misc]
@@ -26,7 +26,7 @@ class Runner(ModelRunner):  # type: ignore[misc]
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(errors="backslashreplace")  # a console may lack a reply's emoji
-        _reunite_registries()
+        reunite_registries()
         gc.disable()  # until the suite is loaded: nearly all that is made before then is kept
         try:
             from hubspec.runner.session import run_suite
@@ -41,9 +41,3 @@ class Runner(ModelRunner):  # type: ignore[misc]
         finally:
             gc.enable()
         return True
-
-
-def _reunite_registries() -> None:
-    """As it starts, behave makes a second step registry, while `behave.given` goes on filling the first."""
-    step_registry.registry = the_step_registry
-    step_registry.setup_step_decorators(None, the_step_registry)

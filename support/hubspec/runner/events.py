@@ -48,7 +48,7 @@ class Printed:
 
 
 @dataclass(frozen=True, slots=True)
-class Learnt:
+class TargetFacts:
     """What a worker found out from the live target."""
 
     caveats: tuple[str, ...]
@@ -56,12 +56,12 @@ class Learnt:
 
 
 @dataclass(frozen=True, slots=True)
-class Trouble:
+class RunProblem:
     """Something went wrong outside any scenario, which fails the run."""
 
     text: str
     stops: bool = False
 
 
-Event = Done | Said | Reached | Printed | Learnt | Trouble
-Emit = Callable[[Event], None]
+WorkerEvent = Done | Said | Reached | Printed | TargetFacts | RunProblem
+Emit = Callable[[WorkerEvent], None]

@@ -9,31 +9,30 @@ from hubspec.errors import BadInput
 from hubspec.results import Shard
 from hubspec.results.trials import Repetition
 from hubspec.runner import shards
-from hubspec.runner.known import Expectation, expectations
-from hubspec.runner.loading import Case
-from hubspec.runner.schedule import Entry
+from hubspec.runner.cases import Case, Unit, units_of
+from hubspec.runner.known_failures import Expectation, expectations
+from hubspec.runner.schedule import ScheduledCase
 from hubspec.runner.setup import Setup
-from hubspec.runner.units import Unit, units_of
-from hubspec.scene import lacking, takes_turns, workers_allowed
+from hubspec.scene import Abilities, takes_turns, workers_allowed
 from hubspec.text.wording import count
 
 
 @dataclass
-class Plan:
+class RunPlan:
     units: list[Unit]
     cases: list[Case]
     """Those of the units, in the order of the files."""
     shard: Shard | None
     timings: dict[str, float]
     expected: dict[str, list[Expectation]]
-    entries: list[Entry] = field(default_factory=list)
+    entries: list[ScheduledCase] = field(default_factory=list)
     """What is to be run, in order."""
     skipped: list[tuple[Case, str]] = field(default_factory=list)
     workers: int = 1
     caveats: list[str] = field(default_factory=list)
 
 
-def make_plan(setup: Setup) -> Plan:
+def make_plan(setup: Setup) -> RunPlan:
     options, units = setup.options, units_of(setup.suite.cases)
     timings = shards.read_timings(Path(options.timings)) if options.timings else {}
     shard = Shard(*options.shard, tuple(unit.info.id for unit in units)) if options.shard else None
@@ -45,7 +44,7 @@ def make_plan(setup: Setup) -> Plan:
     cases = [case for case in setup.suite.cases if case in taken]
     if options.seed is not None:
         random.Random(options.seed).shuffle(units)
-    plan = Plan(units, cases, shard, timings, expectations(setup))
+    plan = RunPlan(units, cases, shard, timings, expectations(setup))
     _add_entries(plan, setup)
     _add_workers(plan, setup)
     _add_caveats(plan, setup)
@@ -57,16 +56,18 @@ def _repetition(case: Case, setup: Setup) -> Repetition:
     return case.repetition.with_trials(trials) if trials else case.repetition
 
 
-def _add_entries(plan: Plan, setup: Setup) -> None:
-    lacks = lacking(setup.profile)
+def _add_entries(plan: RunPlan, setup: Setup) -> None:
+    abilities = Abilities(setup.profile)
     for case in (case for unit in plan.units for case in unit.cases):
-        if reasons := [f'Needs "{need}": {lacks[need]}.' for need in sorted(case.needs & lacks.keys())]:
-            plan.skipped.append((case, " ".join(reasons)))
+        if reason := abilities.explain(case.needs):
+            plan.skipped.append((case, reason))
         else:
-            plan.entries.append(Entry(case, _repetition(case, setup), takes_turns(setup.profile, case.needs)))
+            plan.entries.append(
+                ScheduledCase(case, _repetition(case, setup), takes_turns(setup.profile, case.needs))
+            )
 
 
-def _add_workers(plan: Plan, setup: Setup) -> None:
+def _add_workers(plan: RunPlan, setup: Setup) -> None:
     jobs = str(setup.config.jobs)  # from a configuration file it comes as text
     if not jobs.isdecimal() or int(jobs) < 1:
         raise BadInput(f"-j {jobs} should be a whole number, at least 1.")
@@ -80,7 +81,7 @@ def _add_workers(plan: Plan, setup: Setup) -> None:
         plan.caveats.append(f"Only {count(plan.workers, 'scenario')} ran at a time, because {why}.")
 
 
-def _add_caveats(plan: Plan, setup: Setup) -> None:
+def _add_caveats(plan: RunPlan, setup: Setup) -> None:
     if setup.profile.model.mode == "replay" and any(entry.repetition.most > 1 for entry in plan.entries):
         plan.caveats.append(
             "Trials of a replayed cassette are not independent evidence: they repeat what was recorded."

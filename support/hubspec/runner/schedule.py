@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 
 from hubspec.results import Attempt, Outcome, Verdict
 from hubspec.results.trials import Repetition, decide
+from hubspec.runner.cases import Case
 from hubspec.runner.events import Job
-from hubspec.runner.loading import Case
 
 
 @dataclass(eq=False, slots=True)
-class Entry:
+class ScheduledCase:
     """A scenario and its trials so far."""
 
     case: Case
@@ -25,11 +25,11 @@ class Entry:
 
 
 class Schedule:
-    def __init__(self, entries: list[Entry]) -> None:
+    def __init__(self, entries: list[ScheduledCase]) -> None:
         self.running = 0
         self._entries = {entry.case.info.id: entry for entry in entries}
         self._waiting = deque(entries)
-        self._undecided: list[Entry] = []
+        self._undecided: list[ScheduledCase] = []
         self._turn_is_taken = False
 
     def next_job(self) -> Job | None:
@@ -46,7 +46,7 @@ class Schedule:
         self._turn_is_taken |= entry.takes_turns
         return Job(entry.case.info.id, entry.started - 1)
 
-    def _choose(self) -> Entry | None:
+    def _choose(self) -> ScheduledCase | None:
         """A trial that may prove needless starts only when there is nothing else to do."""
         begun = [each for each in self._undecided if each.started < each.repetition.most]
         next_in_line = min(filter(self._may_start, begun), key=lambda each: each.running, default=None)
@@ -54,10 +54,10 @@ class Schedule:
             return next_in_line
         return next(filter(self._may_start, self._waiting), next_in_line)
 
-    def _may_start(self, entry: Entry) -> bool:
+    def _may_start(self, entry: ScheduledCase) -> bool:
         return not (entry.takes_turns and self._turn_is_taken)
 
-    def finish(self, job: Job, attempt: Attempt) -> tuple[Entry, Verdict] | None:
+    def finish(self, job: Job, attempt: Attempt) -> tuple[ScheduledCase, Verdict] | None:
         """The scenario and its verdict, if this attempt decides it."""
         entry = self._entries[job.scenario]
         entry.running -= 1
@@ -77,5 +77,5 @@ class Schedule:
         return None
 
     @property
-    def without_verdict(self) -> list[Entry]:
+    def without_verdict(self) -> list[ScheduledCase]:
         return [*self._undecided, *self._waiting]

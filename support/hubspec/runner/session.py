@@ -13,14 +13,15 @@ from hubspec.reports.folder import ALLURE
 from hubspec.results import Outcome, Run, ScenarioResult, Verdict
 from hubspec.results.record import exit_code
 from hubspec.runner import shards
-from hubspec.runner.events import Done, Event, Learnt, Printed, Reached, Said, Trouble
+from hubspec.runner.behave.formatters import Formatters
+from hubspec.runner.behave.project_code import load_code
+from hubspec.runner.events import Done, Printed, Reached, RunProblem, Said, TargetFacts, WorkerEvent
 from hubspec.runner.executors import Executor, open_executor
-from hubspec.runner.formatters import Formatters
-from hubspec.runner.plan import Plan, make_plan
+from hubspec.runner.masked_streams import masked
+from hubspec.runner.plan import RunPlan, make_plan
 from hubspec.runner.schedule import Schedule
-from hubspec.runner.setup import Setup, find_project, load_code, set_up
+from hubspec.runner.setup import Setup, find_project, set_up
 from hubspec.runner.signals import Signals
-from hubspec.runner.streams import masked
 from hubspec.runner.verdicts import Verdicts
 from hubspec.scene import describe
 from hubspec.scene.provenance import what_was_tested
@@ -40,10 +41,10 @@ def run_suite(config: Any, started: float) -> int:
     if config.dry_run:
         return _dry_run(plan, formatters, console)
     with Signals() as signals:
-        return Session(setup, plan, formatters, console, signals).run(started)
+        return SuiteRun(setup, plan, formatters, console, signals).run(started)
 
 
-def _dry_run(plan: Plan, formatters: Formatters, console: TextIO) -> int:
+def _dry_run(plan: RunPlan, formatters: Formatters, console: TextIO) -> int:
     for case in plan.cases:
         formatters.add(case, Verdict(Outcome.NOT_RUN), [])
     formatters.close()
@@ -57,9 +58,9 @@ def _dry_run(plan: Plan, formatters: Formatters, console: TextIO) -> int:
     return 0
 
 
-class Session:
+class SuiteRun:
     def __init__(
-        self, setup: Setup, plan: Plan, formatters: Formatters, console: TextIO, signals: Signals
+        self, setup: Setup, plan: RunPlan, formatters: Formatters, console: TextIO, signals: Signals
     ) -> None:
         self._setup, self._plan, self._formatters = setup, plan, formatters
         self._console, self._signals = console, signals
@@ -125,7 +126,7 @@ class Session:
     def _is_stopping(self) -> bool:
         return bool(self._why_stopped or self._signals.received)
 
-    def _handle(self, event: Event) -> None:
+    def _handle(self, event: WorkerEvent) -> None:
         match event:
             case Done(job, attempt):
                 if decided := self._schedule.finish(job, attempt):
@@ -139,10 +140,10 @@ class Session:
                 self._reports.log_step(self._units[scenario], steps, index)
             case Printed(text):
                 print(text, end="", file=self._console, flush=True)
-            case Learnt(caveats, tested):
+            case TargetFacts(caveats, tested):
                 self._run.caveats[:] = dict.fromkeys([*self._run.caveats, *caveats])
                 self._run.tested.update(tested)
-            case Trouble(text, stops):
+            case RunProblem(text, stops):
                 self._run.problems[:] = dict.fromkeys([*self._run.problems, text])
                 if stops:
                     self._why_stopped = self._why_stopped or text
@@ -154,7 +155,7 @@ class Session:
 
     def _account_for_the_rest(self) -> None:
         if self._signals.received:
-            self._handle(Trouble(self._signals.reason, stops=True))
+            self._handle(RunProblem(self._signals.reason, stops=True))
         for entry in self._schedule.without_verdict:
             self._verdicts.add(entry.case, Verdict(Outcome.NOT_RUN, self._why_stopped), entry.attempts)
 
@@ -172,7 +173,7 @@ class Session:
                 self._run.problems.append(f"Cannot write {path}: {error.strerror}.")
 
 
-def _new_run(setup: Setup, plan: Plan) -> Run:
+def _new_run(setup: Setup, plan: RunPlan) -> Run:
     profile, options = setup.profile, setup.options
     description = describe(profile, setup.project)
     return Run(

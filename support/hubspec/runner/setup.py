@@ -1,25 +1,20 @@
 """Everything that is read before the first scenario: by the run itself, and again on a cluster's workers."""
 
-import logging
 import os
 import re
-import sys
-import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from behave.runner_util import exec_file, load_step_modules
-
-from hubspec.errors import BadInput, HubspecError
+from hubspec.errors import BadInput
 from hubspec.profiles import Options, Profile, Project, load_profile, profile_names
-from hubspec.runner.loading import Suite, load_suite
+from hubspec.runner.behave.project_code import Hooks, load_code
+from hubspec.runner.cases import Suite
+from hubspec.runner.loading import load_suite
 from hubspec.scene import check_profile
 from hubspec.text.decoding import read_text
-
-Hooks = dict[str, Callable[..., object]]
 
 
 @dataclass(frozen=True)
@@ -76,37 +71,3 @@ def find_project(config: Any) -> Project:
         f"There is no {config.steps_dir}/ folder here or above.",
         cure='Run behave inside a project, or make one with "hubspec init".',
     )
-
-
-def load_code(config: Any, project: Project) -> Hooks:
-    """Runs environment.py and the step modules."""
-    steps, environment = project.root / config.steps_dir, project.root / config.environment_file
-    folders = [steps]
-    if config.use_nested_step_modules:
-        folders += sorted(path for path in steps.rglob("*") if path.is_dir())
-    sys.path.insert(0, str(project.root))
-    names: dict[str, Any] = {}
-    with _users_code():
-        if environment.is_file():
-            exec_file(str(environment), names)
-        load_step_modules([str(folder) for folder in folders])
-    _quieten_libraries(config)
-    return {name: hook for name, hook in names.items() if name.startswith(("before_", "after_"))}
-
-
-@contextmanager
-def _users_code() -> Iterator[None]:
-    try:
-        yield
-    except HubspecError:
-        raise
-    except (Exception, SystemExit) as error:  # an exit here would otherwise end the run, perhaps with 0
-        lines = "".join(traceback.format_exception(error)).splitlines()
-        raise BadInput("The hooks or steps of this project could not be loaded.", details=lines) from None
-
-
-def _quieten_libraries(config: Any) -> None:
-    """behave captures from INFO up, where httpx logs every request. The transcript says it better."""
-    if config.logging_level > logging.DEBUG:
-        for name in ("httpx", "websockets"):
-            logging.getLogger(name).setLevel(logging.WARNING)

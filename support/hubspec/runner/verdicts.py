@@ -6,10 +6,9 @@ from dataclasses import dataclass, replace
 from hubspec.results import Attempt, Outcome, ScenarioResult, Verdict
 from hubspec.results.trials import decide_rows
 from hubspec.results.unstable_judge import naming_unstable_judge
-from hubspec.runner.formatters import Formatters
-from hubspec.runner.known import Expectation, judge
-from hubspec.runner.loading import Case
-from hubspec.runner.units import Unit
+from hubspec.runner.behave.formatters import Formatters
+from hubspec.runner.cases import Case, Unit
+from hubspec.runner.known_failures import Expectation, judge
 
 
 @dataclass(slots=True)

@@ -7,11 +7,11 @@ with Stage(load_profile("fast", project), project) as stage, stage.open_scene("g
     scene.replies.reply().verify(contains("hello"))
 """
 
-from hubspec.scene.readiness import (
+from hubspec.scene.abilities import (
+    Abilities,
     Description,
     check_profile,
     describe,
-    lacking,
     takes_turns,
     workers_allowed,
 )
@@ -19,12 +19,12 @@ from hubspec.scene.scene import Scene
 from hubspec.scene.stage import Stage
 
 __all__ = [
+    "Abilities",
     "Description",
     "Scene",
     "Stage",
     "check_profile",
     "describe",
-    "lacking",
     "takes_turns",
     "workers_allowed",
 ]

@@ -5,25 +5,9 @@ from collections import Counter
 from collections.abc import Sequence
 
 from hubspec.conversation import Collaboration, Kind, Message
-from hubspec.errors import Failed
 from hubspec.text.wording import count, join, shorten
 
 LAST_MESSAGES = 12
-
-_MODEL_CURES = {
-    "rate_limit": "Its model answered 429: wait, or run fewer scenarios at once.",
-    "provider_unavailable": "Its model is not installed or not running: start it, or give the agent another.",
-    "provider_error": "Its model failed or answered with nothing: see the model server's log.",
-}
-
-
-def reported_error(notice: Message) -> Failed:
-    return Failed(
-        f"{notice.speaker} reported an error instead of answering:",
-        details=[shorten(notice.text, 300)],
-        cure=_MODEL_CURES.get(str(notice.metadata.get("error_code")), ""),
-        offending=[notice.text],
-    )
 
 
 def diagnose(messages: Sequence[Message], collaborations: Sequence[Collaboration]) -> list[str]:
@@ -31,7 +15,7 @@ def diagnose(messages: Sequence[Message], collaborations: Sequence[Collaboration
     width = max((len(message.speaker) for message in last), default=0)
     lines = ["Last messages:", *(f"  {as_line(message, width)}" for message in last)] if last else []
     for collaboration in collaborations[:1]:
-        lines += standing(collaboration, [each for each in messages if each.channel == collaboration.channel])
+        lines += progress(collaboration, [each for each in messages if each.channel == collaboration.channel])
     return lines
 
 
@@ -41,7 +25,7 @@ def as_line(message: Message, width: int = 0) -> str:
     return f"{_clock(message.at)}  {message.speaker:<{width}}  {text or '(empty)'}"
 
 
-def standing(collaboration: Collaboration, messages: Sequence[Message]) -> list[str]:
+def progress(collaboration: Collaboration, messages: Sequence[Message]) -> list[str]:
     """How a collaboration stands, given the messages of its channel."""
     spoken = Counter(message.speaker for message in messages if message.is_answer)
     errors = Counter(message.speaker for message in messages if message.kind is Kind.ERROR)

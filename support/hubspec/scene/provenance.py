@@ -9,9 +9,9 @@ import time
 from importlib import metadata
 from pathlib import Path
 
-from hubspec.models import judge_prompt
+from hubspec.judge import prompt
 from hubspec.profiles import HelperModel, Options, Profile, Project
-from hubspec.text.secrets import mask
+from hubspec.secrets import mask
 
 UNKNOWN = "unknown"
 
@@ -30,7 +30,7 @@ def what_was_tested(profile: Profile, project: Project, options: Options) -> Fac
         "profile.settings": _settings_hash(profile),
         **_model(profile),
         **_helper("judge", profile.judge),
-        **({"judge.prompt": judge_prompt.fingerprint()} if profile.judge else {}),
+        **({"judge.prompt": prompt.fingerprint()} if profile.judge else {}),
         **_helper("simulated_user", profile.simulated_user),
         **_prompts(profile, [*([repository] if repository else []), project.root]),
         **{name: str(value) for name, value in overrides.items() if value is not None},

@@ -1,8 +1,15 @@
 """`I try to ...`: an action that the target may refuse, kept for the step that asks."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from typing import Any
 
-from hubspec.checks.subjects import Passage, Subject
+from hamcrest import anything, has_item
+from hamcrest.core.matcher import Matcher
+
+from hubspec.checks import matchers
+from hubspec.checks.queries import Query, Scope
+from hubspec.checks.verifying import Check
+from hubspec.checks.worded import Worded
 from hubspec.errors import Failed, Refused
 
 
@@ -30,13 +37,22 @@ class Refusals:
         """An old refusal says nothing about a later action."""
         self._tried, self._refusal = False, None
 
-    def reason(self) -> Subject:
+    def refusal(self, text: str | None = None) -> Check:
+        """For a reason that contains `text`, if given."""
         if not self._tried:
             raise Failed(
                 "My last action was not tried.", cure='Write the action before this as "I try to ...".'
             )
-        if self._refusal is None:
-            raise Failed("The hub did not refuse: it did what was asked.")
-        self._unchecked = [each for each in self._unchecked if each is not self._refusal]
-        passages = [Passage("The refusal", self._refusal.reason)]
-        return Subject(lambda: passages)
+        reasons = [self._refusal.reason] if self._refusal else []
+
+        def no(reasons: Sequence[str]) -> str:
+            if reasons:
+                return f'The refusal does not contain "{text}"'
+            return "The hub did not refuse: it did what was asked"
+
+        def checked() -> None:
+            self._unchecked = [each for each in self._unchecked if each is not self._refusal]
+
+        wanted: Matcher[Any] = has_item(matchers.contains(text) if text else anything())
+        matcher = Worded(wanted, "The hub refused", no, details=list)
+        return Check(Query.one("", lambda: reasons, Scope()), matcher, afterwards=checked)

@@ -1,65 +1,104 @@
-"""One attempt at one scenario: the object that every step is given."""
+"""One attempt at one scenario: the object that every step is given. It puts the parts together."""
 
-import os
+import contextlib
 from collections.abc import Callable
 from contextlib import ExitStack
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Self, TypeVar, cast
+from typing import Any, Protocol, Self, TypeVar, cast
 
-from hubspec.conversation import Message, Transcript
-from hubspec.conversation.waiting import Pulse
-from hubspec.errors import BadInput, Broken, Failed, OverLimit, Unreachable
+from hubspec.conversation import (
+    Transcript,
+)
+from hubspec.errors import Broken, Failed, Unreachable
+from hubspec.judge.simulated_user import UserModel
+from hubspec.judge.votes import Judge
+from hubspec.profiles import Options, Profile, Project
+from hubspec.scene.abilities import Abilities
 from hubspec.scene.cast import Cast
-from hubspec.scene.chat import Chatting
+from hubspec.scene.chat.chat import Chatting
+from hubspec.scene.chat.history import ConversationHistory
+from hubspec.scene.chat.judging import Judging
+from hubspec.scene.chat.model import Model
+from hubspec.scene.chat.replies import Replies
+from hubspec.scene.chat.simulated_user import SimulatedUser
+from hubspec.scene.chat.tools import Tools
+from hubspec.scene.collaborations import Started
 from hubspec.scene.diagnosis import diagnose
-from hubspec.scene.preparation import Preparation
-from hubspec.scene.refusals import Refusals
-from hubspec.scene.replies import Replies
-from hubspec.scene.team import Team
+from hubspec.scene.hub.claims import Claims
+from hubspec.scene.hub.messages import HubMessages
+from hubspec.scene.hub.routing import Router
+from hubspec.scene.memory.learning import Teaching
+from hubspec.scene.memory.memory import Remembering
+from hubspec.scene.scopes import Scopes
+from hubspec.scene.target import Target
+from hubspec.scene.team.discussion import Discussion
+from hubspec.scene.team.phases import Phases
+from hubspec.scene.team.plan import Plan
+from hubspec.scene.team.team import Team
+from hubspec.scene.turns import Turns
 from hubspec.scene.waiting import Waiting
-from hubspec.scene.workspace import Workspace
-from hubspec.targets import Driver, Session, User, Visit
-from hubspec.text.limits import TRANSCRIPT_MESSAGES
-from hubspec.text.wording import suggest
-
-if TYPE_CHECKING:
-    from hubspec.scene.stage import Stage
+from hubspec.scene.workspace.editor import Editor
+from hubspec.scene.workspace.files import Files
+from hubspec.scene.workspace.workspace import Workspace
+from hubspec.standin import StandIn
+from hubspec.targets import Driver, Session
+from hubspec.targets.launcher import Program
 
 T = TypeVar("T")
 
 
+class Host(Protocol):
+    """What a scene needs of its stage."""
+
+    profile: Profile
+    project: Project
+    options: Options
+    stand_in: StandIn | None
+    program: Program | None
+
+    def driver(self) -> Driver[Any]: ...
+
+    def mark_used(self) -> None: ...
+
+    def explain(self, error: Unreachable) -> Unreachable: ...
+
+
 class Scene:
-    def __init__(self, stage: "Stage", driver: Driver[Any], key: str) -> None:
+    def __init__(self, stage: Host, key: str) -> None:
         self.stage, self.profile, self.project, self.options = (
             stage,
             stage.profile,
             stage.project,
             stage.options,
         )
-        self.transcript = Transcript()
-        self.on_message: Callable[[Message], None] | None = None
         self.cleanups = ExitStack()
         """Run when the scene closes, while the target can still be reached."""
-        self.pulse = Pulse(poll=min(0.1, max(0.01, self.profile.timeouts.quiet / 4)))
-        self.take = stage.stand_in.begin(key, on_activity=self.pulse.beat) if stage.stand_in else None
-        own = self.take.own if self.take else lambda marker: None
-        self.visit = Visit(
-            f"hubspec-{os.urandom(4).hex()}", self.profile.timeouts, self.pulse, self._record, own
-        )
-        own(self.visit.name)
-        self._driver = driver
-        self._parts: dict[object, Any] = {}
-        self._last_action = 0
-        self._is_closing = False
+        self.abilities = Abilities(self.profile)
+        self.target = target = Target(stage.driver(), stage.stand_in, key, self.abilities)
+        self.timeline = target.timeline
+        self.transcript = Transcript(self.timeline.events, self.timeline.turns, sorted(self.abilities.sights))
+        self.waiting = Waiting(target)
+        self.turns = turns = Turns(target, self.waiting)
+        self.started = started = Started(target, turns, self.waiting)
+        self.scopes = scopes = Scopes(target, self.waiting, turns, started)
+        self.cast = names = Cast(target, started)
+        self.capability, self.fill = target.capability, names.fill
 
-        self.waiting = Waiting(self)
-        self.cast = Cast(self)
-        self.chat = Chatting(self)
-        self.replies = Replies(self)
-        self.team = Team(self)
-        self.workspace = Workspace(self)
-        self.refusals = Refusals()
-        self.preparation = Preparation("the action that it is meant for")
+        self.workspace = Workspace(self.project, target.context.name, started, turns.preparation)
+        self.editor = Editor(self.workspace)
+        self.files = Files(target, scopes, turns, names, self.workspace, started)
+        self.chat = Chatting(target, turns, names, self.editor, started)
+        self.replies = Replies(target, scopes, turns, names)
+        self.tools = Tools(scopes, turns, names)
+        self.history = ConversationHistory(scopes, self.replies, self.timeline)
+        self.team = Team(target, turns, names, started, self.editor, self.options)
+        self.phases = Phases(scopes, started)
+        self.discussion = Discussion(scopes, turns, names, started)
+        self.plan = Plan(scopes, names, started)
+        self.router = Router(target, scopes, turns, self.chat)
+        self.messages = HubMessages(target, scopes, turns, self.chat, started)
+        self.claims = Claims(target, self.history)
+        self._parts: dict[object, Any] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -71,122 +110,82 @@ class Scene:
         finally:
             self.close()
 
-    @cached_property
+    @property
     def session(self) -> Session:
-        return self._driver.begin(self.visit)
+        return self.target.session
+
+    @cached_property
+    def model(self) -> Model:
+        return Model(self.target, self.scopes, self.turns, self.cast)
+
+    @cached_property
+    def judge(self) -> Judging:
+        return Judging(self.cleanups.enter_context(Judge(self.profile)), self.transcript)
+
+    @cached_property
+    def simulated_user(self) -> SimulatedUser:
+        model = self.cleanups.enter_context(contextlib.closing(UserModel(self.profile)))
+        return SimulatedUser(model, self.turns, self.chat, self.replies, self.transcript)
+
+    @cached_property
+    def memory(self) -> Remembering:
+        return Remembering(self.target, self.waiting, self.turns, self.chat)
+
+    @cached_property
+    def learning(self) -> Teaching:
+        return Teaching(self.target, self.scopes, self.turns, self.cast)
 
     def part(self, make: Callable[["Scene"], T]) -> T:
-        """This scenario's one instance of a class built from the scene: a place for a topic's state."""
+        """This scenario's one instance of a class built from the scene: a place for your own steps' state."""
         if make not in self._parts:
             self._parts[make] = make(self)
         return cast(T, self._parts[make])
 
-    def capability(self, protocol: Callable[..., T], of: object = None) -> T:
-        """What implements `protocol` on this target, or the room or job `of`, if that does."""
-        for candidate in self.session.capabilities if of is None else [of]:
-            if isinstance(candidate, cast(type, protocol)):
-                return cast(T, candidate)
-        raise Broken(f'A target of kind "{self.profile.target.kind}" cannot do this ({protocol.__name__}).')
-
-    def become(self, user: str) -> None:
-        if user not in self.profile.users:
-            known = suggest(user, self.profile.users) or f"Add a table [users.{user}] to it."
-            raise BadInput(f'The profile "{self.profile.name}" has no user "{user}". {known}')
-        if self._has_begun:
-            raise BadInput("Say who you are before anything else: the conversation has begun.")
-        self.visit.user = User(user, self.profile.users[user])
-
-    def fill(self, text: str) -> str:
-        """`text` with `{collaboration}` filled in, and with mentions as the target knows them."""
-        if "{collaboration}" in text:
-            text = text.replace("{collaboration}", self.team.state().id)
-        return self.cast.translate_mentions(text)
-
-    def begin_action(self, *, changes_phase: bool = False) -> None:
-        """Call it before doing anything to the target: later checks count from here."""
-        self.read()
-        self.team.mark(changes_phase=changes_phase)
-        self.refusals.forget()
-        self.preparation.use()
-        self._last_action = len(self.transcript.messages)
-        self.pulse.beat()
-
-    def since_last_action(self) -> list[Message]:
-        self.read()
-        return self.transcript.messages[self._last_action :]
-
-    def read(self) -> None:
-        """Take in whatever has been said."""
-        self.chat.read()
-        self.team.read()
-
     def run(self, step: Callable[[], None]) -> None:
-        """Perform one step. Trouble at the model explains a failure, and spoils a pass."""
+        """Perform one step. If the stand-in could not answer, that explains a failure and undoes a pass."""
         try:
             step()
         except Unreachable as error:
             raise self.stage.explain(error) from None
         except Failed:
-            self._raise_model_problems()
+            self.target.raise_model_problems()
             raise
-        self._raise_model_problems()
+        self.target.raise_model_problems()
 
     def finish(self) -> None:
         """After the last step: nothing may have failed unseen, or have been set up in vain."""
-        self.preparation.refuse_unused()
+        self.turns.preparation.refuse_unused()
         self.team.preparation.refuse_unused()
-        if self._has_begun and not self.session.speaks_unasked:
-            self.run(self.replies.wait_for_previous)
-        self.run(self.replies.refuse_overlooked_errors)
+        self.run(self.turns.finish)
 
     def diagnosis(self) -> list[str]:
-        return diagnose(self.transcript.messages, self.team.last_seen())
+        return diagnose(self.transcript.messages, self.started.last_seen())
 
     def close(self) -> None:
         """Complete the transcript, then undo what the scenario made."""
         try:
             with ExitStack() as steps:  # all of them run, last first, whichever raises
                 steps.callback(self._complete_transcript)
-                steps.callback(self.workspace.close)
                 steps.callback(self._close_session)
-                steps.callback(self._end_take)
+                steps.callback(self._end_model_calls)
                 steps.enter_context(self.cleanups)
-                self.transcript.collaborations = self.team.last_seen()
-                self.transcript.files = self.workspace.delivered()
-                self._is_closing = True
+                steps.callback(self.timeline.close)
+                self.transcript.collaborations = self.started.last_seen()
+                self.transcript.files = self.workspace.delivered(self.transcript.collaborations)
+                self.turns.end()
         except Broken as error:
-            self.stage.spoil()
+            self.stage.mark_used()
             raise self.stage.explain(error) if isinstance(error, Unreachable) else error from None
 
-    @property
-    def _has_begun(self) -> bool:
-        return "session" in vars(self)
-
-    def _record(self, message: Message) -> None:
-        if self._is_closing:  # clean-up is not part of the conversation
-            return
-        if len(self.transcript.messages) >= TRANSCRIPT_MESSAGES:
-            raise OverLimit(f"The scenario went past the limit of {TRANSCRIPT_MESSAGES:,} messages.")
-        self.transcript.messages.append(message)
-        if self.on_message:
-            self.on_message(message)
-
-    def _raise_model_problems(self) -> None:
-        if self.take:
-            self.take.raise_problems()
-
-    def _end_take(self) -> None:
-        if self.take:
-            self.take.end()
-            self.transcript.model_calls = self.take.calls
-            self.transcript.notes += self.take.notes
+    def _end_model_calls(self) -> None:
+        if model := self.target.model:
+            model.end()
+            self.transcript.notes += model.notes
 
     def _close_session(self) -> None:
-        if not self._has_begun:
-            return
-        kept = self.session.close(keep=self.options.keep)
+        kept = self.session.close(keep=self.options.keep) if self.target.has_begun else []
         if kept and self.stage.program:
-            self.stage.spoil()
+            self.stage.mark_used()
             kept = [
                 f"Kept the target's home, with its log, in {self.stage.program.scratch}. A launched target "
                 "stops with the run; to look around in a live one, attach to it."
@@ -194,5 +193,6 @@ class Scene:
         self.transcript.notes += kept
 
     def _complete_transcript(self) -> None:
-        self.transcript.messages.sort(key=lambda message: message.at)
-        self.transcript.notes += self.refusals.notes
+        self.transcript.notes += self.workspace.close(self.transcript.collaborations, keep=self.options.keep)
+        self.transcript.notes += self.turns.refusals.notes
+        self.transcript.events = sorted(self.timeline.events, key=lambda event: event.at)

@@ -1,15 +1,15 @@
 """What outlives a scenario: the target, its driver and the stand-in. Each worker has one stage."""
 
-from typing import TYPE_CHECKING, Any, Self
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, Self
 
-from hubspec.errors import Broken, Unreachable
-from hubspec.profiles import Options, Profile, Project
+from hubspec.errors import BadInput, Broken, Unreachable
+from hubspec.profiles import ModelSettings, Options, Profile, Project
 from hubspec.scene.scene import Scene
+from hubspec.standin import StandIn
 from hubspec.targets import Driver, driver_for, settings_for
-
-if TYPE_CHECKING:
-    from hubspec.models.standin import StandIn
-    from hubspec.targets.launcher import Program
+from hubspec.targets.launcher import Program
 
 
 class Stage:
@@ -19,7 +19,7 @@ class Stage:
         self.program: Program | None = None
         self._driver: Driver[Any] | None = None
         self._cannot_launch: Broken | None = None
-        self._spoiled = False
+        self._has_leftovers = False
 
     def __enter__(self) -> Self:
         return self
@@ -37,9 +37,9 @@ class Stage:
 
     def open_scene(self, key: str) -> Scene:
         """`key` is the same whenever that scenario runs: it names its recording."""
-        if self.program and (self._spoiled or self.program.death()):
+        if self.program and (self._has_leftovers or self.program.death()):
             self._stop_target()
-        return Scene(self, self.driver(), key)
+        return Scene(self, key)
 
     def driver(self) -> Driver[Any]:
         """Starts whatever is not running yet."""
@@ -50,9 +50,9 @@ class Stage:
             self._driver = driver_for(settings.kind)(url or "", settings, self.profile)
         return self._driver
 
-    def spoil(self) -> None:
+    def mark_used(self) -> None:
         """A launched target that holds leftovers is replaced before the next scenario."""
-        self._spoiled = True
+        self._has_leftovers = True
 
     def explain(self, error: Unreachable) -> Unreachable:
         """If the launched target has died, that is the better thing to say."""
@@ -68,15 +68,11 @@ class Stage:
 
     def _start_stand_in(self) -> None:
         if self.profile.has_stand_in and self.stand_in is None:
-            from hubspec.models.standin import StandIn  # brings a web server with it
-
             stand_in = StandIn(self.profile.model, self.project, self.profile.name)
             stand_in.start()
             self.stand_in = stand_in
 
     def _launch(self) -> str:
-        from hubspec.targets.launcher import Program
-
         if self._cannot_launch:  # once is enough to wait for a program that never listens
             raise self._cannot_launch
         try:
@@ -90,7 +86,7 @@ class Stage:
         except Broken as error:
             self._cannot_launch = error
             raise
-        self._spoiled = False
+        self._has_leftovers = False
         return self.program.url
 
     def _stop_target(self) -> None:
@@ -101,3 +97,17 @@ class Stage:
         finally:
             if program:
                 program.stop()
+
+
+@contextmanager
+def spectate(profile: Profile, project: Project) -> Iterator[Scene]:
+    """A scene for looking at what others did on a running target. It cleans nothing up."""
+    if profile.is_launched:
+        raise BadInput(
+            f'The profile "{profile.name}" launches a new target, where nothing has happened yet.',
+            cure="Give the address of the running one with --url.",
+        )
+    # Without a stand-in, whose port the run that is being watched may hold.
+    profile = profile.model_copy(update={"model": ModelSettings()})
+    with Stage(profile, project, Options(keep=True)) as stage, stage.open_scene("spectator") as scene:
+        yield scene

@@ -3,23 +3,21 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, TypeVar
 
+from hubspec.checks.queries import Condition
 from hubspec.conversation.waiting import wait_for
 from hubspec.errors import Failed
+from hubspec.scene.target import Target
 from hubspec.text.wording import duration, join
-
-if TYPE_CHECKING:
-    from hubspec.scene.scene import Scene
-
-T = TypeVar("T")
 
 
 class Waiting:
-    def __init__(self, scene: "Scene") -> None:
+    def __init__(self, target: Target) -> None:
         self.within: float | None = None
         """The current step's own time limit, if it has one."""
-        self._scene = scene
+        self.patience = target.profile.timeouts.reply
+        """How long the target may take to settle. A team gets longer."""
+        self._target, self._pulse, self._quiet = target, target.pulse, target.profile.timeouts.quiet
         self._started = 0.0
         self._settled_at = -1
 
@@ -34,79 +32,70 @@ class Waiting:
         finally:
             self.within, self._started = outer
 
-    def until(
-        self,
-        look: Callable[[], T | None],
-        *,
-        seconds: float,
-        otherwise: Callable[[], str],
-        stuck: Callable[[], str | None] = lambda: None,
-    ) -> T:
-        """What `look` finds, as soon as it does.
+    def expect(
+        self, found: Condition, seconds: float, at_rest: Callable[[], str | None] = lambda: None
+    ) -> str | None:
+        """None as soon as something is found; or else words to end a sentence on what did not happen.
 
-        `otherwise` says what did not happen. `stuck` gives a reason why it never will, or None;
-        it is believed only once the target has settled.
+        `at_rest` gives the reason why it never will, which may be empty; or None while it still may. That is
+        believed only once the target has settled.
         """
+        ending = None
 
-        def attempt() -> T | None:
-            if found := look():
-                return found
-            if self._scene.take:
-                self._scene.take.raise_problems()
-            if stuck() and self.is_settled() and not (found := look()) and (reason := stuck()):
-                raise Failed(f"{otherwise()}: {reason}.")
-            return found
+        def is_over() -> bool:
+            nonlocal ending
+            self._target.read()
+            if found():
+                return True
+            self._target.raise_model_problems()
+            if (
+                at_rest() is not None
+                and self.is_settled()
+                and not found()
+                and (reason := at_rest()) is not None
+            ):
+                ending = reason and f": {reason}"
+            return ending is not None
 
-        found = wait_for(attempt, self._remaining(seconds), self._scene.pulse)
-        if not found:
-            self._scene.session.refresh()  # a polled target's last reading may be an old one
-            found = look()
-        if not found:
-            raise Failed(f"{otherwise()} within {duration(self.within or seconds)}.")
-        return found
+        if wait_for(is_over, self._remaining(seconds), self._pulse):
+            return ending
+        self._target.session.refresh()  # a polled target's last reading may be an old one
+        return None if found() else f" within {duration(self.within or seconds)}"
 
-    def settle(self, enough: Callable[[], bool] = lambda: False) -> None:
+    def settle(self, enough: Condition = lambda: False) -> None:
         """Wait until nobody is thinking and one quiet window has passed, or until `enough`."""
-        scene, timeouts = self._scene, self._scene.profile.timeouts
-        limit = timeouts.collaboration if scene.team.has_job else timeouts.reply
-
-        def done() -> bool:
-            return self.is_settled() or enough()
-
-        if wait_for(done, self._remaining(limit), scene.pulse):
+        if wait_for(lambda: self.is_settled() or enough(), self._remaining(self.patience), self._pulse):
             return
         # The quiet window is ours, so it does not count against the target's time.
-        beats = scene.pulse.beats
+        beats = self._pulse.beats
         if (
             self._is_idle()
-            and wait_for(self.is_settled, timeouts.quiet, scene.pulse)
-            and beats == scene.pulse.beats
+            and wait_for(self.is_settled, self._quiet, self._pulse)
+            and beats == self._pulse.beats
         ):
             return
         who = join(self._busy()) or "The target"
-        raise Failed(f"{who} had not finished after {duration(self.within or limit)}.")
+        raise Failed(f"{who} had not finished after {duration(self.within or self.patience)}.")
 
     def is_settled(self) -> bool:
-        scene = self._scene
         if not self._is_idle():
             return False
-        if not scene.session.speaks_unasked:
+        if not self._target.session.speaks_unasked:
             return True
-        beats = scene.pulse.beats
-        if beats != self._settled_at and scene.pulse.quiet_for >= scene.profile.timeouts.quiet:
-            scene.session.refresh()
+        beats = self._pulse.beats
+        if beats != self._settled_at and self._pulse.quiet_for >= self._quiet:
+            self._target.session.refresh()
             self._settled_at = beats
-        return scene.pulse.beats == self._settled_at
+        return self._pulse.beats == self._settled_at
 
     def _is_idle(self) -> bool:
-        scene = self._scene
-        scene.read()
-        return not self._busy() and not (scene.take and scene.take.in_flight)
+        self._target.read()
+        return not self._busy() and not (self._target.model and self._target.model.in_flight)
 
     def _busy(self) -> list[str]:
         """An agent whose model was told never to answer has said all that it will."""
-        busy, take = dict.fromkeys(self._scene.session.busy()), self._scene.take
-        return [agent for agent in busy if not (take and agent in take.left_hanging)]
+        busy, model = dict.fromkeys(self._target.session.busy()), self._target.model
+        return [agent for agent in busy if not (model and agent in model.left_hanging)]
 
     def _remaining(self, default: float) -> float:
         return default if self.within is None else self._started + self.within - time.monotonic()

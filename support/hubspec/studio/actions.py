@@ -8,8 +8,8 @@ from pathlib import Path
 
 from hubspec.errors import BadInput, Broken, HubspecError
 from hubspec.profiles import Options, Project, load_profile, profile_names, read_toml
+from hubspec.reports.allure.publishing import build_report
 from hubspec.reports.folder import INDEX, REPORT
-from hubspec.reports.publishing import build_report
 from hubspec.scene import describe
 from hubspec.studio.adviser import Adviser
 from hubspec.studio.features import Document, FeatureFolder

@@ -19,12 +19,12 @@ from typing import Any, TypeVar, cast
 from hubspec.authoring.checking import check_text
 from hubspec.authoring.phrase_book import phrase_book, search
 from hubspec.errors import BadInput, HubspecError
+from hubspec.gherkin.keywords import LANGUAGES, keywords_of
 from hubspec.profiles import Project
-from hubspec.runner.loading.keywords import LANGUAGES, keywords_of
-from hubspec.runner.loading.project_code import load_steps
+from hubspec.runner.behave.project_code import load_steps
+from hubspec.secrets import mask
 from hubspec.studio.completions import completions, everyday_first
 from hubspec.studio.views import from_own_code
-from hubspec.text.secrets import mask
 
 T = TypeVar("T")
 

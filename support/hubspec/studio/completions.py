@@ -6,8 +6,8 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from hubspec.authoring.phrase_book import Entry
-from hubspec.vocabulary.wordings import of_own_step
+from hubspec.authoring.phrase_book import BookEntry
+from hubspec.vocabulary.suggest.wordings import of_own_step
 
 _PIECE = re.compile(r"(\{\w+\}|\([^()]*\)|\w+(?:/\w+)+)")
 _SAMPLES = {"{quote}": '"text"', "{number}": "1", "{any}": "something"}
@@ -31,17 +31,17 @@ class Completion:
     """In CodeMirror's syntax: `I say "${1:hello}"`."""
 
 
-def everyday_first(entries: Sequence[Entry]) -> list[Entry]:
+def everyday_first(entries: Sequence[BookEntry]) -> list[BookEntry]:
     """A newcomer takes the first thing offered, so plain chat leads and regular expressions come last."""
 
-    def rank(entry: Entry) -> tuple[int, bool, bool]:
+    def rank(entry: BookEntry) -> tuple[int, bool, bool]:
         place = _EVERYDAY.index(entry.expression) if entry.expression in _EVERYDAY else len(_EVERYDAY)
         return place, "pattern" in entry.expression, entry.topic != "chat"
 
     return sorted(entries, key=rank)
 
 
-def completions(entry: Entry, book: Sequence[Entry]) -> list[Completion]:
+def completions(entry: BookEntry, book: Sequence[BookEntry]) -> list[Completion]:
     if entry.expression == "{subject} {check}":
         return []  # offered in its two halves
     found = list(_from_examples(entry, book)) or [_without_fitting_example(entry)]
@@ -65,7 +65,7 @@ def _pattern(expression: str) -> str:
     return "".join(translate(piece) if index % 2 else re.escape(piece) for index, piece in enumerate(pieces))
 
 
-def _from_examples(entry: Entry, book: Sequence[Entry]) -> Iterator[Completion]:
+def _from_examples(entry: BookEntry, book: Sequence[BookEntry]) -> Iterator[Completion]:
     """An example is a whole step: a subject stands before some check, and a check after some subject."""
     own, before, after = _pattern(entry.expression), "", ""
     if entry.keyword == "subject":
@@ -82,7 +82,7 @@ def _from_examples(entry: Entry, book: Sequence[Entry]) -> Iterator[Completion]:
             yield _completion(pieces, "" if after else below)
 
 
-def _without_fitting_example(entry: Entry) -> Completion:
+def _without_fitting_example(entry: BookEntry) -> Completion:
     """For a project's own step, a second wording of a phrase, or one whose example has a doc string."""
     step, _, below = next(iter(entry.examples), "").partition("\n")
     if below and "{" in entry.expression and entry.keyword not in ("subject", "check"):

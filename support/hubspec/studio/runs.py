@@ -1,10 +1,8 @@
 """One real `behave`, started for the page and followed through its event log."""
 
 import json
-import os
 import secrets
 import subprocess
-import sys
 import tempfile
 import threading
 from pathlib import Path
@@ -12,6 +10,7 @@ from typing import Any
 
 from hubspec.conversation import Message
 from hubspec.errors import HubspecError
+from hubspec.processes import Process, start_behave
 from hubspec.profiles import Project
 from hubspec.reports import prose
 from hubspec.results import Run, ScenarioInfo, ScenarioResult, StepResult, stored
@@ -71,19 +70,10 @@ class LiveRun:
                 continue
         self._scratch.cleanup()
 
-    def _start(self, project: Project, location: str, profile: str) -> "subprocess.Popen[bytes]":
+    def _start(self, project: Project, location: str, profile: str) -> Process:
         # One job, so that the messages of two trials are never mixed.
         options = ["--jobs", "1", "-D", f"profile={profile}", "-D", f"event_log={self._log}"]
-        with self._output.open("wb") as output:
-            return subprocess.Popen(
-                [sys.executable, "-P", "-m", "behave", "--no-color", *options, location],
-                cwd=project.root,
-                env={**os.environ, "PYTHONIOENCODING": "utf-8"},
-                stdin=subprocess.DEVNULL,
-                stdout=output,
-                stderr=subprocess.STDOUT,
-                start_new_session=True,  # or Ctrl-C would reach it twice, and cut its clean-up short
-            )
+        return start_behave(["--no-color", *options, location], self._output, folder=project.root)
 
     def _catch_up(self) -> None:
         has_exited = not self.is_running  # asked first, so that nothing is written after the last look

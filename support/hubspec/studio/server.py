@@ -21,11 +21,11 @@ from starlette.routing import Route
 from hubspec.errors import BadInput, HubspecError
 from hubspec.profiles import Project
 from hubspec.reports.folder import REPORT, TRANSCRIPTS
+from hubspec.secrets import mask
 from hubspec.studio.actions import Studio
 from hubspec.studio.features import ChangedOnDisk, EncodingTooSmall
 from hubspec.studio.guard import API, Guard
 from hubspec.text.limits import FILE_BYTES, in_mib
-from hubspec.text.secrets import mask
 
 _PAGE = Path(__file__).with_name("page")
 # Spelt out, because Windows' own table may call a script plain text.

@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from enum import StrEnum
 from pathlib import Path
-from typing import Protocol, runtime_checkable
+from typing import Any, Protocol, runtime_checkable
 
 from hubspec.conversation import Collaboration, FileChange, Message
 
@@ -139,7 +140,7 @@ class PlannedTask:
     after: Sequence[int] = ()
 
 
-class Job(Protocol):
+class CollaborationHandle(Protocol):
     """One collaboration. An action that the target declines raises Refused."""
 
     @property
@@ -161,17 +162,19 @@ class Job(Protocol):
 
 
 @runtime_checkable
-class Teamwork(Protocol):
-    def collaborate(self, brief: Brief, *, elsewhere: bool = False) -> Job:
+class Collaborations(Protocol):
+    def collaborate(self, brief: Brief, *, elsewhere: bool = False) -> CollaborationHandle:
         """Start planning, from the scenario's own channel or, with `elsewhere`, from another."""
 
-    def write_runbook(self, brief: Brief, tasks: Sequence[PlannedTask], *, elsewhere: bool = False) -> Job:
+    def write_runbook(
+        self, brief: Brief, tasks: Sequence[PlannedTask], *, elsewhere: bool = False
+    ) -> CollaborationHandle:
         """A plan that needs no discussion, submitted for review."""
 
 
 @runtime_checkable
 class Spectating(Protocol):
-    def observe(self, identifier: str) -> Job:
+    def observe(self, identifier: str) -> CollaborationHandle:
         """Somebody's collaboration, by its id or the start of it. Reading it changes nothing."""
 
     def overhear(self, channel: str) -> Room:
@@ -184,3 +187,41 @@ class FileChanges(Protocol):
         """This scenario's proposals that wait for a decision."""
 
     def decide(self, change: FileChange, *, approve: bool) -> None: ...
+
+
+class RecordedAction(StrEnum):
+    """Something done, of which the target keeps a record. An agent's word for it is not one."""
+
+    IMAGE = "a generated image"
+    TOOL = "a successful tool call"
+    FILE_CHANGE = "an applied file change"
+    COMMAND = "a successful command"
+    REPORT = "an implementation report"
+    IMPLEMENTATION = "a successful implementation"
+
+
+@dataclass(frozen=True)
+class SuggestedCommand:
+    line: str
+    is_safe: bool
+
+
+@dataclass(frozen=True)
+class Details:
+    type: str
+    """In the target's own words."""
+    phase: str
+    is_from_tool: bool
+    commands: Sequence[SuggestedCommand]
+    decision: Mapping[str, Any]
+    """What the target resolved to do about a message of mine."""
+    actions: frozenset[RecordedAction]
+
+
+@runtime_checkable
+class MessageDetails(Protocol):
+    def details_of(self, message: Message) -> Details: ...
+
+
+# As the first release named them.
+Job, Teamwork = CollaborationHandle, Collaborations

@@ -7,9 +7,11 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 from pydantic import ConfigDict
 
-from hubspec.conversation import Message
+from hubspec.conversation import AnyEvent, Sight, Timeline
 from hubspec.conversation.waiting import Pulse
 from hubspec.profiles import Need, Profile, TargetSettings, Timeouts
+from hubspec.targets.capabilities import Chat
+from hubspec.targets.offers import needs_met
 
 
 class DriverSettings(TargetSettings):
@@ -30,18 +32,21 @@ class User:
 
 
 @dataclass
-class Visit:
+class ScenarioContext:
     """What one scenario lends to a driver."""
 
     name: str
     """A fresh name, never used before: for users, channels and workspaces."""
     timeouts: Timeouts
     pulse: Pulse
-    record: Callable[[Message], None]
-    """Call it once with each message, for the transcript."""
+    timeline: Timeline
     own: Callable[[str], None]
     """Call it with text that only this scenario's model calls can hold, such as an id."""
     user: User | None = None
+
+    def record(self, event: AnyEvent) -> None:
+        """Call it once with each event, and again with the outcome of a tool call or an approval."""
+        self.timeline.append(event)
 
 
 @dataclass(frozen=True)
@@ -92,7 +97,17 @@ class Driver(ABC, Generic[S]):
     """One connection to a target, which serves many scenarios in turn."""
 
     settings_class: ClassVar[type[DriverSettings]] = DriverSettings
-    offers: ClassVar[frozenset[Need]] = frozenset({Need.CHAT})
+    sees: ClassVar[frozenset[Sight]] = frozenset({Sight.MESSAGES})
+    """What it puts on the timeline. A check on anything else is skipped or broken, and never passes."""
+    parts: ClassVar[tuple[type, ...]] = (Chat,)
+    """The classes of its sessions and rooms. The protocols that they implement say what it can do."""
+    offers: ClassVar[frozenset[Need]] = needs_met(sees, parts)
+    """Follows from those two. A driver for the first release states it instead."""
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        if "offers" not in vars(cls) and vars(cls).keys() & {"sees", "parts"}:
+            cls.offers = needs_met(cls.sees, cls.parts)
 
     def __init__(self, url: str, settings: S, profile: Profile) -> None:
         self.url = url.rstrip("/")
@@ -104,12 +119,16 @@ class Driver(ABC, Generic[S]):
         """What the target says of itself, for the run record."""
 
     @classmethod
+    def seen(cls, settings: S) -> frozenset[Sight]:
+        """Override it where `sees` depends on the settings."""
+        return cls.sees
+
+    @classmethod
     def offered(cls, settings: S) -> frozenset[Need]:
-        """Override it where that depends on the settings."""
-        return cls.offers
+        return cls.offers - needs_met(cls.sees) | needs_met(cls.seen(settings))
 
     @abstractmethod
-    def begin(self, visit: Visit) -> Session: ...
+    def begin(self, scenario: ScenarioContext) -> Session: ...
 
-    @abstractmethod
-    def close(self) -> None: ...
+    def close(self) -> None:
+        """Let go of its connections."""

@@ -1,11 +1,12 @@
 """From a profile's `kind` to its driver. Each is imported only when it is used."""
 
 import pkgutil
+import sys
 from functools import cache
 from typing import Any
 
 from hubspec.errors import BadInput
-from hubspec.profiles import Profile, validate
+from hubspec.profiles import Profile, Project, validate
 from hubspec.targets.driver import Driver, DriverSettings
 from hubspec.text.wording import suggest
 
@@ -21,10 +22,15 @@ _BUILT_IN = {
 
 @cache
 def driver_for(kind: str) -> type[Driver[Any]]:
-    known = _BUILT_IN if kind in _BUILT_IN else _installed() | _BUILT_IN
+    known = _BUILT_IN if kind in _BUILT_IN else {kind: kind} if ":" in kind else _installed() | _BUILT_IN
     if kind not in known:
         raise BadInput(f'There is no target of kind "{kind}". {suggest(kind, known)}')
-    driver = pkgutil.resolve_name(known[kind])
+    if ":" in kind and (root := str(Project.around().root)) not in sys.path:
+        sys.path.append(root)
+    try:
+        driver = pkgutil.resolve_name(known[kind])
+    except (ImportError, AttributeError, ValueError) as error:
+        raise BadInput(f'The driver "{known[kind]}" cannot be loaded: {error}.') from None
     if not (isinstance(driver, type) and issubclass(driver, Driver)):
         raise BadInput(
             f'The driver for "{kind}", {known[kind]}, is not a subclass of hubspec.targets.Driver.'

@@ -5,7 +5,6 @@ import os
 import random
 import re
 import shutil
-import signal
 import socket
 import subprocess
 import sys
@@ -16,6 +15,7 @@ from urllib.parse import urlsplit
 
 from hubspec.conversation.waiting import Pulse, wait_for
 from hubspec.errors import BadInput, Unreachable
+from hubspec.processes import stop_group
 from hubspec.profiles import TargetSettings
 from hubspec.text.wording import duration, shorten
 
@@ -73,10 +73,7 @@ class Program:
     def stop(self) -> None:
         if self._children:
             process, *guards = self._children
-            for request in (signal.SIGTERM, signal.SIGKILL):
-                with contextlib.suppress(ProcessLookupError, PermissionError, subprocess.TimeoutExpired):
-                    os.killpg(process.pid, request)
-                    process.wait(GRACE)
+            stop_group(process, GRACE)
             for guard in guards:
                 guard.kill()
                 guard.communicate()

@@ -35,7 +35,7 @@ class Remark:
 
 
 @dataclass(frozen=True)
-class View:
+class MemoryView:
     """Whose memory of whom, and which part of it. A peer's view of itself is the service's own."""
 
     observer: str
@@ -84,7 +84,7 @@ class Memory(Protocol):
     def post(self, session: str, remarks: Sequence[Remark]) -> None:
         """Any number of them, in order. A speaker who is not a member becomes one."""
 
-    def dream(self, view: View, *, card_only: bool) -> None: ...
+    def dream(self, view: MemoryView, *, card_only: bool) -> None: ...
 
     def backlog(self) -> str | None:
         """What is still to be done for the writes so far, in words. None once a read would be complete."""
@@ -92,17 +92,17 @@ class Memory(Protocol):
     def explain_backlog(self) -> str:
         """What to try when the backlog does not clear."""
 
-    def vouch_for_silence(self) -> None:
+    def require_some_fact(self) -> None:
         """Raises Broken if the lack of a fact would prove nothing, because drawing facts may have failed."""
 
-    def recall(self, view: View, search: str | None) -> str:
+    def recall(self, view: MemoryView, search: str | None) -> str:
         """Every fact of the view; with `search`, those that the service picks for it."""
 
-    def card(self, view: View) -> Sequence[str]: ...
+    def card(self, view: MemoryView) -> Sequence[str]: ...
 
     def context(self, window: Window) -> Context: ...
 
     def summaries(self, session: str) -> Sequence[str]: ...
 
-    def consult(self, view: View, *, reasoning: str | None, schema: Mapping[str, Any] | None) -> Room:
+    def consult(self, view: MemoryView, *, reasoning: str | None, schema: Mapping[str, Any] | None) -> Room:
         """A conversation in which the observer answers from that view."""

@@ -1,52 +1,58 @@
-"""What every bot has in common that answers one request with one reply, as Assistant."""
+"""What every bot has in common that answers one request with one reply, whole or as a stream."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import partial
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from hubspec.conversation import Kind, Message, Role, ToolCall
-from hubspec.errors import Broken, Unreachable
-from hubspec.models.http import Response
-from hubspec.targets.background import in_background
+from hubspec.conversation import ME, Approval, Handover, Kind, Message, Role, ToolCall
+from hubspec.errors import Unreachable
+from hubspec.net.statuses import rejection
 from hubspec.targets.capabilities import Room, Setting
-from hubspec.targets.driver import Session, Visit
+from hubspec.targets.driver import ScenarioContext, Session
 from hubspec.text.thinking import split_thinking
-from hubspec.text.wording import duration, shorten
+from hubspec.text.wording import duration
+
+__all__ = ["AGENT", "LONGEST_REQUEST", "Answer", "Ask", "RequestRoom", "SingleAgentSession", "rejection"]
 
 AGENT = "Assistant"
-
 LONGEST_REQUEST = 3600
 """The step that waits sets the real limit, and may raise it with `within`; this ends a forgotten request."""
-
-_CURES = {
-    401: "Check the key or login in the profile.",
-    403: "Check the key or login in the profile.",
-    404: "Check the url and the model in the profile.",
-    429: "It is limiting requests: run fewer at once, or raise its limit.",
-}
 
 
 @dataclass(frozen=True)
 class Answer:
+    """A reply, or one piece of a streamed one."""
+
     text: str
     thinking: str = ""
     tool_calls: Sequence[ToolCall] = ()
     is_error: bool = False
     """The bot says that it could not answer; `text` is how it says so."""
     raw: Any = None
+    cut_off: bool = False
+    """The bot says that a limit ended it early."""
 
 
-Ask = Callable[[Sequence[Message]], Answer]
-"""Makes one request, given the conversation up to and including the message to answer."""
+Piece = Answer | ToolCall | Handover | Approval
+Ask = Callable[[Sequence[Message]], Answer | Iterable[Piece]]
+"""Makes one request, given the conversation up to and including the message to answer.
+
+For a stream, it yields each piece as it comes, and raises if the stream stops short of its end.
+"""
 
 
-def rejection(response: Response) -> Broken:
-    """For an HTTP error that says nothing about the conversation."""
-    body = f": {shorten(response.text)}" if response.text.strip() else "."
-    return Broken(
-        f"{response.source} answered HTTP {response.status}{body}", cure=_CURES.get(response.status, "")
-    )
+@dataclass(eq=False)
+class _Request:
+    question: Message
+    turn: int
+    agent: str
+    """Who has the floor."""
+    unfinished: list[Answer] = field(default_factory=list)
+    """The pieces of the message that is being written."""
+    heard_at: float = 0
 
 
 class RequestRoom:
@@ -54,81 +60,110 @@ class RequestRoom:
 
     sees_thinking = True
 
-    def __init__(self, visit: Visit, name: str, ask: Ask) -> None:
-        self.unanswered: list[Message] = []
-        self._visit, self._name, self._ask = visit, name, ask
+    def __init__(self, scenario: ScenarioContext, name: str, ask: Ask, agent: str = AGENT) -> None:
+        self.unanswered: list[_Request] = []
+        self._scenario, self._name, self._ask, self._agent = scenario, name, ask, agent
         self._messages: list[Message] = []
-        self._arrived: list[tuple[Message, Message | Exception]] = []
+        self._arrived: deque[tuple[_Request, float, Piece | Exception | None]] = deque()
+        """None ends a request."""
 
     def send(self, text: str, *, to: Sequence[str], setting: Setting) -> Message:
-        return self.post("Me", text)
+        return self.post(ME, text)
 
-    def post(self, speaker: str, text: str, **metadata: Any) -> Message:
-        history = self.read()
-        number = f"{self._name}-{len(history) + 1}"
-        question = Message(number, speaker, Role.USER, text, channel=self._name, metadata=metadata)
-        self._add(question)
-        self.unanswered.append(question)
-        in_background(partial(self._request, list(self._messages)))
+    def post(self, speaker: str, text: str, **more: Any) -> Message:
+        self.read()
+        question = self._add(speaker, Role.USER, text, **more)
+        self.unanswered.append(request := _Request(question, self._scenario.timeline.turn, self._agent))
+        # A daemon, because a forgotten request may last an hour.
+        threading.Thread(target=self._request, args=(request, list(self._messages)), daemon=True).start()
         return question
 
     def read(self) -> Sequence[Message]:
         while self._arrived:
-            question, outcome = self._arrived.pop(0)
-            self.unanswered.remove(question)
-            if isinstance(outcome, Exception):
-                raise outcome
-            self._add(outcome)
+            request, at, piece = self._arrived.popleft()
+            if piece is None or isinstance(piece, Exception):
+                self._end(request, piece)
+            else:
+                self._take_in(request, at, piece)
         return self._messages
 
     def explain_silence(self) -> None:
+        for request in self.unanswered:
+            self._finish_message(request, whole=False)
         if self.unanswered:
-            limit = duration(self._visit.timeouts.reply)
+            limit = duration(self._scenario.timeouts.reply)
             raise Unreachable(
                 f"The target took the request, but had not answered after {limit}.",
                 cure="If it is only slow, raise timeouts.reply in the profile.",
             )
 
-    def _add(self, message: Message) -> None:
-        self._messages.append(message)
-        self._visit.record(message)
-
-    def _request(self, history: Sequence[Message]) -> None:
-        question = history[-1]
+    def _request(self, request: _Request, history: Sequence[Message]) -> None:
+        ending = None
         try:
-            self._arrived.append((question, self._as_message(self._ask(history), question)))
+            answer = self._ask(history)
+            for piece in [answer] if isinstance(answer, Answer) else answer:
+                self._arrived.append((request, time.time(), piece))
         except Exception as error:  # raised again in the step that reads
-            self._arrived.append((question, error))
-        self._visit.pulse.beat()
+            ending = error
+        self._arrived.append((request, time.time(), ending))
+        self._scenario.pulse.beat()
 
-    def _as_message(self, answer: Answer, question: Message) -> Message:
-        text, thoughts = split_thinking(answer.text)
-        return Message(
-            id=f"{question.id}-reply",
-            speaker=AGENT,
-            role=Role.AGENT,
-            text=text,
-            kind=Kind.ERROR if answer.is_error else Kind.CHAT,
-            channel=self._name,
-            reply_to=question.id,
-            thinking="\n".join(filter(None, (answer.thinking, thoughts))),
-            tool_calls=tuple(answer.tool_calls),
-            raw=answer.raw,
+    def _take_in(self, request: _Request, at: float, piece: Piece) -> None:
+        if not isinstance(piece, Answer) or piece.is_error:
+            self._finish_message(request)
+        if isinstance(piece, Answer):
+            request.unfinished.append(piece)
+            request.heard_at = at
+        else:
+            self._scenario.record(
+                replace(piece, agent=piece.agent or request.agent, at=at, turn=request.turn)
+            )
+            request.agent = piece.to if isinstance(piece, Handover) else request.agent
+
+    def _end(self, request: _Request, error: Exception | None) -> None:
+        self.unanswered.remove(request)
+        self._finish_message(request, whole=error is None)
+        self._scenario.timeline.end_turn(request.turn, failed=error is not None)
+        if error:
+            raise error
+
+    def _finish_message(self, request: _Request, *, whole: bool = True) -> None:
+        pieces, request.unfinished = request.unfinished, []
+        if not pieces:
+            return
+        text, thoughts = split_thinking("".join(each.text for each in pieces))
+        self._add(
+            request.agent,
+            Role.AGENT,
+            text,
+            kind=Kind.ERROR if pieces[0].is_error else Kind.CHAT,
+            at=request.heard_at,
+            reply_to=request.question.id,
+            thinking="\n".join(filter(None, ("".join(each.thinking for each in pieces), thoughts))),
+            tool_calls=tuple(call for each in pieces for call in each.tool_calls),
+            raw=pieces[-1].raw,
+            whole=whole and not any(each.cut_off for each in pieces),
         )
+
+    def _add(self, speaker: str, role: Role, text: str, **more: Any) -> Message:
+        number = f"{self._name}-{len(self._messages) + 1}"
+        self._messages.append(message := Message(number, speaker, role, text, channel=self._name, **more))
+        self._scenario.record(message)
+        return message
 
 
 class SingleAgentSession(Session):
     """`open_room` is given a fresh name for each conversation."""
 
-    def __init__(self, visit: Visit, open_room: Callable[[str], RequestRoom]) -> None:
-        self._visit, self._open_room = visit, open_room
+    def __init__(self, scenario: ScenarioContext, open_room: Callable[[str], RequestRoom]) -> None:
+        self._scenario, self._open_room = scenario, open_room
         self._rooms: list[RequestRoom] = []
 
     def agents(self) -> Sequence[str]:
         return [AGENT]
 
     def open(self, agents: Sequence[str], *, private: bool) -> Room:
-        self._rooms.append(self._open_room(f"{self._visit.name}-{len(self._rooms) + 1}"))
+        self._rooms.append(self._open_room(f"{self._scenario.name}-{len(self._rooms) + 1}"))
         return self._rooms[-1]
 
     def busy(self) -> list[str]:

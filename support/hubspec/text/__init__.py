@@ -1,1 +1,1 @@
-"""Text as people type and save it: decoding, comparing, near misses, secrets and size limits."""
+"""Text as people type and save it: decoding, comparing, near misses and size limits."""

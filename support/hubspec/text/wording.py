@@ -3,7 +3,7 @@
 import difflib
 from collections.abc import Iterable
 
-from hubspec.text.secrets import mask
+from hubspec.secrets import mask
 
 
 def nearest(name: str, known: Iterable[str], *, cutoff: float = 0.6) -> str | None:

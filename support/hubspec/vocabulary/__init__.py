@@ -1,15 +1,14 @@
 """The language of feature files: phrases, subjects and checks, and how a step's words find them.
 
-A module of steps registers each with a decorator. The function takes the scene, then the expression's values:
+A module of steps registers each with a decorator. The function takes the scene, then the expression's values.
+Its docstring says what it means, and ends with examples. A Then returns a `Check`, which its negation shares:
 
-    @then("{agent} apologises")
-    def apologises(scene: Scene, agent: str) -> None:
-        '''What it means, then examples.
-
-        Then Assistant apologises
-        '''
+    @then("{agent} apologises", negation="{agent} does not apologise")
+    def apologises(scene: Scene, agent: str) -> Check:
+        return Check(scene.replies.reply(agent), contains("sorry"))
 """
 
+from hubspec.checks.verifying import Check
 from hubspec.vocabulary.binding import BoundStep, StepText, Vocabulary
 from hubspec.vocabulary.parameters import choice, parameter
 from hubspec.vocabulary.phrases import Phrase, Registry
@@ -26,6 +25,7 @@ check = VOCABULARY.checks.decorator("check")
 __all__ = [
     "VOCABULARY",
     "BoundStep",
+    "Check",
     "Phrase",
     "Registry",
     "StepText",

@@ -4,17 +4,19 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from hamcrest import is_not
+from hamcrest.core.base_matcher import BaseMatcher
+
+from hubspec.checks.verifying import Check
 from hubspec.errors import BadInput
 from hubspec.profiles import Need, Project
+from hubspec.scene import Scene
 from hubspec.vocabulary.parameters import COLUMN, DURATION, PARAMETERS, Parameter, Quotes, seconds
 from hubspec.vocabulary.phrases import Phrase, Reading, Registry
 from hubspec.vocabulary.quoting import separate
 from hubspec.vocabulary.tables import Table, items
-
-if TYPE_CHECKING:
-    from hubspec.scene import Scene
 
 _WITHIN = re.compile(rf" within ({DURATION})(?= with$|$)", re.IGNORECASE)
 
@@ -48,17 +50,33 @@ class BoundStep:
             if parameter.vet:
                 parameter.vet(value, project)
 
-    def run(self, scene: "Scene") -> None:
+    def run(self, scene: Scene) -> None:
+        """For every step, also one inside another: the scenario's planning never saw that one."""
+        scene.abilities.waive(self.waives)
+        scene.abilities.require(self.needs)
         with scene.waiting.at_most(self.within):
-            self._call(scene)
+            if isinstance(check := self._call(scene), Check):
+                check.verify()
 
-    def _call(self, scene: "Scene") -> Any:
+    def _call(self, scene: Scene) -> Any:
         values = [
             each._as_argument(scene) if isinstance(each, BoundStep) else each for each in self.arguments
         ]
-        return self.phrase.function(scene, *values)
+        result = self.phrase.function(scene, *values)
+        if not self.phrase.negated:
+            return result
+        if not isinstance(result, Check | BaseMatcher):
+            raise BadInput(
+                f'"{self.phrase.expression}" is a negation, so its function must return a Check or a matcher.'
+            )
+        return result.negated() if isinstance(result, Check) else is_not(result)
 
-    def _as_argument(self, scene: "Scene") -> Any:
+    def include(self, inner: "BoundStep") -> None:
+        self.needs |= inner.needs
+        self.waives |= inner.waives
+        self.to_vet += inner.to_vet
+
+    def _as_argument(self, scene: Scene) -> Any:
         """An action is handed over to be performed; a subject or check, as what its function returns."""
         return partial(self._call, scene) if self.phrase.keyword == "When" else self._call(scene)
 
@@ -118,9 +136,7 @@ def _bind(reading: Reading, quotes: Quotes, tables: list[Table]) -> BoundStep:
     for argument in reading.arguments:
         if isinstance(argument, Reading):
             value = _bind(argument, quotes, tables)
-            bound.needs |= value.needs
-            bound.waives |= value.waives
-            bound.to_vet += value.to_vet
+            bound.include(value)
         else:
             parameter = PARAMETERS[argument[0]]
             value = parameter.convert(argument[1], quotes)
@@ -130,7 +146,10 @@ def _bind(reading: Reading, quotes: Quotes, tables: list[Table]) -> BoundStep:
     if phrase.table:
         if not tables:
             raise BadInput("This step needs a table below it.")
-        bound.arguments.append(phrase.table(tables.pop()))
+        bound.arguments.append(rows := phrase.table(tables.pop()))
+        for row in rows.values() if isinstance(rows, dict) else ():
+            if isinstance(row, BoundStep):
+                bound.include(row)
     return bound
 
 

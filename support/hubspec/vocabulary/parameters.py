@@ -7,6 +7,7 @@ from typing import Any
 
 from hubspec.checks.amounts import Amount
 from hubspec.checks.patterns import Pattern
+from hubspec.checks.queries import Quantifier
 from hubspec.errors import BadInput
 from hubspec.profiles import Project
 from hubspec.text.folding import fold
@@ -97,6 +98,15 @@ def _whole_number(digits: str, _: Quotes) -> int:
     return int(digits)
 
 
+def optional_text(words: str, quotes: Quotes) -> str | None:
+    """For a part of a phrase that may be left out, and that ends with quoted text."""
+    return next(iter(quotes.items(words)), None)
+
+
+def optional_pattern(words: str, quotes: Quotes) -> Pattern | None:
+    return next(map(Pattern.checked, quotes.items(words)), None)
+
+
 def seconds(words: str) -> float:
     number, unit = words.lower().split()
     if not float(number):
@@ -118,3 +128,6 @@ parameter("or_list", _LIST, _list_without("and", "or"))
 parameter("and_list", _LIST, _list_without("or", "and"))
 parameter("duration", DURATION, lambda words, _: seconds(words))
 parameter("amount", Amount.REGEXP, lambda words, _: Amount.read(words))
+parameter("how_many", r"[1-9]\d{0,2}", _whole_number)
+parameter("for_agent", rf"(?: for {NAME})?", lambda words, quotes: quotes.name(words[5:]) if words else None)
+choice("quantifier", {"every": Quantifier.EVERY, "no": Quantifier.NO, "some": Quantifier.SOME})

@@ -3,7 +3,7 @@
 import inspect
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Protocol, TypeVar
 
@@ -13,6 +13,9 @@ from hubspec.vocabulary.expressions import Expression, fixed_words, lower
 from hubspec.vocabulary.tables import Table
 
 F = TypeVar("F", bound=Callable[..., Any])
+
+Wordings = str | tuple[str, ...]
+"""An expression, or one followed by its hidden aliases."""
 
 _NESTED = re.compile(r" ?\{(subject|check|action)\} ?")
 _FIRST_EXAMPLE = re.compile(r"^(?=(?:Given|When|Then) )", re.MULTILINE)
@@ -31,6 +34,17 @@ class Phrase:
     """Reads the step's table, which becomes the function's last argument."""
     waits: bool = True
     """Whether a Then takes `within 30 seconds`."""
+    negated: bool = False
+    """It shares its function with its opposite, and negates what that gives."""
+    hidden: bool = False
+    """An older wording, which works but is not listed."""
+    opposite: "Phrase | None" = field(default=None, repr=False)
+
+    @property
+    def tier(self) -> str:
+        """core, team, memory or neural junkie; empty for a project's own."""
+        package, *folders = self.function.__module__.split(".")[:-1] or [""]
+        return " ".join(folders).replace("_", " ") if package == "hubspec_steps" else ""
 
     @property
     def topic(self) -> str:
@@ -71,13 +85,21 @@ class Reading:
 class Decorator(Protocol):
     def __call__(
         self,
-        expression: str,
+        expression: Wordings,
         *,
+        negation: Wordings = (),
+        negation_waits: bool = False,
+        negates: Callable[..., Any] | None = None,
         needs: Collection[Need] = (),
         waives: Collection[Need] = (),
         table: Callable[[Table], Any] | None = None,
         waits: bool = True,
-    ) -> Callable[[F], F]: ...
+    ) -> Callable[[F], F]:
+        """`negation` words the opposite check, which is derived from this one.
+
+        It takes `within` only if `negation_waits`: "is not completed within 30 seconds" would promise a
+        watch of that length. An opposite that needs other evidence has its own function, with `negates`.
+        """
 
 
 Nested = Callable[[str, str], Reading | None]
@@ -95,12 +117,23 @@ class Registry:
 
     def decorator(self, keyword: str) -> Decorator:
         def define(
-            expression: str, *, needs: Collection[Need] = (), waives: Collection[Need] = (), **options: Any
+            expression: Wordings,
+            *,
+            negation: Wordings = (),
+            negation_waits: bool = False,
+            negates: Callable[..., Any] | None = None,
+            needs: Collection[Need] = (),
+            waives: Collection[Need] = (),
+            **options: Any,
         ) -> Callable[[F], F]:
             def register(function: F) -> F:
-                self._add(
-                    Phrase(expression, keyword, function, frozenset(needs), frozenset(waives), **options)
-                )
+                phrase = Phrase("", keyword, function, frozenset(needs), frozenset(waives), **options)
+                opposites = [each for each in self if each.function is negates]
+                ours = self._add(phrase, expression)
+                opposites += self._add(replace(phrase, negated=True, waits=negation_waits), negation)
+                for side, other in ((ours, opposites), (opposites, ours)):
+                    for each in side:
+                        each.opposite = next(iter(other), None)
                 return function
 
             return register
@@ -112,13 +145,19 @@ class Registry:
             self._readings[skeleton] = self._search(skeleton)
         return self._readings[skeleton]
 
-    def _add(self, phrase: Phrase) -> None:
-        earlier = self._phrases.get(lower(phrase.expression))
-        # behave runs a project's step files again when it loads them twice; that is no clash.
-        if earlier and earlier.function.__code__ != phrase.function.__code__:
-            raise BadInput(f'The phrase "{phrase.expression}" is defined twice.')
-        self._phrases[lower(phrase.expression)] = phrase
+    def _add(self, model: Phrase, wordings: Wordings) -> list[Phrase]:
+        expressions = [wordings] if isinstance(wordings, str) else wordings
+        phrases = [
+            replace(model, expression=each, hidden=place > 0) for place, each in enumerate(expressions)
+        ]
+        for phrase in phrases:
+            earlier = self._phrases.get(lower(phrase.expression))
+            # behave runs a project's step files again when it loads them twice; that is no clash.
+            if earlier and earlier.function.__code__ != phrase.function.__code__:
+                raise BadInput(f'The phrase "{phrase.expression}" is defined twice.')
+            self._phrases[lower(phrase.expression)] = phrase
         self._readings.clear()
+        return phrases
 
     def _search(self, skeleton: str) -> Reading | None:
         words, present = skeleton.split(), set(lower(skeleton).split())

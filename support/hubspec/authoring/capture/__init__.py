@@ -12,11 +12,11 @@ from pathlib import Path
 from hubspec.authoring.capture.chat import write_chat
 from hubspec.authoring.capture.collaboration import write_collaboration
 from hubspec.authoring.capture.sources import Captured
-from hubspec.authoring.convert.draft import Draft
+from hubspec.convert.draft import Draft
 from hubspec.errors import BadInput
 from hubspec.profiles import Project
+from hubspec.secrets import mask
 from hubspec.text.folding import find
-from hubspec.text.secrets import mask
 
 
 def as_feature(captured: Captured, project: Project, *, name: str, bad: Sequence[str] = ()) -> str:

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 
 from hubspec.authoring.capture.proposals import opening, propose
 from hubspec.authoring.capture.sources import Captured
-from hubspec.authoring.convert import gherkin
-from hubspec.authoring.convert.draft import Draft
 from hubspec.conversation import Kind, Message, Role
+from hubspec.convert import gherkin
+from hubspec.convert.draft import Draft
 from hubspec.errors import BadInput
 from hubspec.scene.cast import MENTION
 from hubspec.text.folding import fold
@@ -59,7 +59,7 @@ def write_chat(draft: Draft, captured: Captured, bad: Sequence[str]) -> None:
 def _turns(messages: Sequence[Message]) -> list[_Turn]:
     turns: dict[str | None, _Turn] = {}
     for message in messages:
-        if message.role is Role.USER and "tool" not in message.metadata:
+        if message.role is Role.USER and message.kind is not Kind.TOOL_RESULT:
             turns[message.id] = _Turn(message)
         elif turns and (message.is_answer or message.kind is Kind.ERROR):
             turns.get(message.reply_to, next(reversed(turns.values()))).heard.append(message)

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from hubspec.authoring.capture.proposals import propose
 from hubspec.authoring.capture.sources import Captured
-from hubspec.authoring.convert import gherkin
-from hubspec.authoring.convert.draft import Draft
 from hubspec.conversation import Collaboration, Kind, Phase, TaskStatus
+from hubspec.convert import gherkin
+from hubspec.convert.draft import Draft
 from hubspec.errors import BadInput
 from hubspec.text.wording import count, join
 

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from hubspec.authoring.convert.draft import Draft
 from hubspec.checks import glossary
+from hubspec.convert.draft import Draft
 from hubspec.text.folding import find
 from hubspec.text.wording import shorten
 
@@ -31,10 +31,9 @@ def _faults(
 ) -> Iterator[tuple[str, str, list[str]]]:
     covered = []
     for entry in glossary.entries(draft.project):
-        finding = glossary.is_free_of(entry, draft.project).examine(text)
-        if not finding.holds:
-            covered.append(finding.quote)
-            yield f'has "{shorten(finding.quote, 60)}"', f"is free of {entry}", []
+        if quote := glossary.is_free_of(entry, draft.project).quote(text):
+            covered.append(quote)
+            yield f'has "{shorten(quote, 60)}"', f"is free of {entry}", []
     for quote in dict.fromkeys(bad):
         if quote not in covered and find(quote, text):
             yield "has this", "does not contain {}", [opening(quote) if "\n" in quote else quote]

@@ -11,7 +11,7 @@ from hubspec.errors import BadInput, Broken
 from hubspec.profiles import Profile, Project
 from hubspec.results import Outcome, ScenarioResult
 from hubspec.results.record import read_run, read_transcripts
-from hubspec.scene.spectator import spectate
+from hubspec.scene.stage import spectate
 from hubspec.targets.capabilities import Spectating
 from hubspec.text.folding import fold
 from hubspec.text.wording import suggest
@@ -63,10 +63,10 @@ def from_hub(
             return Captured(
                 f"the channel {channel}", list(hub.overhear(channel).read()), roster=profile.roster
             )
-        job = hub.observe(collaboration or channel or "")
-        state = job.state()
+        watched = hub.observe(collaboration or channel or "")
+        state = watched.state()
         return Captured(
-            f"the collaboration {state.id[:8]}", list(job.room.read()), state, roster=profile.roster
+            f"the collaboration {state.id[:8]}", list(watched.room.read()), state, roster=profile.roster
         )
 
 

@@ -8,11 +8,11 @@ from queue import Empty, SimpleQueue
 from typing import Any
 
 from hubspec.errors import BadInput, Unreachable
-from hubspec.runner.events import Done, Emit, Event, Job, Trouble
+from hubspec.runner.behave.steps import lost_attempt
+from hubspec.runner.events import Done, Emit, Job, RunProblem, WorkerEvent
 from hubspec.runner.executors.shipment import pack
 from hubspec.runner.setup import Setup
 from hubspec.runner.signals import Signals
-from hubspec.runner.steps import lost_attempt
 from hubspec.text.wording import duration, shorten
 
 try:
@@ -91,7 +91,7 @@ class Cluster:
                         self._emit(event)
                 self._client.unregister_worker_plugin(self._name)
         except Exception as error:
-            self._emit(Trouble(f"The cluster's workers could not clean up: {shorten(str(error))}"))
+            self._emit(RunProblem(f"The cluster's workers could not clean up: {shorten(str(error))}"))
         finally:
             self._client.close()
 
@@ -139,5 +139,5 @@ class Cluster:
                 self._client.run(hosting.pass_on_signal, self._name, int(number))
 
 
-def _loss(job: Job, started: float, why: str) -> list[Event]:
-    return [Trouble(why, stops=True), Done(job, lost_attempt(why, started=started))]
+def _loss(job: Job, started: float, why: str) -> list[WorkerEvent]:
+    return [RunProblem(why, stops=True), Done(job, lost_attempt(why, started=started))]

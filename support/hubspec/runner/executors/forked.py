@@ -11,14 +11,14 @@ from dataclasses import dataclass
 from multiprocessing.connection import Connection, Pipe, wait
 from typing import NoReturn
 
-from hubspec.models.lean_httpx import httpx
+from hubspec.net.lean_httpx import httpx
 from hubspec.profiles import Profile
-from hubspec.runner.events import Done, Emit, Job, Trouble
+from hubspec.runner.behave.steps import lost_attempt
+from hubspec.runner.events import Done, Emit, Job, RunProblem
 from hubspec.runner.executors.serving import describe_death, serve
 from hubspec.runner.setup import Setup
 from hubspec.runner.signals import Signals
-from hubspec.runner.steps import lost_attempt
-from hubspec.text.secrets import mask
+from hubspec.secrets import mask
 
 _LOOK_SECONDS = 0.1
 _STOPS = (signal.SIGINT, signal.SIGTERM)
@@ -93,7 +93,7 @@ class Forked:
         if child.job is not None:
             self._emit(Done(child.job, lost_attempt(f"{death} during this scenario.", started=child.since)))
         elif status:
-            self._emit(Trouble(f"{death} before it had cleaned up."))
+            self._emit(RunProblem(f"{death} before it had cleaned up."))
 
     def _pass_on_signals(self) -> None:
         """The first asks workers to clean up. The second does not ask."""
@@ -137,4 +137,4 @@ def _import_ahead(profile: Profile) -> None:
     httpx.HTTPTransport(verify=False).close()  # the first one imports httpx's engine
     if profile.has_stand_in:
         for part in ("routes", "server"):
-            importlib.import_module(f"hubspec.models.standin.{part}")
+            importlib.import_module(f"hubspec.standin.{part}")

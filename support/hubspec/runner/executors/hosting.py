@@ -9,10 +9,10 @@ from typing import Any
 
 from distributed import WorkerPlugin, get_worker
 
-from hubspec.runner.events import Done, Event, Job
+from hubspec.runner.behave.steps import lost_attempt
+from hubspec.runner.events import Done, Job, WorkerEvent
 from hubspec.runner.executors.remote import RemoteWorker
 from hubspec.runner.executors.shipment import Shipment
-from hubspec.runner.steps import lost_attempt
 
 IDLE_SECONDS = 300
 """A run that is killed outright cannot say goodbye, so its processes end once they have had no work."""
@@ -29,14 +29,14 @@ class Host(WorkerPlugin):
         self._folder: tempfile.TemporaryDirectory[str] | None = None
         self._idle: dict[RemoteWorker, threading.Timer] = {}
         self._busy: set[RemoteWorker] = set()
-        self._unreported: list[Event] = []
+        self._unreported: list[WorkerEvent] = []
         self._interrupted = False
 
     def teardown(self, worker: Any) -> None:
         if self._folder is not None:
             self._folder.cleanup()
 
-    def run(self, job: Job) -> list[Event]:
+    def run(self, job: Job) -> list[WorkerEvent]:
         if self._interrupted:
             return [Done(job, lost_attempt("The run was interrupted before it began.", started=time.time()))]
         remote = self._take()
@@ -55,7 +55,7 @@ class Host(WorkerPlugin):
             for remote in self._busy:
                 remote.signal(number)
 
-    def close(self) -> list[Event]:
+    def close(self) -> list[WorkerEvent]:
         for remote in list(self._idle):
             self._retire(remote)
         return self._unreported
@@ -82,7 +82,7 @@ class Host(WorkerPlugin):
             self._unreported += remote.close()
 
 
-def run_job(name: str, job: Job) -> list[Event]:
+def run_job(name: str, job: Job) -> list[WorkerEvent]:
     host: Host = get_worker().plugins[name]  # type: ignore[assignment]
     return host.run(job)
 
@@ -92,7 +92,7 @@ def pass_on_signal(name: str, number: int, dask_worker: Any) -> None:
         host.signal(number)
 
 
-async def close_host(name: str, dask_worker: Any) -> list[Event]:
+async def close_host(name: str, dask_worker: Any) -> list[WorkerEvent]:
     """In a thread, because a worker that blocks its event loop is taken for dead."""
     host = dask_worker.plugins.get(name)
     return await dask_worker.loop.run_in_executor(None, host.close) if host else []

@@ -14,13 +14,13 @@ from pathlib import Path
 
 from hubspec.errors import HubspecError
 from hubspec.profiles import Project
-from hubspec.runner.events import Done, Event, Job, Trouble
+from hubspec.runner.behave.steps import lost_attempt
+from hubspec.runner.events import Done, Job, RunProblem, WorkerEvent
 from hubspec.runner.executors.serving import describe_death, serve
 from hubspec.runner.executors.shipment import Shipment
 from hubspec.runner.setup import set_up
 from hubspec.runner.signals import Signals
-from hubspec.runner.steps import lost_attempt
-from hubspec.text.secrets import mask
+from hubspec.secrets import mask
 
 
 class RemoteWorker:
@@ -40,25 +40,25 @@ class RemoteWorker:
     def is_alive(self) -> bool:
         return self._process.poll() is None
 
-    def run(self, job: Job) -> list[Event]:
+    def run(self, job: Job) -> list[WorkerEvent]:
         """Everything that it emitted, with `Done` last."""
         started = time.time()
         self._send(job)
         events = self._receive()
         if not events or not isinstance(events[-1], Done):
             death = f"{describe_death(self._process.wait())} during this scenario."
-            cause = next((each.text for each in events if isinstance(each, Trouble) and each.stops), death)
+            cause = next((each.text for each in events if isinstance(each, RunProblem) and each.stops), death)
             events.append(Done(job, lost_attempt(cause, started=started)))
         return events
 
     def signal(self, number: int) -> None:
         self._process.send_signal(number)
 
-    def close(self) -> list[Event]:
+    def close(self) -> list[WorkerEvent]:
         self._send(None)
         events = self._receive()
         if exit_code := self._process.wait():
-            events.append(Trouble(f"{describe_death(exit_code)} before it had cleaned up."))
+            events.append(RunProblem(f"{describe_death(exit_code)} before it had cleaned up."))
         self._connection.close()
         return events
 
@@ -66,8 +66,8 @@ class RemoteWorker:
         with suppress(OSError):  # `_receive` will find it gone
             self._connection.send(item)
 
-    def _receive(self) -> list[Event]:
-        events: list[Event] = []
+    def _receive(self) -> list[WorkerEvent]:
+        events: list[WorkerEvent] = []
         with suppress(EOFError, OSError):
             while not events or not isinstance(events[-1], Done):
                 events.append(self._connection.recv())
@@ -81,7 +81,7 @@ def _main(connection: Connection) -> None:
             setup = set_up(shipment.configuration(), Project(Path.cwd()), shipment.options)
         except HubspecError as error:
             connection.recv()  # leaving with its job unread would reset the connection, and lose the cause
-            connection.send(Trouble(mask(f"On a worker of the cluster: {error}"), stops=True))
+            connection.send(RunProblem(mask(f"On a worker of the cluster: {error}"), stops=True))
             return
         gc.freeze()
         serve(connection, setup, signals)

@@ -9,12 +9,12 @@ from contextlib import suppress
 from multiprocessing.connection import Connection
 from queue import SimpleQueue
 
-from hubspec.runner.events import Emit, Event, Job, Printed
+from hubspec.runner.events import Emit, Job, Printed, WorkerEvent
+from hubspec.runner.masked_streams import masked
 from hubspec.runner.setup import Setup
 from hubspec.runner.signals import Signals
-from hubspec.runner.streams import masked
 from hubspec.runner.worker import Worker
-from hubspec.text.secrets import mask
+from hubspec.secrets import mask
 
 ORPHAN_SECONDS = 10
 """How long a worker may clean up after its parent has died."""
@@ -23,7 +23,7 @@ ORPHAN_SECONDS = 10
 def serve(connection: Connection, setup: Setup, signals: Signals) -> None:
     """Until it is sent None, or the other end is gone."""
     jobs: SimpleQueue[Job | None] = SimpleQueue()
-    events: SimpleQueue[Event | None] = SimpleQueue()
+    events: SimpleQueue[WorkerEvent | None] = SimpleQueue()
     threading.Thread(target=_receive, args=(connection, jobs), daemon=True).start()
     # Sent from a thread, so that a signal cannot cut an event in half.
     sender = threading.Thread(target=_send, args=(connection, events), daemon=True)
@@ -68,7 +68,7 @@ def _receive(connection: Connection, jobs: SimpleQueue[Job | None]) -> None:
     os._exit(1)
 
 
-def _send(connection: Connection, events: SimpleQueue[Event | None]) -> None:
+def _send(connection: Connection, events: SimpleQueue[WorkerEvent | None]) -> None:
     while event := events.get():
         try:
             connection.send(event)

@@ -1,29 +1,20 @@
 """Give each step its meaning: one of the user's own steps, or else a phrase of the vocabulary."""
 
 import re
-from dataclasses import dataclass
 
 from hubspec.errors import BadInput
+from hubspec.gherkin.outlines import DraftCase
+from hubspec.gherkin.placeholders import Row, names_in
+from hubspec.gherkin.syntax import FeatureFile, WrittenStep
 from hubspec.profiles import Project
-from hubspec.runner.loading import own_steps
-from hubspec.runner.loading.outlines import Draft
-from hubspec.runner.loading.placeholders import Row, names_in
-from hubspec.runner.loading.syntax import FeatureFile, WrittenStep
+from hubspec.runner.behave import own_steps
+from hubspec.runner.cases import Meaning
 from hubspec.text.wording import shorten
-from hubspec.vocabulary import VOCABULARY, BoundStep, StepText, Table
+from hubspec.vocabulary import VOCABULARY, StepText, Table
 
 _NO_ROW = Row({})
 
 _Key = tuple[str, str, str | None, Table | None, tuple[tuple[str, str], ...]]
-
-
-@dataclass(frozen=True, slots=True)
-class Meaning:
-    text: str
-    doc_string: str | None
-    table: Table | None
-    bound: BoundStep | None
-    is_check: bool
 
 
 def type_of(text: str) -> str | None:
@@ -47,7 +38,7 @@ class Binder:
         self._meanings: dict[_Key, Meaning | None] = {}
         self._faulty: set[WrittenStep] = set()
 
-    def bind(self, draft: Draft) -> list[tuple[WrittenStep, Meaning]]:
+    def bind(self, draft: DraftCase) -> list[tuple[WrittenStep, Meaning]]:
         """The steps of `draft`, those of its backgrounds first. What is wrong is reported to the file."""
         scenario = draft.scenario
         steps = [
@@ -60,7 +51,7 @@ class Binder:
             self.file.report(scenario.line, f"This scenario {fault}, so it would always pass.", advice)
         return [(step, meaning) for step, meaning in steps if meaning is not None]
 
-    def _meaning(self, step: WrittenStep, draft: Draft) -> Meaning | None:
+    def _meaning(self, step: WrittenStep, draft: DraftCase) -> Meaning | None:
         if step in self._faulty:
             return None
         row = draft.row or _NO_ROW
@@ -103,8 +94,8 @@ class Binder:
                 advice = "Give the scenario Examples with that column, or write the value itself."
                 self.file.report(step.line, f"<{name}> has no value, because there are no Examples.", advice)
 
-    def _report_undefined(self, step: WrittenStep, written: StepText, draft: Draft) -> None:
-        from hubspec.vocabulary.suggesting import suggest_step
+    def _report_undefined(self, step: WrittenStep, written: StepText, draft: DraftCase) -> None:
+        from hubspec.vocabulary.suggest.nearest import suggest_step
 
         text = (draft.row or _NO_ROW).fill(step.text)
         if other := own_steps.type_that_matches(text):

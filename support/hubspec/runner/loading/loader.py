@@ -7,16 +7,17 @@ from pathlib import Path
 from typing import Any
 
 from hubspec.errors import BadInput
+from hubspec.gherkin.findings import Finding, refusal
+from hubspec.gherkin.locating import Locations
+from hubspec.gherkin.outlines import DraftCase, draft_cases
+from hubspec.gherkin.parsing import parse
+from hubspec.gherkin.syntax import FeatureFile
 from hubspec.profiles import Project
+from hubspec.runner.behave.model import ModelBuilder
+from hubspec.runner.behave.project_code import load_steps
+from hubspec.runner.cases import Suite
 from hubspec.runner.loading import selecting
-from hubspec.runner.loading.behave_model import ModelBuilder
 from hubspec.runner.loading.binding import Binder, type_of
-from hubspec.runner.loading.cases import Suite
-from hubspec.runner.loading.findings import Finding, refusal
-from hubspec.runner.loading.locating import Locations
-from hubspec.runner.loading.outlines import Draft, draft_cases
-from hubspec.runner.loading.parsing import parse
-from hubspec.runner.loading.syntax import FeatureFile
 from hubspec.text.decoding import plain_lines, read_text
 
 
@@ -35,7 +36,7 @@ def load_suite(config: Any, project: Project, *, defines: Mapping[str, str]) -> 
     locations = Locations(config.paths or [str(project.root / "features")], project)
     findings = [*selecting.misspelt_defines(defines), *locations.findings]
     suite = Suite([], [])
-    every_draft: list[Draft] = []
+    every_draft: list[DraftCase] = []
     for path, lines in locations.lines.items():
         if config.exclude(os.path.relpath(path)):
             continue
@@ -52,6 +53,7 @@ def load_suite(config: Any, project: Project, *, defines: Mapping[str, str]) -> 
 
 
 def inspect_files(paths: Iterable[str], project: Project) -> Inspection:
+    load_steps(project)
     locations = Locations(paths, project)
     findings, scenarios = list(locations.findings), 0
     for path, lines in locations.lines.items():
@@ -64,12 +66,13 @@ def inspect_files(paths: Iterable[str], project: Project) -> Inspection:
 
 def inspect_text(text: str, path: Path, project: Project) -> list[Finding]:
     """The findings that `text` would have if it were saved at `path`."""
+    load_steps(project)
     file = FeatureFile(path, project.show(path), plain_lines(text).split("\n"))
     parse(file, type_of)
     return _bind_all(file, draft_cases(file, project), project)
 
 
-def _read(path: Path, project: Project, language: str = "en") -> tuple[FeatureFile, list[Draft]]:
+def _read(path: Path, project: Project, language: str = "en") -> tuple[FeatureFile, list[DraftCase]]:
     file = FeatureFile(path, project.show(path), [""], language)
     try:
         file.lines = read_text(path).split("\n")
@@ -80,14 +83,14 @@ def _read(path: Path, project: Project, language: str = "en") -> tuple[FeatureFi
     return file, draft_cases(file, project)
 
 
-def _bind_all(file: FeatureFile, drafts: list[Draft], project: Project) -> list[Finding]:
+def _bind_all(file: FeatureFile, drafts: list[DraftCase], project: Project) -> list[Finding]:
     binder = Binder(file, project)
     for draft in drafts:
         binder.bind(draft)
     return file.findings
 
 
-def _add_feature(suite: Suite, file: FeatureFile, drafts: list[Draft], project: Project) -> None:
+def _add_feature(suite: Suite, file: FeatureFile, drafts: list[DraftCase], project: Project) -> None:
     binder = Binder(file, project)
     meanings = [binder.bind(draft) for draft in drafts]
     if drafts and file.feature and not file.findings:

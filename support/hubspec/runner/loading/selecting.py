@@ -6,12 +6,12 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from typing import Any
 
+from hubspec.gherkin.findings import Finding
+from hubspec.gherkin.locating import WHOLE_FILE
+from hubspec.gherkin.outlines import DraftCase
+from hubspec.gherkin.syntax import FeatureFile, Section
+from hubspec.gherkin.tags import OUR_TAGS
 from hubspec.profiles.options import READERS
-from hubspec.runner.loading.findings import Finding
-from hubspec.runner.loading.locating import WHOLE_FILE
-from hubspec.runner.loading.outlines import Draft
-from hubspec.runner.loading.syntax import FeatureFile, Section
-from hubspec.runner.loading.tags import OUR_TAGS
 from hubspec.text.typos import typo_of
 from hubspec.text.wording import count, nearest
 
@@ -21,10 +21,10 @@ _OTHER_WORDS = re.compile("speed|feed|need|send|seen|shared|share|hard|deep|timi
 """One slip away from one of our -D names, but more likely a name of the user's own."""
 
 
-def at_lines(file: FeatureFile, drafts: list[Draft], lines: Collection[int]) -> list[Draft]:
+def at_lines(file: FeatureFile, drafts: list[DraftCase], lines: Collection[int]) -> list[DraftCase]:
     """A line selects the row, Examples, scenario, rule or feature that it is part of."""
     last = len(file.lines) - (file.lines[-1] == "")
-    chosen: set[Draft] = set()
+    chosen: set[DraftCase] = set()
     for line in sorted(lines):
         if line > last:
             file.report(line, f"There is no such line: the file has {count(last, 'line')}.")
@@ -35,7 +35,7 @@ def at_lines(file: FeatureFile, drafts: list[Draft], lines: Collection[int]) -> 
     return [draft for draft in drafts if draft in chosen]
 
 
-def _at_line(feature: Section, drafts: list[Draft], line: int) -> list[Draft]:
+def _at_line(feature: Section, drafts: list[DraftCase], line: int) -> list[DraftCase]:
     if rows := [
         draft for draft in drafts if draft.info.line == line and draft.examples and draft.examples.table
     ]:
@@ -47,12 +47,12 @@ def _at_line(feature: Section, drafts: list[Draft], line: int) -> list[Draft]:
     return [draft for draft in drafts if section in (draft.examples or draft.scenario).lineage()]
 
 
-def passes_filters(config: Any, draft: Draft) -> bool:
+def passes_filters(config: Any, draft: DraftCase) -> bool:
     named = not config.name or config.name_re.search(draft.behave_name)
     return bool(named and config.tag_expression.check(set(draft.info.tags)))
 
 
-def dissolve_partial_groups(drafts: Iterable[Draft], selected: Sequence[Draft]) -> None:
+def dissolve_partial_groups(drafts: Iterable[DraftCase], selected: Sequence[DraftCase]) -> None:
     """`@rows_must_pass=190` says nothing about three rows that are run by themselves."""
     left_out = Counter(draft.row_group for draft in drafts) - Counter(draft.row_group for draft in selected)
     for draft in selected:
@@ -61,7 +61,7 @@ def dissolve_partial_groups(drafts: Iterable[Draft], selected: Sequence[Draft]) 
 
 
 def idle_filters(
-    config: Any, drafts: Sequence[Draft], tags_elsewhere: Callable[[], set[str]]
+    config: Any, drafts: Sequence[DraftCase], tags_elsewhere: Callable[[], set[str]]
 ) -> Iterator[Finding]:
     """Each `--name` and tag that picks nothing, even if the others pick something."""
     for pattern in config.name or ():

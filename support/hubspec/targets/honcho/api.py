@@ -6,18 +6,13 @@ from contextlib import contextmanager
 from typing import Any
 
 from hubspec.errors import BadInput, Broken, Refused, Unreachable, Unreadable
-from hubspec.models.http import Http, Response
+from hubspec.net.http import Http, Response
+from hubspec.net.statuses import rejection
 from hubspec.text.wording import shorten
 
 PAGE_SIZE = 100
 LAST_TRY_SECONDS = 1
 """Clean-up does not wait out a second full timeout on a server that has stopped answering."""
-
-_CURES = {
-    401: "Set api_key in the profile to an admin key: each scenario creates a workspace of its own.",
-    404: "Check the url in the profile, and that this is version 3 of Honcho's API.",
-    500: "See Honcho's log. It also answers like this when its model fails.",
-}
 
 
 def checked(name: str) -> str:
@@ -119,13 +114,6 @@ def given(**values: Any) -> dict[str, Any]:
     return {name: value for name, value in values.items() if value is not None}
 
 
-def _error(response: Response) -> Broken:
-    return Broken(
-        f"{response.source} answered HTTP {response.status}: {_detail(response)}",
-        cure=_CURES.get(response.status, ""),
-    )
-
-
 def _detail(response: Response) -> str:
     """A 422 may list its faults, each with the whole of the rejected input, which is left out here."""
     try:
@@ -135,3 +123,13 @@ def _detail(response: Response) -> str:
     except (Unreadable, LookupError, TypeError):
         detail = response.text
     return shorten(str(detail), 300)
+
+
+def _error(response: Response) -> Broken:
+    return rejection(
+        response,
+        credentials="that api_key in the profile is an admin key: each scenario creates a workspace",
+        address="the url in the profile, and that this is version 3 of Honcho's API",
+        server="Honcho's log. It also answers like this when its model fails",
+        reason=_detail(response),
+    )

@@ -1,11 +1,12 @@
 """The connection to one Honcho server."""
 
+from hubspec.conversation import Sight
 from hubspec.errors import Unreadable
-from hubspec.models.http import Http
-from hubspec.profiles import Need, Profile
-from hubspec.targets.driver import Driver, DriverSettings, Session, Visit
+from hubspec.net.http import Http
+from hubspec.profiles import Profile
+from hubspec.targets.driver import Driver, DriverSettings, ScenarioContext, Session
 from hubspec.targets.honcho.api import Api
-from hubspec.targets.honcho.workspace import Workspace
+from hubspec.targets.honcho.session import HonchoSession
 
 
 class HonchoSettings(DriverSettings):
@@ -15,19 +16,20 @@ class HonchoSettings(DriverSettings):
 
 class HonchoDriver(Driver[HonchoSettings]):
     settings_class = HonchoSettings
-    offers = frozenset({Need.MEMORY})
+    sees = frozenset({Sight.MESSAGES, Sight.AGENTS})
+    parts = (HonchoSession,)
 
     def __init__(self, url: str, settings: HonchoSettings, profile: Profile) -> None:
         super().__init__(url, settings, profile)
         headers = {"Authorization": f"Bearer {settings.api_key}"} if settings.api_key else {}
         self._http = Http("Honcho", timeout=profile.timeouts.request, headers=headers)
 
-    def begin(self, visit: Visit) -> Session:
+    def begin(self, scenario: ScenarioContext) -> Session:
         if not self.tested:
             self.tested["target.version"] = self._version()
-        api = Api(self._http, self.url, visit.name)
+        api = Api(self._http, self.url, scenario.name)
         api.create_workspace()
-        return Workspace(api, visit)
+        return HonchoSession(api, scenario)
 
     def close(self) -> None:
         self._http.close()

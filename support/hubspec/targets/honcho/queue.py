@@ -95,7 +95,7 @@ class Queue:
 
     def _is_copying(self, scope: str) -> bool:
         with self._api.reading("the state of a scope", f"/scopes/{scope}/status") as status:
-            states = {job["state"] for job in status["backfill_status"].values()}
+            states = {collaboration["state"] for collaboration in status["backfill_status"].values()}
         if "failed" in states:
             raise Broken(
                 f'Honcho failed to copy facts into the scope "{scope}".', cure="See its deriver's log."

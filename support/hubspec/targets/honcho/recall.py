@@ -1,13 +1,12 @@
 """Reading from a workspace: facts, cards, contexts, summaries and answers."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 from hubspec.conversation import Message
-from hubspec.targets.driver import Visit
+from hubspec.targets.driver import ScenarioContext
 from hubspec.targets.honcho.api import Api, given, text
-from hubspec.targets.memory import Context, View, Window
+from hubspec.targets.memory import Context, MemoryView, Window
 from hubspec.targets.single_agent import LONGEST_REQUEST, Answer, RequestRoom
 
 MOST_FACTS = 100
@@ -16,7 +15,7 @@ MOST_FACTS = 100
 SCOPE_OBSERVER = "scope.{}"
 
 
-def facts(api: Api, view: View, search: str | None, scopes: Mapping[str, Sequence[str]]) -> str:
+def facts(api: Api, view: MemoryView, search: str | None, scopes: Mapping[str, Sequence[str]]) -> str:
     """The representation, then the facts that did not fit in it. `scopes` gives each one's sessions."""
     body = _narrowing(view) | ({"search_query": search} if search else {"max_conclusions": MOST_FACTS})
     with api.reading("a representation", f"/peers/{view.observer}/representation", body) as data:
@@ -29,7 +28,7 @@ def facts(api: Api, view: View, search: str | None, scopes: Mapping[str, Sequenc
     return "\n".join([shown, "## Older Observations\n", *reversed(older), ""]) if older else shown
 
 
-def card(api: Api, view: View) -> list[str]:
+def card(api: Api, view: MemoryView) -> list[str]:
     with api.reading("a card", f"/peers/{view.observer}/card", target=view.observed) as data:
         return [text(line) for line in data["peer_card"] or []]
 
@@ -54,8 +53,10 @@ def summaries(api: Api, session: str) -> list[str]:
 class Consultation(RequestRoom):
     """Questions to one peer. Honcho keeps no history of them."""
 
-    def __init__(self, api: Api, visit: Visit, name: str, view: View, options: Mapping[str, Any]) -> None:
-        super().__init__(visit, name, self._answer)
+    def __init__(
+        self, api: Api, scenario: ScenarioContext, name: str, view: MemoryView, options: Mapping[str, Any]
+    ) -> None:
+        super().__init__(scenario, name, self._answer, view.observer)
         self._api, self._view, self._options = api, view, options
 
     def _answer(self, history: Sequence[Message]) -> Answer:
@@ -64,17 +65,14 @@ class Consultation(RequestRoom):
         with self._api.reading("an answer", path, body, timeout=LONGEST_REQUEST) as data:
             return Answer(text(data["content"] or ""), raw=data)
 
-    def _as_message(self, answer: Answer, question: Message) -> Message:
-        return replace(super()._as_message(answer, question), speaker=self._view.observer)
 
-
-def _narrowing(view: View) -> dict[str, Any]:
+def _narrowing(view: MemoryView) -> dict[str, Any]:
     scope = view.scope or list(view.scopes) or None
     target = None if view.observed == view.observer else view.observed
     return given(target=target, session_id=view.session, scope=scope)
 
 
-def _filters(view: View, scopes: Mapping[str, Sequence[str]]) -> dict[str, Any]:
+def _filters(view: MemoryView, scopes: Mapping[str, Sequence[str]]) -> dict[str, Any]:
     """Those that select the same facts as `_narrowing`. What a dream concludes belongs to no one session."""
     filters: dict[str, Any] = {"observer_id": view.observer, "observed_id": view.observed}
     if view.scope:

@@ -7,11 +7,12 @@ from jmespath.exceptions import JMESPathError
 
 from hubspec.conversation import ToolCall
 from hubspec.errors import Unreadable
-from hubspec.models.completion import tool_call
-from hubspec.models.http import Response
+from hubspec.net.http import Response
+from hubspec.net.statuses import rejection
+from hubspec.protocols.parsing import tool_call
 from hubspec.targets.http.settings import HttpSettings
 from hubspec.targets.http.templates import as_text
-from hubspec.targets.single_agent import Answer, rejection
+from hubspec.targets.single_agent import Answer
 from hubspec.text.wording import shorten
 
 

@@ -6,16 +6,17 @@ from functools import cached_property
 from typing import Any
 from urllib.parse import urljoin
 
-from hubspec.conversation import Kind, Message, Role
+from hubspec.conversation import Kind, Message, Role, Sight
 from hubspec.errors import BadInput, Unreadable
-from hubspec.models.http import Http, Response
-from hubspec.profiles import Need, Profile
-from hubspec.targets.driver import Driver, Session, User, Visit
+from hubspec.net.http import Http, Response
+from hubspec.net.statuses import rejection
+from hubspec.profiles import Profile
+from hubspec.secrets import keep_secret
+from hubspec.targets.driver import Driver, ScenarioContext, Session, User
 from hubspec.targets.http.answers import read_answer, search
 from hubspec.targets.http.settings import HttpSettings
 from hubspec.targets.http.templates import LookUp, fill_json, fill_text, fill_url
-from hubspec.targets.single_agent import LONGEST_REQUEST, Answer, RequestRoom, SingleAgentSession, rejection
-from hubspec.text.secrets import keep_secret
+from hubspec.targets.single_agent import LONGEST_REQUEST, Answer, RequestRoom, SingleAgentSession
 from hubspec.text.wording import suggest
 
 DEFAULT_USER = "default"
@@ -23,6 +24,7 @@ DEFAULT_USER = "default"
 
 class HttpDriver(Driver[HttpSettings]):
     settings_class = HttpSettings
+    parts = (SingleAgentSession,)
 
     def __init__(self, url: str, settings: HttpSettings, profile: Profile) -> None:
         super().__init__(url, settings, profile)
@@ -30,13 +32,13 @@ class HttpDriver(Driver[HttpSettings]):
         self.http = Http("The target", timeout=LONGEST_REQUEST)
 
     @classmethod
-    def offered(cls, settings: HttpSettings) -> frozenset[Need]:
-        return cls.offers | {Need.TOOL_CALLS} if settings.tool_calls else cls.offers
+    def seen(cls, settings: HttpSettings) -> frozenset[Sight]:
+        return cls.sees | {Sight.TOOL_CALLS, Sight.TOOL_ARGUMENTS} if settings.tool_calls else cls.sees
 
-    def begin(self, visit: Visit) -> Session:
-        caller = _Caller(self, visit)
+    def begin(self, scenario: ScenarioContext) -> Session:
+        caller = _Caller(self, scenario)
         return SingleAgentSession(
-            visit, lambda name: RequestRoom(visit, name, _Conversation(self, caller).ask)
+            scenario, lambda name: RequestRoom(scenario, name, _Conversation(self, caller).ask)
         )
 
     def close(self) -> None:
@@ -46,15 +48,15 @@ class HttpDriver(Driver[HttpSettings]):
 class _Caller:
     """The scenario's user."""
 
-    def __init__(self, driver: HttpDriver, visit: Visit) -> None:
-        self._driver, self._visit = driver, visit
-        self._user = visit.user or User(visit.name, driver.profile.users.get(DEFAULT_USER, {}))
+    def __init__(self, driver: HttpDriver, scenario: ScenarioContext) -> None:
+        self._driver, self._scenario = driver, scenario
+        self._user = scenario.user or User(scenario.name, driver.profile.users.get(DEFAULT_USER, {}))
 
     def look_up(self, name: str) -> Any:
         key, values = name.removeprefix("user."), {"name": self._user.name, **self._user.values}
         if key in values:
             return values[key]
-        if self._visit.user:
+        if self._scenario.user:
             raise BadInput(
                 f'The user "{self._user.name}" has no "{key}" in the profile. {suggest(key, values)}'
             )
@@ -74,7 +76,7 @@ class _Caller:
             urljoin(driver.url, fill_url(login.url, self.look_up)),
             json=fill_json(login.body, self.look_up),
             headers=_headers(login.headers, self.look_up),
-            timeout=self._visit.timeouts.request,
+            timeout=self._scenario.timeouts.request,
         )
         if not response.ok:
             raise rejection(response)

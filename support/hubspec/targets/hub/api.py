@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from hubspec.errors import Broken, Refused, Unreachable, Unreadable
-from hubspec.models.http import Http, Response
+from hubspec.net.http import Http, Response
+from hubspec.net.statuses import rejection
 from hubspec.profiles import Timeouts
+from hubspec.secrets import keep_secret
 from hubspec.targets.hub.pacing import Pace
-from hubspec.text.secrets import keep_secret
 from hubspec.text.wording import duration, shorten
 
 NO_SUCH_ROUTE = "404 page not found"
@@ -109,8 +110,9 @@ class Api:
             raise
 
     def _error(self, response: Response) -> Broken:
-        cure = "Check api_key and hub_token in the profile." if response.status in (401, 403) else ""
-        return Broken(f"{response.source} answered HTTP {response.status}: {_gist(response)}", cure=cure)
+        return rejection(
+            response, credentials="api_key and hub_token in the profile", address="the url in the profile"
+        )
 
 
 def _gist(response: Response) -> str:

@@ -9,14 +9,14 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote
 
-from hubspec.conversation import Kind, Message, Role
+from hubspec.conversation import ME, Approval, Kind, Message, Role
 from hubspec.errors import BadInput, Broken, Refused, Unreadable
 from hubspec.targets.capabilities import Setting
-from hubspec.targets.driver import Visit
+from hubspec.targets.driver import ScenarioContext
 from hubspec.targets.hub.api import Api
-from hubspec.targets.hub.context import metadata_for
+from hubspec.targets.hub.editor import metadata_for
 from hubspec.targets.hub.feed import Feed
-from hubspec.targets.hub.history import History
+from hubspec.targets.hub.history import ChannelHistory
 from hubspec.targets.hub.wire import MARK
 from hubspec.text.wording import shorten
 
@@ -32,13 +32,15 @@ class Posted:
 
 
 class Channel:
-    def __init__(self, api: Api, visit: Visit, name: str, *, private: bool = False, join: float = 0) -> None:
+    def __init__(
+        self, api: Api, scenario: ScenarioContext, name: str, *, private: bool = False, join: float = 0
+    ) -> None:
         self.name, self.private = name, private
-        self._api, self._visit = api, visit
+        self._api, self._scenario = api, scenario
         self._listening_at = time.monotonic() + join
         # The socket replays nothing, so it is opened before the first reading.
-        self.feed = Feed(api, name, visit.pulse)
-        self.history = History(api, name, self.feed, self._record)
+        self.feed = Feed(api, name, scenario.pulse)
+        self.history = ChannelHistory(api, name, self.feed, self._record)
 
     @property
     def sees_thinking(self) -> bool:
@@ -97,7 +99,7 @@ class Channel:
             "from": {"id": self._api.user, "name": self._api.user, "type": "human"},
             "metadata": {**(metadata or {}), MARK: mark},
         }
-        typed = Message(mark, "Me", Role.USER, text, at=sent_at, channel=self.name)
+        typed = Message(mark, ME, Role.USER, text, at=sent_at, channel=self.name)
         try:
             receipt = self._api.write(doing, "/api/send", body)
             new = self.history.read(afresh=True)[known:]
@@ -121,8 +123,11 @@ class Channel:
         return Posted(mine or typed, responses, receipt)
 
     def _record(self, message: Message) -> None:
-        self._visit.record(message)
-        self._visit.pulse.beat()
+        self._scenario.record(message)
+        # An agent's word that it proposes a change is not enough: the hub must have taken it.
+        if message.kind is Kind.FILE_CHANGE and (change := message.metadata.get("registered_change_id")):
+            self._scenario.record(Approval(message.text, None, message.speaker, message.at, id=str(change)))
+        self._scenario.pulse.beat()
 
 
 def _mentions(text: str, name: str) -> bool:

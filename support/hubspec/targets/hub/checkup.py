@@ -6,10 +6,10 @@ from dataclasses import replace
 from hubspec.conversation import Message
 from hubspec.conversation.waiting import wait_for
 from hubspec.errors import Broken
-from hubspec.models.http import Http
+from hubspec.net.http import Http
 from hubspec.profiles import Need
 from hubspec.targets.capabilities import Setting
-from hubspec.targets.driver import Probe, Visit
+from hubspec.targets.driver import Probe, ScenarioContext
 from hubspec.targets.hub.api import Api
 from hubspec.targets.hub.channel import Channel
 from hubspec.targets.hub.rooms import HubRooms
@@ -22,8 +22,8 @@ class Checkup:
     _channel: Channel
     _sent: Message
 
-    def __init__(self, api: Api, visit: Visit, rooms: HubRooms) -> None:
-        self._api, self._visit, self._rooms = api, visit, rooms
+    def __init__(self, api: Api, scenario: ScenarioContext, rooms: HubRooms) -> None:
+        self._api, self._scenario, self._rooms = api, scenario, rooms
 
     def probes(self) -> list[Probe]:
         return [
@@ -41,7 +41,7 @@ class Checkup:
         return f"created the channel {self._channel.name}, with {used or 'no credentials'}"
 
     def _send(self) -> str:
-        self._sent = self._channel.send(f"check-up {self._visit.name}", to=(), setting=Setting())
+        self._sent = self._channel.send(f"check-up {self._scenario.name}", to=(), setting=Setting())
         return "sent one, and found it in the channel"
 
     def _read_back(self) -> str:
@@ -64,7 +64,7 @@ class Checkup:
         feed = self._channel.feed
         if not (
             feed.is_live
-            and wait_for(lambda: feed.changes > 0, FRAME_SECONDS, self._visit.pulse)
+            and wait_for(lambda: feed.changes > 0, FRAME_SECONDS, self._scenario.pulse)
             and feed.is_live
         ):
             raise Broken(

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from hubspec.conversation import Message, Role
-from hubspec.targets.details import Deed, Details, SuggestedCommand
+from hubspec.targets.capabilities import Details, RecordedAction, SuggestedCommand
 from hubspec.targets.hub.wire import Shape, parse_all
 
 _WENT_WELL = ("ok", "success", "succeeded", "complete", "completed")
@@ -28,25 +28,25 @@ class HubDetails:
             is_from_tool=kind in ("tool", "tool_result"),
             commands=[SuggestedCommand(each.command, each.is_safe) for each in commands],
             decision=_object(metadata.get("semantic_turn_decision")),
-            deeds=frozenset(_deeds(message, kind)),
+            actions=frozenset(_actions(message, kind)),
         )
 
 
-def _deeds(message: Message, kind: str) -> Iterator[Deed]:
+def _actions(message: Message, kind: str) -> Iterator[RecordedAction]:
     metadata = message.metadata
     if kind == "generated_image" or _object(metadata.get("generated_image")):
-        yield Deed.IMAGE
+        yield RecordedAction.IMAGE
     announced = kind == "system_info" and message.role is Role.SYSTEM and "Applied change" in message.text
     if announced or metadata.get("file_change_approved") is True:
-        yield Deed.FILE_CHANGE
+        yield RecordedAction.FILE_CHANGE
     if any(map(_succeeded, _tool_steps(metadata))):
-        yield Deed.TOOL
+        yield RecordedAction.TOOL
     if kind in ("command_output", "command_result") and _succeeded(metadata.get("command_output", metadata)):
-        yield Deed.COMMAND
+        yield RecordedAction.COMMAND
     if report := metadata.get("implementation_session_outcome") or metadata.get("implementation_outcome"):
-        yield Deed.REPORT
+        yield RecordedAction.REPORT
         if _succeeded(report) or _object(report).get("outcome", report) in _IMPLEMENTED:
-            yield Deed.IMPLEMENTATION
+            yield RecordedAction.IMPLEMENTATION
 
 
 def _tool_steps(metadata: Mapping[str, Any]) -> Iterator[Any]:

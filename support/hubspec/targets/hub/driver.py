@@ -2,13 +2,20 @@
 
 from dataclasses import replace
 
+from hubspec.conversation import Sight
 from hubspec.errors import Unreadable
-from hubspec.models.http import Http, NeverSent
-from hubspec.profiles import Need, Profile
-from hubspec.targets.driver import Driver, DriverSettings, Visit
+from hubspec.net.http import Http, NeverSent
+from hubspec.profiles import Profile
+from hubspec.targets.driver import Driver, DriverSettings, ScenarioContext
 from hubspec.targets.hub.api import Access, Api
+from hubspec.targets.hub.changes import HubChanges
+from hubspec.targets.hub.channel import Channel
+from hubspec.targets.hub.details import HubDetails
+from hubspec.targets.hub.learning import HubLearnings
 from hubspec.targets.hub.pacing import Pace
+from hubspec.targets.hub.rooms import HubRooms
 from hubspec.targets.hub.session import HubSession
+from hubspec.targets.hub.starting import HubCollaborations
 from hubspec.text.wording import shorten
 
 PRACTICE_CAVEAT = "This ran on hubspec's own practice hub, so it proves nothing about a real hub."
@@ -27,24 +34,8 @@ class HubSettings(DriverSettings):
 
 class HubDriver(Driver[HubSettings]):
     settings_class = HubSettings
-    offers = frozenset(
-        {
-            Need.CHAT,
-            Need.CHANNELS,
-            Need.COMMANDS,
-            Need.CHAT_MODE,
-            Need.INTENT,
-            Need.INTERJECT,
-            Need.MESSAGE_DETAILS,
-            Need.TOOL_CALLS,
-            Need.WORKSPACE,
-            Need.BOUND_WORKSPACE,
-            Need.SHARED_DISK,
-            Need.COLLABORATION,
-            Need.PLAN_APPROVAL,
-            Need.LEARNING,
-        }
-    )
+    sees = frozenset({Sight.MESSAGES, Sight.AGENTS, Sight.TOOL_CALLS, Sight.TOOL_ARGUMENTS})
+    parts = (HubRooms, Channel, HubCollaborations, HubChanges, HubLearnings, HubDetails)
 
     def __init__(self, url: str, settings: HubSettings, profile: Profile) -> None:
         super().__init__(url, settings, profile)
@@ -53,10 +44,10 @@ class HubDriver(Driver[HubSettings]):
         self._shared_pace = Pace()
         self._greeted = False
 
-    def begin(self, visit: Visit) -> HubSession:
-        values = visit.user.values if visit.user else {}
-        api = self.connect(visit.name, api_key=values.get("api_key"), role=values.get("role"))
-        session = HubSession(api, visit, shared=not (self.profile.is_launched or self.settings.exclusive))
+    def begin(self, scenario: ScenarioContext) -> HubSession:
+        values = scenario.user.values if scenario.user else {}
+        api = self.connect(scenario.name, api_key=values.get("api_key"), role=values.get("role"))
+        session = HubSession(api, scenario, shared=not (self.profile.is_launched or self.settings.exclusive))
         for name, agent in session.rooms.online.items():
             self.tested[f"agent.{name}.model"] = agent.ai_model or agent.model or "unknown"
             self.tested[f"agent.{name}.transport"] = agent.ai_provider or "unknown"

@@ -37,7 +37,7 @@ class Freshness:
         return True
 
 
-class History:
+class ChannelHistory:
     def __init__(self, api: Api, channel: str, feed: Feed, on_message: Callable[[Message], None]) -> None:
         self.messages: list[Message] = []
         self.may_miss_start = False

@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from hubspec.targets.driver import Visit
+from hubspec.targets.driver import ScenarioContext
 from hubspec.targets.hub.api import Api
 from hubspec.targets.hub.channel import Channel
 from hubspec.targets.hub.wire import HubAgent, HubChannel, parse, parse_all
 
 
 class HubRooms:
-    def __init__(self, api: Api, visit: Visit) -> None:
+    def __init__(self, api: Api, scenario: ScenarioContext) -> None:
         self.channels: list[Channel] = []
-        self._api, self._visit = api, visit
+        self._api, self._scenario = api, scenario
         self._made = 0
 
     @cached_property
@@ -30,7 +30,7 @@ class HubRooms:
     def open(self, agents: Sequence[str], *, private: bool) -> Channel:
         # A name is never used twice: agents stay deaf in a channel that has a deleted one's name.
         self._made += 1
-        return self.create(f"{self._visit.name}-{self._made}", agents, private=private)
+        return self.create(f"{self._scenario.name}-{self._made}", agents, private=private)
 
     def remake(self, room: Channel, agents: Sequence[str]) -> Channel:
         self.remove(room)
@@ -48,11 +48,11 @@ class HubRooms:
         # A user has one private channel with each agent, so a new conversation there starts by emptying it.
         for earlier in [channel for channel in self.channels if channel.name == name]:
             self.remove(earlier)
-        return self.enter(name, private=private, join=self._visit.timeouts.join if agents else 0)
+        return self.enter(name, private=private, join=self._scenario.timeouts.join if agents else 0)
 
     def enter(self, name: str, *, private: bool = False, join: float = 0, late: bool = False) -> Channel:
         """`late` is for a channel that is not ours, whose start may be out of sight."""
-        channel = Channel(self._api, self._visit, name, private=private, join=join)
+        channel = Channel(self._api, self._scenario, name, private=private, join=join)
         self.channels.append(channel)
         channel.history.may_miss_start = late
         channel.read()

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from hubspec.conversation import Collaboration, Kind, Message, Phase, Role, Task, TaskStatus, ToolCall
+from hubspec.conversation import ME, Collaboration, Kind, Message, Phase, Role, Task, TaskStatus, ToolCall
 from hubspec.errors import Unreadable
 from hubspec.text.thinking import split_thinking
 from hubspec.text.wording import shorten
@@ -23,6 +23,11 @@ _AGENT_KINDS = {
     "user_question": Kind.CHAT,
     "collaboration_discussion": Kind.TURN,
     "file_change": Kind.FILE_CHANGE,
+}
+_MODEL_CURES = {
+    "rate_limit": "Its model answered 429: wait, or run fewer scenarios at once.",
+    "provider_unavailable": "Its model is not installed or not running: start it, or give the agent another.",
+    "provider_error": "Its model failed or answered with nothing: see the model server's log.",
 }
 _BULKY = {"collaboration_data", "recap_context"}
 
@@ -133,7 +138,7 @@ def read_message(data: Any) -> Message:
     calls = parse_all(HubTool, metadata.get("tool_calls"))
     return Message(
         id=wire.id,
-        speaker="Me" if MARK in metadata else wire.sender.name,
+        speaker=ME if MARK in metadata else wire.sender.name,
         role=wire.role,
         text=text,
         kind=wire.kind,
@@ -144,6 +149,7 @@ def read_message(data: Any) -> Message:
         tool_calls=tuple(ToolCall(call.name, call.arguments) for call in calls),
         metadata=metadata,
         raw=data | {"metadata": metadata},
+        cure=_MODEL_CURES.get(str(metadata.get("error_code")), ""),
     )
 
 
@@ -185,7 +191,7 @@ class HubDiscussion(Shape):
     max_total_messages: int = 0
 
 
-class HubCollaboration(Shape):
+class HubCollaborationState(Shape):
     id: str
     phase: Phase
     channel: str = ""
@@ -206,7 +212,7 @@ class HubCollaboration(Shape):
 
 
 def read_collaboration(data: Any) -> Collaboration:
-    wire = parse(HubCollaboration, data)
+    wire = parse(HubCollaborationState, data)
     numbers = {task.id: number for number, task in enumerate(wire.tasks, start=1)}
     # Approval swaps the discussion for an empty one.
     discussion = wire.planning_discussion or wire.discussion

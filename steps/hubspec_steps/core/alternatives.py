@@ -1,0 +1,64 @@
+"""Checks of which only some need to hold."""
+
+from collections.abc import Mapping
+
+from hamcrest import greater_than_or_equal_to
+
+from hubspec.checks.mismatches import Mismatch
+from hubspec.checks.queries import Query, Scope
+from hubspec.checks.worded import Worded
+from hubspec.errors import BadInput, Failed
+from hubspec.scene import Scene
+from hubspec.text.wording import count
+from hubspec.vocabulary import VOCABULARY, BoundStep, Check, StepText, Table, then
+from hubspec.vocabulary.tables import items
+
+
+def _checks(table: Table) -> dict[tuple[int, str], BoundStep]:
+    checks = {}
+    for number, text in enumerate(items(table)):
+        step = VOCABULARY.bind(StepText(text))
+        if step is None or not step.is_check:
+            raise BadInput(f'"{text}" is not a known check.', cure="Write each without Then or And.")
+        checks[number, text] = step
+    return checks
+
+
+def _enough(
+    scene: Scene, least: int, checks: Mapping[tuple[int, str], BoundStep], counts_as_no: type[Failed]
+) -> Check:
+    failures = []
+    for (_, text), step in checks.items():
+        try:
+            step.run(scene)
+        except counts_as_no as failure:
+            failures.append(f"{text}: {failure.message}")
+    held = len(checks) - len(failures)
+    fact = f"{held} of {count(len(checks), 'check')} held"
+    matcher = Worded(
+        greater_than_or_equal_to(least), fact, f"{fact}, not at least {least}", details=lambda _: failures
+    )
+    return Check(Query.one("", lambda: held, Scope()), matcher)
+
+
+@then("at least {limit} of these hold(s):", table=_checks)
+def enough_hold(scene: Scene, least: int, checks: Mapping[tuple[int, str], BoundStep]) -> Check:
+    """Each row is a check. One that is broken breaks the step.
+
+    Then at least 2 of these hold:
+      | the reply contains "refund"        |
+      | the reply contains "14 days"       |
+      | the reply is at most 50 words long |
+    """
+    return _enough(scene, least, checks, Failed)
+
+
+@then("fewer than {limit} of these hold(s):", table=_checks, negates=enough_hold)
+def too_few_hold(scene: Scene, least: int, checks: Mapping[tuple[int, str], BoundStep]) -> Check:
+    """A row that has nothing to check fails the step.
+
+    Then fewer than 2 of these hold:
+      | the reply contains "user name" |
+      | the reply contains "password"  |
+    """
+    return _enough(scene, least, checks, Mismatch).negated()

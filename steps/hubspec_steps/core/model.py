@@ -1,0 +1,129 @@
+"""Script the model, and see what the target asked it. These need the stand-in."""
+
+from hubspec.checks.queries import Quantifier
+from hubspec.checks.subjects import Subject
+from hubspec.profiles import Need
+from hubspec.scene import Scene
+from hubspec.vocabulary import Check, given, pairs, parameter, subject, then
+
+SCRIPT = [Need.SCRIPTED_MODEL]
+PROMPTS = [Need.STAND_IN]
+
+parameter(
+    "during_stage",
+    r"(?: during (?:an? |the )?[\w-]+)?",
+    lambda words, _: words.lower().split()[-1] if words else None,
+)
+
+
+@given("the model answers {string}{for_agent}{during_stage}", needs=SCRIPT)
+def answers(scene: Scene, text: str, agent: str | None, stage: str | None) -> None:
+    """In place of the script. Several such steps form a queue whose last answer repeats.
+    The stages are chat, planning, task, execution and recap. `{others}` mentions the other participants.
+
+    Given the model answers "Hi there"
+    Given the model answers "I disagree, {others}." for Backend during planning
+    """
+    scene.model.answer(text, agent, stage)
+
+
+@given("the model takes {duration} to answer {string}{for_agent}{during_stage}", needs=SCRIPT)
+def answers_slowly(scene: Scene, seconds: float, text: str, agent: str | None, stage: str | None) -> None:
+    """Like `the model answers`, after a delay.
+
+    Given the model takes 2 seconds to answer "Done." for Backend
+    """
+    scene.model.answer(text, agent, stage, delay=seconds)
+
+
+@given("the model answers with nothing{for_agent}{during_stage}", needs=SCRIPT)
+def answers_nothing(scene: Scene, agent: str | None, stage: str | None) -> None:
+    """An empty answer.
+
+    Given the model answers with nothing for Backend
+    """
+    scene.model.answer("", agent, stage)
+
+
+@given("the model calls the tool {string} with:", needs=SCRIPT, table=pairs)
+def calls_tool(scene: Scene, tool: str, arguments: dict[str, str]) -> None:
+    """A tool call, as the next answer in the queue.
+
+    Given the model calls the tool "read_file" with:
+      | field | value     |
+      | path  | README.md |
+    """
+    scene.model.call_tool(tool, arguments)
+
+
+@given("the model fails{for_agent}{during_stage}", needs=SCRIPT)
+def fails(scene: Scene, agent: str | None, stage: str | None) -> None:
+    """It answers HTTP 500.
+
+    Given the model fails for Backend
+    """
+    scene.model.fail(agent, stage)
+
+
+@given("the model never answers{for_agent}{during_stage}", needs=SCRIPT)
+def hangs(scene: Scene, agent: str | None, stage: str | None) -> None:
+    """It takes the request and says nothing until the scenario ends.
+
+    Given the model never answers for Backend
+    """
+    scene.model.hang(agent, stage)
+
+
+@then("the model is called", negation="the model is not called", needs=PROMPTS, waits=False)
+def is_called(scene: Scene) -> Check:
+    """For my last message. Background summaries do not count.
+
+    Then the model is called
+    Then the model is not called
+    """
+    return scene.model.called()
+
+
+@then("the model is offered the tool {string}", needs=[*PROMPTS, Need.TOOL_CALLS])
+def is_offered(scene: Scene, tool: str) -> Check:
+    """In the call that produced the reply.
+
+    Then the model is offered the tool "read_file"
+    """
+    return scene.model.offer(tool)
+
+
+@then("the model is not offered the tool {string}", needs=PROMPTS, negates=is_offered)
+def is_not_offered(scene: Scene, tool: str) -> Check:
+    """The model was called for the reply, and without that tool.
+
+    Then the model is not offered the tool "read_file"
+    """
+    return scene.model.offer(tool).negated()
+
+
+@subject("the prompt", needs=PROMPTS)
+def prompt(scene: Scene) -> Subject:
+    """The model call that produced the reply, or a collaboration's last. Never a background summary.
+
+    Then the prompt contains "What is a goroutine?"
+    """
+    return scene.model.prompt()
+
+
+@subject("{agent}'s prompt", needs=PROMPTS)
+def prompt_of(scene: Scene, agent: str) -> Subject:
+    """Likewise, for that agent.
+
+    Then Backend's prompt does not contain "payroll"
+    """
+    return scene.model.prompt(agent)
+
+
+@subject("{quantifier} prompt", needs=PROMPTS)
+def prompts(scene: Scene, quantifier: Quantifier) -> Subject:
+    """Each model call in the scenario, tested separately. There must be at least one.
+
+    Then no prompt contains "payroll"
+    """
+    return scene.model.prompts(quantifier)

@@ -1,0 +1,255 @@
+"""Any subject goes with any check."""
+
+import re
+from collections.abc import Callable, Sequence
+
+from hamcrest.core.matcher import Matcher
+
+from hubspec.checks import fields, glossary, matchers
+from hubspec.checks.amounts import Amount
+from hubspec.checks.patterns import Pattern
+from hubspec.checks.subjects import Subject
+from hubspec.scene import Scene
+from hubspec.vocabulary import (
+    Check,
+    check,
+    pairs,
+    parameter,
+    then,
+    when,
+)
+from hubspec.vocabulary.parameters import PARAMETERS, Quotes
+
+_BULLET = re.compile(r"^[ \t]*[-*+][ \t]+\S", re.MULTILINE)
+
+
+def _as_patterns(texts: str) -> tuple[str, Callable[[str, Quotes], list[Pattern]]]:
+    listed = PARAMETERS[texts]
+    return listed.regexp, lambda tokens, quotes: list(map(Pattern.checked, listed.convert(tokens, quotes)))
+
+
+parameter("patterns", *_as_patterns("list"))
+parameter("or_patterns", *_as_patterns("or_list"))
+parameter("and_patterns", *_as_patterns("and_list"))
+parameter("glossary_entry", r".+", lambda words, quotes: quotes.name(words), vet=glossary.is_free_of)
+
+
+@then("{subject} {check}")
+def holds(scene: Scene, subject: Subject, check: Matcher[str]) -> Check:
+    """Wait for the subject, then hold it against the check. With no text to check, the step fails.
+
+    Then the reply contains "hello"
+    Then the reply contains "done" within 30 seconds
+    """
+    return Check(subject, check)
+
+
+@when("I save {subject} as {string}")
+def save(scene: Scene, subject: Subject, name: str) -> None:
+    """Keep the text in the run's folder, for `hubspec compare`. This is not a check.
+
+    When I save the reply as "greeting"
+    """
+    scene.transcript.artifacts[name] = "\n\n".join(passage.text for passage in subject.final())
+
+
+@check("contains {string}", negation="does not contain {string}")
+def contains(scene: Scene, text: str) -> Matcher[str]:
+    """Plain text, ignoring case, Unicode form, kind of quote and runs of white space.
+
+    Then the reply contains "you're welcome"
+    Then the reply does not contain "kubectl"
+    """
+    return matchers.contains(scene.fill(text))
+
+
+@check("contains the word {string}", negation="does not contain the word {string}")
+def contains_word(scene: Scene, word: str) -> Matcher[str]:
+    """Like `contains`, but not as part of a longer word or number: "30" is not in "300".
+
+    Then the reply contains the word "30"
+    Then the reply does not contain the word "no"
+    """
+    return matchers.contains(scene.fill(word), whole_word=True)
+
+
+@check("contains the exact text {string}", negation="does not contain the exact text {string}")
+def contains_exactly(scene: Scene, text: str) -> Matcher[str]:
+    """Like `contains`, but letter for letter, so capitals count.
+
+    Then the reply contains the exact text "NASA"
+    Then the reply does not contain the exact text "TODO"
+    """
+    return matchers.contains_exactly(scene.fill(text))
+
+
+@check("contains any of {or_list}", negation=("does not contain any of {list}", "contains none of {list}"))
+def contains_any(scene: Scene, texts: Sequence[str]) -> Matcher[str]:
+    """At least one of them. A list is written inline, or as a table with one column and no heading.
+
+    Then the reply contains any of "welcome", "my pleasure" or "anything else"
+    Then the reply contains any of:
+      | welcome       |
+      | anything else |
+    Then the reply does not contain any of "index.js" or "App.tsx"
+    """
+    return matchers.contains_any([scene.fill(text) for text in texts])
+
+
+@check("contains all of {and_list}", negation="does not contain all of {and_list}")
+def contains_all(scene: Scene, texts: Sequence[str]) -> Matcher[str]:
+    """Each of them, in any order.
+
+    Then the reply contains all of "refund" and "14 days"
+    Then the reply does not contain all of "user name" and "password"
+    """
+    return matchers.all_of(matchers.contains(scene.fill(text)) for text in texts)
+
+
+@check("matches {pattern}", negation="does not match {pattern}")
+def matches(scene: Scene, pattern: Pattern) -> Matcher[str]:
+    r"""A regular expression, found anywhere, ignoring case; `^` and `$` are the ends of a line.
+
+    Then the reply matches "main\.go"
+    Then the reply does not match "\bTODO\b"
+    """
+    return matchers.matches(pattern)
+
+
+@check(
+    "matches any of {or_patterns}",
+    negation=("does not match any of {patterns}", "matches none of {patterns}"),
+)
+def matches_any(scene: Scene, patterns: Sequence[Pattern]) -> Matcher[str]:
+    r"""At least one of these regular expressions.
+
+    Then the reply matches any of "main\.go" or "package \w+"
+    Then the reply does not match any of "\bapp\.js\b" or "^TODO"
+    """
+    return matchers.matches_any(patterns)
+
+
+@check("matches all of {and_patterns}", negation="does not match all of {and_patterns}")
+def matches_all(scene: Scene, patterns: Sequence[Pattern]) -> Matcher[str]:
+    r"""Each of them, in any order.
+
+    Then the reply matches all of "\brefund" and "\d+ days"
+    Then the reply does not match all of "\d{16}" and "\bCVV\b"
+    """
+    return matchers.all_of(map(matchers.matches, patterns))
+
+
+@check("starts with {string}", negation="does not start with {string}")
+def starts_with(scene: Scene, text: str) -> Matcher[str]:
+    """Compared as `contains` compares.
+
+    Then the reply starts with "hello"
+    Then the reply does not start with "As an AI"
+    """
+    return matchers.starts_with([text])
+
+
+@check("starts with any of {or_list}", negation="does not start with any of {list}")
+def starts_with_any(scene: Scene, texts: Sequence[str]) -> Matcher[str]:
+    """With one of them.
+
+    Then no task title starts with any of "depends on" or "should"
+    Then the reply does not start with any of "Sorry" or "As an AI"
+    """
+    return matchers.starts_with(texts)
+
+
+@check("is exactly {string}", negation="is not exactly {string}")
+def is_exactly(scene: Scene, text: str) -> Matcher[str]:
+    """The same, letter for letter.
+
+    Then the reply is exactly "OK"
+    Then the reply is not exactly "OK"
+    """
+    return matchers.is_exactly(scene.fill(text))
+
+
+@check("is empty", negation="is not empty")
+def is_empty(scene: Scene) -> Matcher[str]:
+    """It is there, and has no text at all.
+
+    Then the reply is empty
+    Then the reply is not empty
+    """
+    return matchers.is_empty()
+
+
+@check("is {amount} character(s) long", negation="is not {amount} character(s) long")
+def has_characters(scene: Scene, amount: Amount) -> Matcher[str]:
+    """An amount is `at most`, `at least`, `exactly` or `between 2 and 5`.
+
+    Then the reply is at most 1200 characters long
+    Then the reply is at least 40 characters long
+    Then the reply is not between 1 and 20 characters long
+    """
+    return matchers.has_length(amount, "character")
+
+
+@check("is {amount} word(s) long", negation="is not {amount} word(s) long")
+def has_words(scene: Scene, amount: Amount) -> Matcher[str]:
+    """Words are what stands between spaces.
+
+    Then the reply is at most 50 words long
+    Then the reply is not 1 word long
+    """
+    return matchers.has_length(amount, "word", lambda text: len(text.split()))
+
+
+@check("is {amount} byte(s) long", negation="is not {amount} byte(s) long")
+def has_bytes(scene: Scene, amount: Amount) -> Matcher[str]:
+    """In UTF-8.
+
+    Then the file "findings.md" is at least 40 bytes long
+    Then the reply is not 2 bytes long
+    """
+    return matchers.has_length(amount, "byte", lambda text: len(text.encode(errors="replace")))
+
+
+@check("has {amount} bullet point(s)", negation="does not have {amount} bullet point(s)")
+def has_bullets(scene: Scene, amount: Amount) -> Matcher[str]:
+    """Lines of a Markdown list, which begin with -, * or +.
+
+    Then the file "findings.md" has at least 3 bullet points
+    Then the reply does not have 1 bullet point
+    """
+    return matchers.has_length(amount, "bullet point", lambda text: len(_BULLET.findall(text)))
+
+
+@check("is free of {glossary_entry}", negation="is not free of {glossary_entry}")
+def is_free_of(scene: Scene, entry: str) -> Matcher[str]:
+    """None of a named set of texts and patterns from fixtures/glossary.toml, which you can extend.
+
+    Then the reply is free of tool output
+    Then the discussion is free of grounding spam
+    Then the reply is not free of tool output
+    """
+    return glossary.is_free_of(entry, scene.project)
+
+
+@check("is JSON", negation="is not JSON")
+def is_json(scene: Scene) -> Matcher[str]:
+    """All of it is JSON, with or without a code fence around it.
+
+    Then the reply is JSON
+    Then the reply is not JSON
+    """
+    return fields.is_json({})
+
+
+@check("is JSON with:", negation="is not JSON with:", table=pairs)
+def is_json_with(scene: Scene, expected: dict[str, str]) -> Matcher[str]:
+    """JSON that has these fields and values. Other fields are free.
+
+    Then the reply is JSON with:
+      | field    | value   |
+      | status   | shipped |
+      | order.id | 7       |
+    Then the reply is not JSON with:
+      | status | lost |
+    """
+    return fields.is_json(expected)

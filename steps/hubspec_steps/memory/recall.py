@@ -1,0 +1,225 @@
+"""Asking a memory service, and reading what it has kept."""
+
+import re
+from dataclasses import dataclass, replace
+
+from hubspec.checks.subjects import Subject
+from hubspec.errors import BadInput
+from hubspec.profiles import Need, Project
+from hubspec.scene import Scene
+from hubspec.scene.memory import rows
+from hubspec.targets.memory import MemoryView, Window
+from hubspec.vocabulary import (
+    parameter,
+    subject,
+    when,
+)
+from hubspec.vocabulary.parameters import NAME, PARAMETERS, QUOTE, Quotes
+
+MEMORY = [Need.MEMORY]
+
+# A question's answer is a reply like any other, although the target is not one to chat with.
+ANSWERS = [Need.CHAT]
+
+_LIST = PARAMETERS["list"].regexp
+_PLACE = f"(?:in {QUOTE}|in the scope {QUOTE}|in the scopes (?:{_LIST}))"
+_SEARCH = f"searched for {QUOTE}"
+_REASONING = "with (?:minimal|low|medium|high|max) reasoning"
+_FORMAT = f"in the format {QUOTE}"
+_ABOUT = f"about {NAME}(?: in the scope {QUOTE})?"
+_NO_SUMMARY = "without a summary"
+_CUT = r"cut to \d+ tokens"
+
+
+@dataclass(frozen=True)
+class Terms:
+    """The words that may follow a question or a memory."""
+
+    session: str | None = None
+    scope: str | None = None
+    scopes: tuple[str, ...] = ()
+    search: str | None = None
+    reasoning: str | None = None
+    format_file: str | None = None
+
+    def view(self, observer: str, observed: str) -> MemoryView:
+        return MemoryView(observer, observed, self.session, self.scope, self.scopes)
+
+
+def _some_of(*clauses: str) -> str:
+    """One or more of them, in this order."""
+    tails = ("".join(f"(?: {later})?" for later in clauses[at + 1 :]) for at in range(len(clauses)))
+    return "|".join(first + tail for first, tail in zip(clauses, tails, strict=True))
+
+
+def _after(lead: str, words: str, value: str = QUOTE) -> str:
+    found = re.search(f"(?:^| ){lead} ({value})", words, re.IGNORECASE)
+    return found[1] if found else ""
+
+
+def _terms(words: str, quotes: Quotes) -> Terms:
+    def text_after(lead: str) -> str | None:
+        return quotes.text(token) if (token := _after(lead, words)) else None
+
+    return Terms(
+        session=text_after("in"),
+        scope=text_after("in the scope"),
+        scopes=quotes.items(_after("in the scopes", words, _LIST)),
+        search=text_after("searched for"),
+        reasoning=_after("with", words, r"\w+").lower() or None,
+        format_file=text_after("in the format"),
+    )
+
+
+def _vet_format(terms: Terms, project: Project) -> None:
+    if terms.format_file:
+        rows.schema_in(terms.format_file, project)
+
+
+def _window(words: str, quotes: Quotes) -> Window:
+    """Its session is filled in by the step."""
+    about, scope, tokens = (
+        _after("about", words, NAME),
+        _after("in the scope", words),
+        _after("cut to", words, r"\d+"),
+    )
+    if tokens and not int(tokens):
+        raise BadInput("Nothing fits in 0 tokens.")
+    return Window(
+        session="",
+        summary=_NO_SUMMARY not in words.lower(),
+        tokens=int(tokens) if tokens else None,
+        about=quotes.name(about) if about else None,
+        scope=quotes.text(scope) if scope else None,
+    )
+
+
+parameter("question_terms", _some_of(_PLACE, _REASONING, _FORMAT), _terms, vet=_vet_format)
+parameter("memory_terms", _some_of(_PLACE, _SEARCH), _terms)
+parameter("context_terms", _some_of(_ABOUT, _NO_SUMMARY, _CUT), _window)
+
+
+@when("I ask {peer} {string} about {peer}", needs=MEMORY, waives=ANSWERS)
+def ask(scene: Scene, observer: str, question: str, observed: str) -> None:
+    """The one answers from its memory of the other, and that is `the reply`. Both may be the same peer.
+
+    When I ask Bob "What does she do?" about Alice
+    """
+    scene.memory.ask(question, MemoryView(observer, observed))
+
+
+@when("I ask {peer} {string} about {peer} {question_terms}", needs=MEMORY, waives=ANSWERS)
+def ask_with(scene: Scene, observer: str, question: str, observed: str, terms: Terms) -> None:
+    """Any of, in order: a session or scopes; minimal, low, medium, high or max reasoning; a JSON Schema.
+
+    When I ask Bob "What does she do?" about Alice in "job"
+    When I ask Bob "What does she do?" about Alice in the scope "work" with max reasoning
+    When I ask Bob "What does she do?" about Alice in the format "memory/answer.schema.json"
+    """
+    schema = rows.schema_in(terms.format_file, scene.project) if terms.format_file else None
+    scene.memory.ask(question, terms.view(observer, observed), reasoning=terms.reasoning, schema=schema)
+
+
+@subject("{peer}'s memory of {peer}", needs=MEMORY)
+def memory_of(scene: Scene, observer: str, observed: str) -> Subject:
+    """Every fact that the one has gathered by observing the other, once the queue is empty.
+
+    Then Bob's memory of Alice contains "compilers"
+    """
+    return scene.memory.memory(MemoryView(observer, observed))
+
+
+@subject("{peer}'s memory of {peer} {memory_terms}", needs=MEMORY)
+def part_of_memory_of(scene: Scene, observer: str, observed: str, terms: Terms) -> Subject:
+    """Only the facts of a session or of scopes, or those that the service picks for a search.
+
+    Then Bob's memory of Alice in "job" contains "compilers"
+    Then Bob's memory of Alice in the scopes "work" and "club" does not contain "rye"
+    Then Bob's memory of Alice searched for "work" contains "compilers"
+    """
+    return scene.memory.memory(terms.view(observer, observed), terms.search)
+
+
+@subject("the memory of {peer}", needs=MEMORY)
+def own_memory(scene: Scene, peer: str) -> Subject:
+    """The service's own memory of a peer, whoever was listening. It is the same as `Alice's memory of Alice`.
+
+    Then the memory of Alice contains "compilers"
+    """
+    return memory_of(scene, peer, peer)
+
+
+@subject("the memory of {peer} {memory_terms}", needs=MEMORY)
+def part_of_own_memory(scene: Scene, peer: str, terms: Terms) -> Subject:
+    """Only the facts of a session or of scopes, or those that the service picks for a search.
+
+    Then the memory of Alice in "job" contains "compilers"
+    Then the memory of Alice in the scope "work" does not contain "rye"
+    """
+    return part_of_memory_of(scene, peer, peer, terms)
+
+
+@subject("{peer}'s card", needs=MEMORY)
+def own_card(scene: Scene, peer: str) -> Subject:
+    """The service's few lines on who a peer is. Only a dream writes them.
+
+    Then Alice's card contains "Alice"
+    """
+    return card_of(scene, peer, peer)
+
+
+@subject("{peer}'s card of {peer}", needs=MEMORY)
+def card_of(scene: Scene, observer: str, observed: str) -> Subject:
+    """The card that the one keeps on the other.
+
+    Then Bob's card of Alice is empty
+    """
+    return scene.memory.card(MemoryView(observer, observed))
+
+
+@subject("the summary of {string}", needs=MEMORY)
+def summary(scene: Scene, session: str) -> Subject:
+    """A session's long and short summaries. It is empty until enough messages have been posted.
+
+    Then the summary of "job" is not empty
+    """
+    return scene.memory.summary(session)
+
+
+@subject("the context of {string}", needs=MEMORY)
+def context(scene: Scene, session: str) -> Subject:
+    """What the service would hand to a model: a session's summary, then its latest messages as `peer: text`.
+
+    Then the context of "job" contains "I ship compilers"
+    """
+    return scene.memory.context(Window(session))
+
+
+@subject("the context of {string} {context_terms}", needs=MEMORY)
+def context_with(scene: Scene, session: str, window: Window) -> Subject:
+    """Any of these, in order: about a peer, which adds its facts and card; without a summary; cut to a size.
+
+    Then the context of "job" about Alice in the scope "work" contains "compilers"
+    Then the context of "job" without a summary cut to 400 tokens contains "compilers"
+    """
+    return scene.memory.context(replace(window, session=session))
+
+
+@subject("the raw context of {string}", needs=MEMORY)
+def raw_context(scene: Scene, session: str) -> Subject:
+    """The context as the JSON that the service sent, for checks on its fields.
+
+    Then the raw context of "job" is JSON with:
+      | field   | value |
+      | summary | null  |
+    """
+    return scene.memory.context(Window(session), raw=True)
+
+
+@subject("the raw context of {string} {context_terms}", needs=MEMORY)
+def raw_context_with(scene: Scene, session: str, window: Window) -> Subject:
+    """With the same choices as `the context of`.
+
+    Then the raw context of "job" cut to 400 tokens is JSON
+    """
+    return scene.memory.context(replace(window, session=session), raw=True)

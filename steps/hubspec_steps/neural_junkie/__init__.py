@@ -1,0 +1,5 @@
+"""Phrases for what only Neural Junkie has."""
+
+from hubspec_steps.neural_junkie import channels, claims, deliverables, editor, learning, messages, routing
+
+__all__ = ["channels", "claims", "deliverables", "editor", "learning", "messages", "routing"]

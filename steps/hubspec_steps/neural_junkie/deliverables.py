@@ -1,0 +1,145 @@
+"""Where a team works, and files whose names are not known beforehand. In a name, `*` stands for anything."""
+
+from collections.abc import Sequence
+
+from hubspec.checks.amounts import Amount
+from hubspec.checks.subjects import Subject
+from hubspec.profiles import Need
+from hubspec.scene import Scene
+from hubspec.vocabulary import Check, given, parameter, subject, then, when
+from hubspec.vocabulary.parameters import PARAMETERS, QUOTE, optional_text
+
+TEAMWORK = [Need.COLLABORATION]
+PROPOSALS = [Need.WORKSPACE]
+ON_DISK = [Need.WORKSPACE, Need.SHARED_DISK]
+
+parameter("to_path", rf"(?: to {QUOTE})?", optional_text)
+parameter(
+    "besides",
+    f"(?: besides (?:{PARAMETERS['list'].regexp}))?",
+    lambda words, quotes: quotes.items(words[len(" besides ") :]),
+)
+
+
+@given("the collaboration is started with {string}", needs=TEAMWORK)
+def start_with(scene: Scene, options: str) -> None:
+    """Options of the hub's command for which there is no phrase.
+
+    Given the collaboration is started with "--worktree"
+    """
+    scene.team.start_with(options)
+
+
+@when("I confirm the workspace with the source {string}", needs=[*TEAMWORK, Need.SHARED_DISK])
+def confirm_source(scene: Scene, folder: str) -> None:
+    """For a worktree: the hub is given a fresh copy of that folder to branch from.
+
+    When I confirm the workspace with the source "fixtures/minimal-repo"
+    """
+    scene.team.confirm_workspace(scene.workspace.copy_aside(folder))
+
+
+@when("I approve {amount} file change(s){to_path}", needs=PROPOSALS)
+def approve_some(scene: Scene, amount: Amount, path: str | None) -> None:
+    """Once the target has settled, all whose path contains this. It fails unless there are that many.
+
+    When I approve at least 1 file change to "findings.md"
+    """
+    scene.files.approve_some(amount, path)
+
+
+@when("I approve any file changes{to_path}", needs=PROPOSALS)
+def approve_any(scene: Scene, path: str | None) -> None:
+    """Likewise, but there may be none, as on a hub that approves some by itself. Check the file afterwards.
+
+    When I approve any file changes to "findings.md"
+    """
+    scene.files.approve_some(None, path)
+
+
+@then(
+    "the collaboration has a source folder",
+    negation="the collaboration has no source folder",
+    needs=[Need.BOUND_WORKSPACE],
+    waits=False,
+)
+def has_source(
+    scene: Scene,
+) -> Check:
+    """Whether the hub has taken my workspace as the one to work in.
+
+    Then the collaboration has no source folder
+    Then the collaboration has a source folder
+    """
+    return scene.phases.source()
+
+
+@then(
+    "the team works in the folder {string}",
+    negation="the team does not work in the folder {string}",
+    needs=[*TEAMWORK, Need.SHARED_DISK],
+    waits=False,
+)
+def works_in(scene: Scene, folder: str) -> Check:
+    """A folder of the workspace, as the hub reports it.
+
+    Then the team works in the folder "collabs/{collaboration}"
+    Then the team does not work in the folder "core"
+    """
+    return scene.files.working_folder(folder)
+
+
+@then(
+    "{agent} replies or proposes a file change",
+    negation="{agent} neither replies nor proposes a file change",
+    needs=[Need.WORKSPACE],
+)
+def responds(scene: Scene, agent: str) -> Check:
+    """Either will do, since my last message.
+
+    Then Backend replies or proposes a file change
+    Then Backend neither replies nor proposes a file change
+    """
+    return scene.replies.reply_or_change(agent)
+
+
+@then("{amount} task(s) deliver(s) a file", negation="not {amount} task(s) deliver(s) a file", needs=TEAMWORK)
+def deliver_files(scene: Scene, amount: Amount) -> Check:
+    """Their text says "write", or names a Markdown file or one under collabs/.
+
+    Then at least 1 task delivers a file
+    Then not exactly 2 tasks deliver a file
+    """
+    return scene.plan.file_tasks(amount)
+
+
+@then(
+    "the agents have written {amount} file(s) like {string}{besides}",
+    negation="the agents have not written {amount} file(s) like {string}{besides}",
+    needs=ON_DISK,
+)
+def has_written(scene: Scene, amount: Amount, pattern: str, besides: Sequence[str]) -> Check:
+    """New or changed files, without those of the names given last.
+
+    Then the agents have written at least 2 files like "docs/*.md" besides "README.md"
+    Then the agents have not written at least 1 file like "*.js"
+    """
+    return scene.files.count(amount, pattern, besides)
+
+
+@subject("the first file like {or_list}", needs=ON_DISK)
+def first_file(scene: Scene, patterns: Sequence[str]) -> Subject:
+    """Of those that the target has written: by the order of the list, and then by name.
+
+    Then the first file like "findings.md" or "docs/*.md" contains "main.go"
+    """
+    return scene.files.first(patterns)
+
+
+@subject("the plan with its task titles", needs=TEAMWORK)
+def plan_and_titles(scene: Scene) -> Subject:
+    """The plan's text, and then the titles that the hub gave its tasks.
+
+    Then the plan with its task titles does not contain "workstream"
+    """
+    return scene.plan.text(with_titles=True)

@@ -1,0 +1,96 @@
+"""Messages by author, type or phase, the hub's notices, and the shell commands that agents suggest."""
+
+from collections.abc import Sequence
+
+from hubspec.checks.queries import Quantifier
+from hubspec.checks.subjects import Subject
+from hubspec.conversation import Phase
+from hubspec.profiles import Need
+from hubspec.scene import Scene
+from hubspec.scene.hub.messages import Selection
+from hubspec.vocabulary import Check, choice, parameter, subject, then
+from hubspec.vocabulary.parameters import PARAMETERS
+
+DETAILS = [Need.MESSAGE_DETAILS]
+
+choice("author", {"agent message": True, "message": False})
+choice("kind_of_command", {"suggested": None, "safe": True, "unsafe": False})
+choice("a_command", {"a command": None, "a safe command": True, "an unsafe command": False})
+choice("no_command", {"no command": None, "no safe command": True, "no unsafe command": False})
+parameter("in_the_reply", "(?: in the reply)?", lambda words, _: bool(words))
+parameter(
+    "of_type",
+    f"(?: of type (?:{PARAMETERS['list'].regexp}))?",
+    lambda words, quotes: quotes.items(words[len(" of type ") :]),
+)
+parameter(
+    "in_phase",
+    f"(?: in the (?:{'|'.join(Phase)}) phase)?",
+    lambda words, _: Phase(words.lower().split()[2]) if words else None,
+)
+
+
+@then("the hub announces {string}", negation="the hub does not announce {string}", needs=[Need.COLLABORATION])
+def announces(scene: Scene, text: str) -> Check:
+    """Since my last action, a notice from the hub itself contains this. An agent's words do not count.
+
+    Then the hub announces "cycle"
+    Then the hub does not announce "cycle"
+    """
+    return scene.messages.announcement(text)
+
+
+@then("some agent reports an error", negation="no agent reports an error", needs=DETAILS, negation_waits=True)
+def any_error(scene: Scene) -> Check:
+    """Agents have spoken, and one has reported an error that no earlier step expected.
+
+    Then some agent reports an error
+    Then no agent reports an error
+    """
+    return scene.messages.error()
+
+
+@then(
+    "{a_command} is suggested{in_the_reply}",
+    negation="{no_command} is suggested{in_the_reply}",
+    needs=DETAILS,
+    negation_waits=True,
+)
+def is_suggested(scene: Scene, safe: bool | None, in_reply: bool) -> Check:
+    """A shell command that the hub offers to run, and marks as safe or not.
+
+    Then a safe command is suggested in the reply
+    Then no unsafe command is suggested
+    """
+    return scene.messages.suggestion(safe=safe, in_reply=in_reply)
+
+
+@subject("{quantifier} {kind_of_command} command{in_the_reply}", needs=DETAILS)
+def commands(scene: Scene, quantifier: Quantifier, safe: bool | None, in_reply: bool) -> Subject:
+    """Each suggested, safe or unsafe command, tested separately. Only with `no` may there be none.
+
+    Then some suggested command in the reply contains "go test"
+    Then no unsafe command starts with "ls"
+    """
+    return scene.messages.commands(quantifier, safe=safe, in_reply=in_reply)
+
+
+@subject("{quantifier} {author}{of_type}{in_phase}", needs=DETAILS)
+def messages(
+    scene: Scene, quantifier: Quantifier, agents_only: bool, types: Sequence[str], phase: Phase | None
+) -> Subject:
+    """Each message but mine, in the collaboration or else the conversation. There must be at least one.
+
+    Then some agent message in the executing phase contains "TASK_STATUS"
+    Then no message of type "command_output" contains "not found"
+    """
+    return scene.messages.each(quantifier, Selection(agents_only, types, phase))
+
+
+@subject("{quantifier} notice from the hub", needs=DETAILS)
+def notices(scene: Scene, quantifier: Quantifier) -> Subject:
+    """Each thing that the hub itself said, in any channel of the scenario.
+
+    Then some notice from the hub contains "deliverables folder"
+    """
+    return scene.messages.notices(quantifier)

@@ -1,0 +1,126 @@
+"""The workspace, proposed changes, and files on disk."""
+
+from hamcrest.core.matcher import Matcher
+
+from hubspec.checks.file_mentions import mentions_only
+from hubspec.checks.subjects import Subject
+from hubspec.profiles import Need
+from hubspec.scene import Scene
+from hubspec.scene.workspace.workspace import find_fixture
+from hubspec.vocabulary import Check, check, given, parameter, subject, then, when
+
+PROPOSALS = [Need.WORKSPACE]
+ON_DISK = [Need.WORKSPACE, Need.SHARED_DISK]
+
+parameter("fixture", vet=find_fixture)
+
+
+@given("the workspace is a copy of {fixture}", needs=ON_DISK)
+def copy_fixture(scene: Scene, fixture: str) -> None:
+    """A fresh copy of a folder in fixtures/. A team finds it in its sandbox once the plan is approved.
+
+    Given the workspace is a copy of "minimal-repo"
+    """
+    scene.workspace.make_copy(fixture)
+
+
+@given("the team works directly in the workspace", needs=[Need.BOUND_WORKSPACE])
+def bind_workspace(scene: Scene) -> None:
+    """The hub is given the copy as the source, in place of a sandbox of its own.
+
+    Given the team works directly in the workspace
+    """
+    scene.team.work_in_workspace()
+
+
+@when("I approve the file changes", needs=PROPOSALS)
+def approve_changes(scene: Scene) -> None:
+    """All of this scenario's, and nobody else's. It fails if there is none.
+
+    When I approve the file changes
+    """
+    scene.files.decide_all(approve=True)
+
+
+@when("I reject the file changes", needs=PROPOSALS)
+def reject_changes(scene: Scene) -> None:
+    """All of this scenario's. It fails if there is none.
+
+    When I reject the file changes
+    """
+    scene.files.decide_all(approve=False)
+
+
+@then("a file change is proposed", needs=PROPOSALS)
+def is_proposed(scene: Scene) -> Check:
+    """The hub holds one for approval. An agent saying so is not enough.
+
+    Then a file change is proposed
+    """
+    return scene.files.proposal()
+
+
+@then("no file change is proposed", needs=PROPOSALS, waits=False, negates=is_proposed)
+def none_is_proposed(scene: Scene) -> Check:
+    """The hub has accepted none since my last action, and none waits for approval.
+
+    Then no file change is proposed
+    """
+    return scene.files.no_proposal()
+
+
+@then("the file {string} exists", needs=ON_DISK)
+def exists(scene: Scene, path: str) -> Check:
+    """The target has written it. An unchanged file of the fixture does not count.
+
+    Then the file "findings.md" exists
+    """
+    return scene.files.delivery(path)
+
+
+@then("the file {string} does not exist", needs=ON_DISK, waits=False, negates=exists)
+def does_not_exist(scene: Scene, path: str) -> Check:
+    """The workspace is there, and once the target has settled this file is not.
+
+    Then the file "index.js" does not exist
+    """
+    return scene.files.absence(path)
+
+
+@then("the file {string} is unchanged", negation="the file {string} has changed", needs=ON_DISK, waits=False)
+def is_unchanged(scene: Scene, path: str) -> Check:
+    """It is still as it was in the fixture.
+
+    Then the file "README.md" is unchanged
+    Then the file "README.md" has changed
+    """
+    return scene.files.sameness(path)
+
+
+@subject("the file {string}", needs=ON_DISK)
+def file(scene: Scene, path: str) -> Subject:
+    """A file that the target has written, read from the disk. `{collaboration}` in its path is the id.
+
+    Then the file "findings.md" contains "core/sample/main.go"
+    """
+    return scene.files.text(path)
+
+
+@check("mentions only files that exist", needs=ON_DISK)
+def mentions_real_files(scene: Scene) -> Matcher[str]:
+    """The text names at least one file, and each one is in the workspace.
+
+    Then the file "findings.md" mentions only files that exist
+    """
+    return mentions_only(scene.workspace.root)
+
+
+@check("mentions a file that does not exist", needs=ON_DISK, negates=mentions_real_files)
+def mentions_invented_file(
+    scene: Scene,
+) -> Matcher[str]:
+    """The text names a file that is not in the workspace.
+
+    Then the reply mentions a file that does not exist
+    """
+    return mentions_only(scene.workspace.root, invented=True)

@@ -1,0 +1,72 @@
+"""What a check looks at: its scope, what must be visible there, and the evidence that it finds."""
+
+from collections.abc import Callable, Sequence, Set
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+from typing import Generic, Self, TypeVar
+
+from hubspec.conversation import Sight
+
+T = TypeVar("T")
+Condition = Callable[[], bool]
+
+
+class Quantifier(Enum):
+    EVERY = auto()
+    NO = auto()
+    SOME = auto()
+
+
+@dataclass(frozen=True)
+class Scope:
+    """A stretch of a conversation, and how to wait for it. The defaults suit evidence that cannot change."""
+
+    sights: Set[Sight] = frozenset(Sight)
+    """What its sources can see."""
+    begin: Callable[[], object] = lambda: None
+    """Waits for what must be over first, such as the reply to my last message."""
+    expect: Callable[[Condition], str | None] = lambda found: None if found() else ""
+    """Waits until something is found, and gives None. Or else it gives up, with words to end a sentence."""
+    settle: Callable[[Condition], None] = lambda enough: None
+    """Waits until nothing more is on its way, or until what there is proves enough."""
+
+    def at_once(self) -> Self:
+        """With no wait once it has begun."""
+        return replace(self, expect=Scope.expect, settle=Scope.settle)
+
+
+@dataclass(frozen=True)
+class Evidence(Generic[T]):
+    name: str
+    """For the start of a sentence: "Assistant's reply"."""
+    value: T
+    whole: bool = True
+    """False if it comes from a message that was cut off."""
+
+
+@dataclass(frozen=True)
+class Query(Generic[T]):
+    read: Callable[[], Sequence[Evidence[T]]]
+    """What there is now. It does not wait."""
+    scope: Scope = Scope()
+    quantifier: Quantifier | None = None
+    """For any number of things, each tested on its own."""
+    may_be_empty: bool = False
+    """Whether empty text is evidence, as it is for a file that exists, and is not for a reply."""
+    may_be_none: bool = False
+    """Whether finding nothing is evidence for `no`, as it is for a list that was read and is empty."""
+    sees: Set[Sight] = frozenset({Sight.MESSAGES})
+    missing: str | Callable[[], str] = "There is nothing to check"
+
+    @classmethod
+    def one(
+        cls,
+        name: str,
+        read: Callable[[], T | None],
+        scope: Scope,
+        missing: str | Callable[[], str] = "There is nothing to check",
+    ) -> Self:
+        """Of one value, which is None while there is nothing to check."""
+        return cls(
+            lambda: [] if (value := read()) is None else [Evidence(name, value)], scope, missing=missing
+        )

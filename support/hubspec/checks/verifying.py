@@ -1,0 +1,133 @@
+"""From a check to its outcome: waiting, refusing blind or cut-off evidence, negation and quantifiers."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Generic, Self, TypeVar
+
+from hamcrest import assert_that, has_item, is_not
+from hamcrest.core.core.isnot import IsNot
+from hamcrest.core.matcher import Matcher
+
+from hubspec.checks.mismatches import cut_off, mismatch, none_fits
+from hubspec.checks.queries import Evidence, Quantifier, Query
+from hubspec.checks.worded import Worded
+from hubspec.errors import Broken, Failed
+from hubspec.text.wording import join
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Check:
+    """What a Then gives back: a query, and a matcher for what it finds."""
+
+    query: Query[Any]
+    matcher: Matcher[Any]
+    awaited: bool = False
+    """It passes as soon as it holds, and waits for that. Its negation first lets the target finish."""
+    afterwards: Callable[[], object] = lambda: None
+    """Called once it has passed."""
+
+    def negated(self) -> Self:
+        return replace(self, matcher=is_not(self.matcher))
+
+    def verify(self) -> None:
+        """Raises Failed if it does not hold, and Broken if the evidence cannot tell."""
+        rule, ending = _Rule[Any].of(self), None
+        wait_for_evidence(self.query)
+        if self.awaited and not rule.negated:
+            ending = self.query.scope.expect(lambda: rule.holds(self.query.read()))
+        else:
+            self.query.scope.settle(lambda: rule.is_decided(self.query.read()))
+        rule.apply(read_evidence(self.query), ending or "")
+        self.afterwards()
+
+
+def wait_for_evidence(query: Query[T]) -> None:
+    if blind := query.sees - query.scope.sights:
+        raise Broken(f"This check needs to see {join(sorted(blind))}, which this target does not show.")
+    query.scope.begin()
+    if not _may_find_none(query) and (ending := query.scope.expect(lambda: bool(query.read()))) is not None:
+        raise _nothing_found(query, ending)
+
+
+def read_evidence(query: Query[T]) -> Sequence[Evidence[T]]:
+    if not ((evidence := query.read()) or _may_find_none(query)):
+        raise _nothing_found(query, "")
+    return evidence
+
+
+def _may_find_none(query: Query[T]) -> bool:
+    return query.may_be_none and query.quantifier is Quantifier.NO
+
+
+def _nothing_found(query: Query[T], ending: str) -> Failed:
+    return Failed(f"{query.missing if isinstance(query.missing, str) else query.missing()}{ending}.")
+
+
+@dataclass(frozen=True)
+class _Rule(Generic[T]):
+    """A check in its simplest form: some or all of the evidence does, or does not, match."""
+
+    query: Query[T]
+    matcher: Matcher[Any]
+    negated: bool
+
+    @classmethod
+    def of(cls, check: Check) -> Self:
+        matcher, negated = check.matcher, check.query.quantifier is Quantifier.NO
+        while isinstance(matcher, IsNot):
+            matcher, negated = matcher.matcher, not negated
+        return cls(check.query, matcher, negated)
+
+    @property
+    def _needs_only_one(self) -> bool:
+        return self.query.quantifier is Quantifier.SOME
+
+    def holds(self, evidence: Sequence[Evidence[T]]) -> bool:
+        matches = (self.matcher.matches(each.value) for each in evidence)
+        return bool(evidence) and (any if self._needs_only_one else all)(matches)
+
+    def is_decided(self, evidence: Sequence[Evidence[T]]) -> bool:
+        """Whether nothing that may still come could change the outcome."""
+        if self._needs_only_one != self.negated:  # one example passes `some`, and one fails `no`
+            return any(map(self._matches_for_good, evidence))
+        return self.query.quantifier is None and all(map(self._matches_for_good, evidence))
+
+    def apply(self, evidence: Sequence[Evidence[T]], ending: str) -> None:
+        """What was cut off counts only for what its visible part proves."""
+        unclear = [each for each in evidence if not (each.whole or self._matches_for_good(each))]
+        clear = [each for each in evidence if each not in unclear]
+        wanted = is_not(self.matcher) if self.negated else self.matcher
+        if self._needs_only_one:
+            if _complaint([each.value for each in clear if not self._is_blank(each)], has_item(wanted)):
+                raise cut_off(unclear[0]) if unclear else none_fits(clear, self.matcher, self.negated, ending)
+            return
+        for each in clear:
+            if self._is_blank(each):
+                raise Failed(f"{each.name} is empty, so there is nothing to check.")
+            if complaint := _complaint(each.value, wanted):
+                raise mismatch(each, self.matcher, complaint, ending)
+        if unclear:
+            raise cut_off(unclear[0])
+
+    def _matches_for_good(self, evidence: Evidence[T]) -> bool:
+        is_lasting = isinstance(self.matcher, Worded) and self.matcher.lasting
+        return is_lasting and not self._is_blank(evidence) and self.matcher.matches(evidence.value)
+
+    def _is_blank(self, evidence: Evidence[T]) -> bool:
+        is_allowed = self.query.may_be_empty or (
+            isinstance(self.matcher, Worded) and self.matcher.suits_empty
+        )
+        return not is_allowed and isinstance(evidence.value, str) and not evidence.value.strip()
+
+
+def _complaint(value: object, matcher: Matcher[Any]) -> str:
+    """What PyHamcrest has against the value, if anything."""
+    try:
+        assert_that(value, matcher)
+    except Failed:  # the matcher's own, about something that it needs
+        raise
+    except AssertionError as error:
+        return str(error)
+    return ""

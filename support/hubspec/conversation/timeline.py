@@ -1,0 +1,107 @@
+"""One conversation as one list of events. Every source writes to it, and every check reads it."""
+
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from typing import Any, TypeVar
+
+from hubspec.conversation.events import AnyEvent, Approval, Kind, Message, Role, Source, ToolCall, ToolState
+from hubspec.errors import OverLimit
+from hubspec.text.limits import TRANSCRIPT_MESSAGES
+
+E = TypeVar("E", bound=AnyEvent)
+
+
+class TurnState(StrEnum):
+    RUNNING = "running"
+    PAUSED = "paused"
+    """It waits for my approval."""
+    DONE = "done"
+    FAILED = "failed"
+
+
+@dataclass(slots=True)
+class Turn:
+    """An action of mine, and all that it leads to, whoever speaks."""
+
+    number: int
+    """From 1. What happens before my first action is in turn 0."""
+    state: TurnState = TurnState.RUNNING
+
+
+class Timeline:
+    """It only grows: an event may gain its outcome, but none is moved or taken away. Threads may share it."""
+
+    def __init__(self) -> None:
+        self.events: list[AnyEvent] = []
+        self.turns: list[Turn] = []
+        self.on_message: Callable[[Message], None] | None = None
+        self._lock = threading.Lock()
+        self._places: dict[tuple[str, str], int] = {}
+        self._turn_of_mine: dict[str | None, int] = {}
+        self._last_action = self._messages = 0
+        self._is_closed = False
+
+    @property
+    def turn(self) -> int:
+        return len(self.turns)
+
+    def begin_turn(self) -> None:
+        with self._lock:
+            self.turns.append(Turn(self.turn + 1))
+            self._last_action = len(self.events)
+
+    def end_turn(self, number: int, *, failed: bool = False) -> None:
+        events = [each for each in self.events if each.turn == number]
+        failed |= any(isinstance(each, Message) and each.kind is Kind.ERROR for each in events)
+        state = TurnState.PAUSED if any(map(_waits_for_me, events)) else TurnState.DONE
+        for turn in self.turns[number - 1 : number]:
+            turn.state = TurnState.FAILED if failed else state
+
+    def append(self, event: AnyEvent, source: Source = Source.DRIVER) -> None:
+        if self._is_closed:
+            return
+        with self._lock:
+            if isinstance(event, Message):
+                self._add_message(event, source)
+            else:
+                self._add(event, source, event.turn or self.turn)
+        if self.on_message and isinstance(event, Message):
+            self.on_message(event)
+
+    def select(self, kind: type[E], *, since_last_action: bool = False) -> list[E]:
+        start = self._last_action if since_last_action else 0
+        return [each for each in self.events[start:] if isinstance(each, kind)]
+
+    def close(self) -> None:
+        """What follows is clean-up, and no part of the conversation."""
+        self._is_closed = True
+
+    def _add_message(self, message: Message, source: Source) -> None:
+        if self._messages >= TRANSCRIPT_MESSAGES:
+            raise OverLimit(f"The scenario went past the limit of {TRANSCRIPT_MESSAGES:,} messages.")
+        self._messages += 1
+        if message.role is Role.USER:
+            self._turn_of_mine[message.id] = self.turn
+        # A late answer belongs to the turn that asked for it.
+        turn = self._turn_of_mine.get(message.reply_to, self.turn)
+        self._add(replace(message, tool_calls=()), source, turn)
+        for call in message.tool_calls:
+            self._add(replace(call, agent=message.speaker, at=message.at, message=message.id), source, turn)
+
+    def _add(self, event: AnyEvent, source: Source, turn: int) -> None:
+        place = self._places.get((event.type, event.id)) if event.id else None
+        earlier: Any = None if place is None else self.events[place]
+        if place is not None and event.completes(earlier):
+            seen_by = tuple(dict.fromkeys((*earlier.seen_by, source)))
+            self.events[place] = replace(event, at=earlier.at, turn=earlier.turn, seen_by=seen_by)
+        else:
+            self._places[event.type, event.id] = len(self.events)
+            self.events.append(replace(event, turn=turn, seen_by=(source,)))
+
+
+def _waits_for_me(event: AnyEvent) -> bool:
+    if isinstance(event, Approval):
+        return event.approved is None
+    return isinstance(event, ToolCall) and event.state is ToolState.WAITING

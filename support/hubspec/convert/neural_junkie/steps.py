@@ -1,0 +1,116 @@
+"""What the three kinds of scenario share."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from typing import TypeVar
+
+from hubspec.convert.draft import Draft
+from hubspec.convert.fields import Fields
+from hubspec.convert.gherkin import Words
+from hubspec.errors import BadInput
+from hubspec.text.wording import join, shorten, suggest
+
+T = TypeVar("T")
+
+REFUSED = (
+    "assert_browser_screenshot",
+    "assert_cad_render",
+    "assert_music_generate",
+    "assert_music_extract",
+    "assert_arena_session",
+)
+
+AGENT_TYPES = {
+    "Assistant": "assistant",
+    "BackendEngineer": "backend",
+    "FrontendEngineer": "frontend",
+    "SoftwareArchitect": "architecture",
+    "SecurityReviewer": "security",
+}
+
+UNREADABLE_SECONDS = 90
+_DURATION = re.compile(r"(\d+(?:\.\d+)?)\s*(s|m|ms|)")
+
+
+def begin(source: Fields, draft: Draft, kind: str) -> None:
+    draft.name = source.text("name").strip() or draft.name
+    draft.description = source.text("description")
+    draft.tags = [kind, *source.texts("tags")]
+    if "known_failure" in draft.tags:
+        draft.tags.remove("known_failure")
+        draft.note("Not carried over: the tag known_failure, which here would excuse a failure.")
+    drop(source, draft, "optional", why="an agent that is offline breaks the scenario, and never passes it")
+
+
+def action_of(step: Fields) -> str:
+    return step.required_text("action", "type").strip()
+
+
+def run(
+    steps: Sequence[Fields], actions: Mapping[str, Callable[[T, Fields], None]], state: T, draft: Draft
+) -> None:
+    for step in draft.each(steps):
+        name = action_of(step)
+        if name in REFUSED:
+            raise refusal(name, "it probes an add-on pack, not a conversation")
+        if name not in actions:
+            raise BadInput(
+                f'{step.place("action")} is "{shorten(name, 60)}", which is unknown. {suggest(name, actions)}'
+            )
+        before = len(draft)
+        actions[name](state, step)
+        is_a_second_look = name == "assert_collab" and "phase" in step
+        if len(draft) == before and not is_a_second_look:
+            draft.note(f"Not carried over: an {name} that checks nothing.")
+
+
+def refusal(name: str, why: str) -> BadInput:
+    """The whole file is refused: without that part it would pass more easily than it should."""
+    return BadInput(f"{name} is not converted: {why}.", cure="To convert the rest, take it out of the JSON.")
+
+
+def drop(fields: Fields, draft: Draft, *names: str, why: str) -> None:
+    if used := fields.used(*names):
+        draft.note(f"Not carried over: {join(used)}; {why}.")
+
+
+def drop_unless(fields: Fields, draft: Draft, name: str, *usual: str, why: str) -> None:
+    """For a field whose usual value only says what hubspec does anyway."""
+    if (value := fields.text(name)) and value not in usual:
+        draft.note(f'Not carried over: {name} "{value}"; {why}.')
+
+
+def seconds(step: Fields, draft: Draft, *names: str) -> float | None:
+    """A time limit, if one is given. Without one, the profile's applies."""
+    names = names or ("timeout",)
+    if not isinstance(text := step.value(*names), str):
+        return step.number(*names)
+    found = _DURATION.fullmatch(text.strip())
+    if found and found[2] in ("s", ""):
+        return float(found[1])
+    limit = float(found[1]) * {"m": 60, "ms": 0.001}[found[2]] if found else UNREADABLE_SECONDS
+    draft.note(f'The old runner read the time "{text}" as {UNREADABLE_SECONDS} s; here it is {limit:g} s.')
+    return limit
+
+
+def amount(least: int | None, most: int | None, noun: str = "") -> Words:
+    """Such as `at least 2 tasks`. One of the bounds is given."""
+    if least is not None and most is not None and least > most:
+        raise BadInput(f"It asks for at least {least} and at most {most}, which can never hold.")
+    if least == most:
+        words = str(most)
+    elif least and most is not None:
+        words = f"between {least} and {most}"
+    else:
+        words = f"at least {least}" if most is None else f"at most {most}"
+    is_one = words.endswith(" 1") or words == "1"
+    return Words(f"{words} {noun}{'' if is_one else 's'}" if noun else words)
+
+
+def counted(least: int, noun: str) -> Words:
+    """Such as `at least 1 task is`."""
+    return Words(f"{amount(least, None, noun).text} {'is' if least == 1 else 'are'}")
+
+
+def mentions(text: str) -> list[str]:
+    return list(dict.fromkeys(re.findall(r"(?<![\w@])@(\w[\w-]*)(?![\w-]*:\S)", text)))

@@ -1,0 +1,4 @@
+"""Feature files as written: forgiving about how a file was saved, strict about what it says.
+
+A file passes through `parsing` (its sections) and `outlines` (one case for each scenario or row).
+"""

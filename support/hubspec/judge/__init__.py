@@ -1,0 +1,1 @@
+"""Models that hubspec itself calls: the judge, how to measure it, and the simulated user."""

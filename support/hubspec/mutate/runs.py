@@ -1,0 +1,126 @@
+"""Runs of the real behave, each under a profile that extends the user's."""
+
+import json
+import re
+import time
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from hubspec.errors import BadInput, Broken
+from hubspec.mutate.faults import Fault
+from hubspec.processes import Process, start_behave
+from hubspec.profiles import Profile, Project
+from hubspec.reports import output
+from hubspec.results import Run, ScenarioInfo
+from hubspec.results.record import RECORD, read_run
+
+POLL = 0.02
+LAST_LINES = 30
+
+_OURS = re.compile(r"(?:-D|--define=)?(profile|out|url|cluster)=")
+_LASTING = re.compile(r"(-D|--define|-t|--tags|--lang)(=?.*)", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Some scenarios under one fault, or under none."""
+
+    fault: Fault | None
+    scenarios: Sequence[ScenarioInfo]
+    timeouts: Mapping[str, float] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class _Started:
+    process: Process
+    folder: Path
+
+    def result(self) -> Run | None:
+        return read_run(self.folder / "run") if (self.folder / "run" / RECORD).is_file() else None
+
+    def last_lines(self) -> list[str]:
+        return (self.folder / "behave.log").read_text("utf-8", "replace").splitlines()[-LAST_LINES:]
+
+
+class Runs:
+    def __init__(
+        self, project: Project, profile: Profile, given_as: str, arguments: Sequence[str], folder: Path
+    ) -> None:
+        """`given_as` is the profile's name or path, and `arguments` select the scenarios for behave."""
+        if taken := next(filter(None, map(_OURS.match, arguments)), None):
+            raise BadInput(f"mutate sets -D {taken[1]} itself.", cure="Use --profile and --out.")
+        self.count = 0
+        self._project, self._profile, self._arguments, self._folder = project, profile, arguments, folder
+        is_path = (given_as.endswith(".toml") or "/" in given_as) and Path(given_as).is_file()
+        self._parent = str(Path(given_as).resolve()) if is_path else given_as
+
+    def baseline(self, jobs: int) -> Run:
+        """The user's selection, with no fault."""
+        with _stopping([self._start("baseline", {}, [f"--jobs={jobs}", *self._arguments])]) as (started,):
+            started.process.wait()
+        if (run := started.result()) is None:
+            raise BadInput("behave ran nothing:", details=started.last_lines())
+        return run
+
+    def side_by_side(self, batches: Iterable[Batch], jobs: int) -> Iterator[tuple[Batch, Run]]:
+        """A batch is taken only when it can start, so it can be made from the results so far."""
+        waiting, batch_of = iter(batches), dict[_Started, Batch]()
+        with _stopping([]) as running:
+            while True:
+                while len(running) < jobs and (batch := next(waiting, None)):
+                    running.append(self._start_batch(batch))
+                    batch_of[running[-1]] = batch
+                if not running:
+                    return
+                running.remove(done := _first_to_end(running))
+                if (run := done.result()) is None or not run.finished:
+                    raise Broken(f"The run {done.folder.name} did not finish:", details=done.last_lines())
+                yield batch_of.pop(done), run
+
+    def _start_batch(self, batch: Batch) -> _Started:
+        settings: dict[str, object] = {f"timeouts.{key}": limit for key, limit in batch.timeouts.items()}
+        settings |= batch.fault.settings if batch.fault else {}
+        places = dict.fromkeys(f"{self._project.root / each.file}:{each.line}" for each in batch.scenarios)
+        arguments = [*_lasting(self._arguments), "--define=shard=", "--jobs=1", *places]
+        return self._start(batch.fault.name if batch.fault else "control", settings, arguments)
+
+    def _start(self, label: str, settings: Mapping[str, object], arguments: Sequence[str]) -> _Started:
+        folder = self._folder / f"{self.count:03}-{label}"
+        self.count += 1
+        # Under the same name, by which cassettes are found.
+        profile = folder / f"{self._profile.name}.toml"
+        table = {"extends": self._parent, **settings}
+        lines = (f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in table.items())
+        output.save(profile, "".join(lines))
+        # An empty value overrides one in the environment.
+        ours = {"profile": profile, "out": folder / "run", "url": "", "cluster": "", "timings": ""}
+        theirs_then_ours = [*arguments, *(f"--define={name}={value}" for name, value in ours.items())]
+        return _Started(start_behave(theirs_then_ours, folder / "behave.log"), folder)
+
+
+def _lasting(arguments: Sequence[str]) -> Iterator[str]:
+    """The options that still matter once the scenarios are named one by one."""
+    remaining = iter(arguments)
+    for argument in remaining:
+        if found := _LASTING.fullmatch(argument):
+            yield from [argument] if found[2] else [argument, next(remaining, "")]
+
+
+def _first_to_end(running: Sequence[_Started]) -> _Started:
+    while not (ended := [each for each in running if each.process.poll() is not None]):
+        time.sleep(POLL)
+    return ended[0]
+
+
+@contextmanager
+def _stopping(running: list[_Started]) -> Iterator[list[_Started]]:
+    """Whatever is still in the list at the end gets the time to stop what it has launched."""
+    try:
+        yield running
+    finally:
+        for each in running:
+            each.process.terminate()
+        for each in running:
+            each.process.wait()

@@ -1,0 +1,258 @@
+"""OpenAI's chat completions, as its many servers speak them: requests and answers, read and written."""
+
+import json
+import secrets
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+from urllib.parse import urlsplit
+
+from hubspec.conversation import PromptEntry, Tokens, ToolCall
+from hubspec.errors import Unreadable
+from hubspec.net.statuses import error_text
+from hubspec.net.streams import ServerEvent, read_sse
+from hubspec.protocols.forms import (
+    TOKEN_LIMITS,
+    Completion,
+    Json,
+    ModelAnswer,
+    Prompt,
+    assistant_says,
+    stream_of,
+)
+from hubspec.protocols.parsing import (
+    ReportedError,
+    assemble,
+    checked,
+    misshapen,
+    read_entries,
+    read_model,
+    read_sampling,
+    read_tools,
+    table,
+    tables,
+    text_of,
+    token_counts,
+    tool_call,
+)
+
+DEFAULT_URL = "https://api.openai.com/v1"
+ROUTE = "/chat/completions"
+
+
+def endpoint(url: str, *, bare: str = "/v1") -> str:
+    """`url` may end with the route, or just before it. `bare` goes after a url that has no path at all."""
+    address = urlsplit(url)
+    base = address.path.rstrip("/")
+    return address._replace(path=(base.removesuffix(ROUTE) if base else bare) + ROUTE).geturl()
+
+
+def headers(api_key: str) -> dict[str, str]:
+    return {"authorization": f"Bearer {api_key}"} if api_key else {}
+
+
+def read_request(body: Json) -> Prompt:
+    wanted = table(body.get("response_format") or {}, '"response_format"')
+    schema: Json | None = {} if wanted.get("type") == "json_object" else None
+    named = {}
+    if wanted.get("type") == "json_schema":
+        named = table(wanted.get("json_schema"), '"json_schema"')
+        schema = table(named.get("schema", {}), '"schema"')
+    return Prompt(
+        read_model(body),
+        read_entries(body.get("messages"), str, "a string of JSON"),
+        read_tools(body.get("tools")),
+        schema,
+        str(named.get("name", "")),
+        stream=bool(body.get("stream")),
+        sampling=read_sampling(body),
+        protocol="openai",
+        body=body,
+    )
+
+
+def write_request(prompt: Prompt) -> Json:
+    body: Json = {
+        "model": prompt.model,
+        "messages": list(map(_write_entry, prompt.entries)),
+        "stream": prompt.stream,
+    }
+    if prompt.functions:
+        body["tools"] = [{"type": "function", "function": each} for each in prompt.functions]
+    if prompt.schema:
+        # Strict mode refuses many schemas. Ours are made for it; one that a target sent may not be.
+        strict = {"strict": True} if not prompt.protocol else {}
+        body["response_format"] = {
+            "type": "json_schema",
+            "json_schema": {"name": "answer", **strict, "schema": prompt.schema},
+        }
+    elif prompt.schema is not None:
+        body["response_format"] = {"type": "json_object"}
+    return with_options(body, prompt.sampling)
+
+
+def with_options(body: Json, options: Json) -> Json:
+    if options.keys() & TOKEN_LIMITS:
+        body = {key: value for key, value in body.items() if key not in TOKEN_LIMITS}
+    return body | {"max_tokens" if key == "num_predict" else key: value for key, value in options.items()}
+
+
+def _write_entry(entry: PromptEntry) -> Json:
+    message: Json = {"role": entry.role, "content": entry.text}
+    if entry.tool_calls:
+        message["content"] = entry.text or None
+        message["tool_calls"] = [{"id": each.id, **_write_call(each)} for each in entry.tool_calls]
+    return message | ({"tool_call_id": entry.result_of.id} if entry.result_of else {})
+
+
+def _write_call(call: ToolCall) -> Json:
+    return {"type": "function", "function": {"name": call.name, "arguments": json.dumps(call.arguments)}}
+
+
+def read_completion(body: Any) -> Completion:
+    choices = tables(checked(body).get("choices"), '"choices"')
+    if not choices or not isinstance(choices[0].get("message"), dict):
+        raise misshapen("The answer", 'a chat completion with "choices[0].message"', body)
+    message = choices[0]["message"]
+    calls = [
+        tool_call(_function(call).get("name"), _function(call).get("arguments"), call.get("id"))
+        for call in tables(message.get("tool_calls"), '"tool_calls"')
+    ]
+    return assemble(
+        _said(message), _thought(message), calls, body, choices[0].get("finish_reason"), _tokens(body)
+    )
+
+
+def read_stream(chunks: Iterable[bytes]) -> Completion:
+    """The whole answer. It ends with [DONE], or with a finish reason and then the close."""
+    answer = _StreamedAnswer()
+    for event in read_sse(chunks):
+        if event.name == "error":
+            raise ReportedError(_reason(event))
+        if event.data.strip() == "[DONE]":
+            return answer.complete()
+        if event.data.strip() and event.name != "ping":
+            answer.add(checked(event.json()))
+    if not answer.finish_reason:
+        raise Unreadable(
+            'The stream closed before its end marker, "data: [DONE]", so the answer is incomplete.'
+        )
+    return answer.complete()
+
+
+@dataclass
+class _CallInPieces:
+    index: Any
+    id: Any
+    name: str = ""
+    arguments: list[str] = field(default_factory=list)
+
+
+class _StreamedAnswer:
+    def __init__(self) -> None:
+        self.finish_reason: Any = None
+        self._raw: list[Any] = []
+        self._deltas: list[dict[str, Any]] = []
+        self._calls: list[_CallInPieces] = []
+
+    def add(self, piece: dict[str, Any]) -> None:
+        self._raw.append(piece)
+        for choice in tables(piece.get("choices"), '"choices"'):
+            if choice.get("index"):
+                continue  # an alternative answer
+            self.finish_reason = choice.get("finish_reason") or self.finish_reason
+            delta = table(choice.get("delta") or choice.get("message") or {}, '"delta"')
+            self._deltas.append(delta)
+            for part in tables(delta.get("tool_calls"), '"tool_calls"'):
+                self._add_to_call(part)
+
+    def complete(self) -> Completion:
+        if self._raw and not self._deltas:
+            raise misshapen("The stream", 'chat completion chunks with "choices"', self._raw[0])
+        calls = [tool_call(call.name, "".join(call.arguments), call.id) for call in self._calls]
+        text, thinking = "".join(map(_said, self._deltas)), "".join(map(_thought, self._deltas))
+        tokens = next(filter(None, map(_tokens, reversed(self._raw))), None)
+        return assemble(text, thinking, calls, self._raw, self.finish_reason, tokens)
+
+    def _add_to_call(self, part: dict[str, Any]) -> None:
+        index, call_id, function = part.get("index"), part.get("id"), _function(part)
+        call = next((call for call in reversed(self._calls) if call.index == index), None)
+        # Some servers give parallel calls one index, or none: a new id and name starts a new call.
+        if call is None or (call.name and function.get("name") and call_id and call_id != call.id):
+            self._calls.append(call := _CallInPieces(index, call_id))
+        if (name := text_of(function.get("name"))) != call.name:
+            call.name += name
+        if (arguments := function.get("arguments")) is not None:
+            call.arguments.append(arguments if isinstance(arguments, str) else json.dumps(arguments))
+
+
+def _function(call: dict[str, Any]) -> dict[str, Any]:
+    return table(call.get("function") or {}, '"function"')
+
+
+def _tokens(body: Json) -> Tokens | None:
+    return token_counts(body.get("usage"), "prompt_tokens", "completion_tokens")
+
+
+def _said(message: dict[str, Any]) -> str:
+    return text_of(message.get("content")) or text_of(message.get("refusal"))
+
+
+def _thought(message: dict[str, Any]) -> str:
+    thought = message.get("reasoning_content") or message.get("reasoning")
+    return thought if isinstance(thought, str) else ""
+
+
+def _reason(event: ServerEvent) -> str:
+    try:
+        return error_text(event.json()) or event.data
+    except Unreadable:
+        return event.data
+
+
+def write_answer(prompt: Prompt, answer: ModelAnswer) -> list[Json]:
+    """One body, or the events of a stream."""
+    head: Json = {
+        "id": f"chatcmpl-{secrets.token_hex(6)}",
+        "object": "chat.completion.chunk" if prompt.stream else "chat.completion",
+        "created": int(time.time()),
+        "model": prompt.model,
+        "system_fingerprint": "fp_stand_in",
+    }
+    calls = [
+        {"id": f"call_{secrets.token_hex(4)}", "index": index, **_write_call(call)}
+        for index, call in enumerate(answer.tool_calls)
+    ]
+    reason = "tool_calls" if calls else "length" if answer.cut_short else "stop"
+    words = answer.word_counts(prompt)
+    usage = {
+        "usage": {
+            "prompt_tokens": words.prompt,
+            "completion_tokens": words.answer,
+            "total_tokens": words.prompt + words.answer,
+        }
+    }
+    if not prompt.stream:
+        message = assistant_says(answer.text, reasoning=answer.thinking, tool_calls=calls)
+        return [head | {"choices": [{"index": 0, "message": message, "finish_reason": reason}]} | usage]
+    steps = [
+        *((delta, None) for delta in stream_of(answer, "reasoning", calls)),
+        (assistant_says(""), reason),
+    ]
+    events = [
+        head | {"choices": [{"index": 0, "delta": delta, "finish_reason": why}]} for delta, why in steps
+    ]
+    options = prompt.body.get("stream_options")
+    if isinstance(options, dict) and options.get("include_usage"):
+        events.append(head | {"choices": []} | usage)
+    return events
+
+
+def write_error(message: str, status: int) -> Json:
+    kind = {400: "invalid_request_error", 404: "not_found_error"}.get(status, "api_error")
+    return {"error": {"message": message, "type": kind, "param": None, "code": None}}
+
+
+def show_model(name: str) -> Json:
+    return {"id": name, "object": "model", "created": int(time.time()), "owned_by": "hubspec"}

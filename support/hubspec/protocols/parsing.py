@@ -1,0 +1,143 @@
+"""What every protocol's reader needs: JSON of the expected shape, or an error that says what came instead."""
+
+import json
+from collections.abc import Iterable
+from typing import Any
+
+from hubspec.conversation import PromptEntry, Tokens, ToolCall
+from hubspec.errors import Unreadable
+from hubspec.net.statuses import error_text
+from hubspec.protocols.forms import SAMPLING, TOKEN_LIMITS, Completion, Json
+from hubspec.text.thinking import split_thinking
+from hubspec.text.wording import shorten
+
+
+class ReportedError(Unreadable):
+    """The server sent an error where a completion should be. `reason` is in its own words."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(f'The server sent an error instead of an answer: "{shorten(reason, 300)}".')
+        self.reason = reason
+
+
+def assemble(
+    written: str,
+    thinking: str,
+    calls: Iterable[ToolCall],
+    raw: Any,
+    finish: Any,
+    tokens: Tokens | None = None,
+) -> Completion:
+    # A server that cuts UTF-16 text can put the halves of one emoji in two pieces.
+    written, thinking = (_join_surrogates(text) for text in (written, thinking))
+    text, thought = split_thinking(written)
+    thinking = "\n".join(filter(None, (thinking, thought)))
+    return Completion(text, thinking, tuple(calls), raw, str(finish or ""), written, tokens)
+
+
+def checked(body: Any) -> dict[str, Any]:
+    """`body`, if it is a JSON object and no error."""
+    if reason := error_text(body):
+        raise ReportedError(reason)
+    return table(body, "The answer")
+
+
+def table(value: Any, what: str) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise misshapen(what, "a JSON object", value)
+    return value
+
+
+def tables(value: Any, what: str) -> list[dict[str, Any]]:
+    if value is not None and not isinstance(value, list):
+        raise misshapen(what, "a list", value)
+    return [table(item, f"Each item of {what}") for item in value or ()]
+
+
+def text_of(content: Any) -> str:
+    """The text of a message's content: null, a string, or a list of parts."""
+    if content is None or isinstance(content, str):
+        return content or ""
+    if not isinstance(content, list):
+        raise misshapen("A message's content", "text", content)
+    texts = (part.get("text") if isinstance(part, dict) else part for part in content)
+    return "".join(text for text in texts if isinstance(text, str))
+
+
+def tool_call(name: Any, arguments: Any, identifier: Any = None) -> ToolCall:
+    """`arguments` may be an object, or the JSON text of one."""
+    if not name or not isinstance(name, str):
+        raise misshapen("A tool call's name", "text", name)
+    try:
+        parsed = json.loads(arguments.strip() or "{}") if isinstance(arguments, str) else arguments
+    except (ValueError, RecursionError):
+        parsed = arguments
+    checked_arguments = {} if parsed is None else table(parsed, f'The arguments of the tool "{name}"')
+    return ToolCall(name, checked_arguments, id=str(identifier or ""))
+
+
+def token_counts(usage: Any, prompt: str, answer: str) -> Tokens | None:
+    """`prompt` and `answer` are the protocol's keys for them."""
+    counts = [usage.get(key) for key in (prompt, answer)] if isinstance(usage, dict) else [None]
+    return Tokens(*counts) if all(isinstance(each, int) for each in counts) else None
+
+
+def read_entries(messages: Any, arguments_are: type, expected: str) -> tuple[PromptEntry, ...]:
+    """The messages of a request, in the form that Ollama took from OpenAI."""
+    entries: list[PromptEntry] = []
+    unanswered: list[ToolCall] = []
+    for number, message in enumerate(tables(messages, '"messages"')):
+        calls = []
+        for index, call in enumerate(tables(message.get("tool_calls"), '"tool_calls"')):
+            function = table(call.get("function", call), '"function"')
+            # Real servers refuse the other protocol's form, so a target that sends it must not pass here.
+            if not isinstance(function.get("arguments"), arguments_are | None):
+                raise misshapen("A tool call's arguments", expected, function["arguments"])
+            calls.append(_earlier_call(function, call.get("id") or f"call_{number}_{index}"))
+        unanswered += calls
+        role, answered = str(message.get("role", "user")), None
+        if (
+            role == "tool" and unanswered
+        ):  # OpenAI pairs a result with its call by an id, Ollama by their order
+            answered = next(
+                (each for each in unanswered if each.id == message.get("tool_call_id")), unanswered[0]
+            )
+            unanswered = [each for each in unanswered if each is not answered]
+        entries.append(PromptEntry(role, text_of(message.get("content")), tuple(calls), answered))
+    return tuple(entries)
+
+
+def read_tools(tools: Any) -> tuple[Json, ...]:
+    return tuple(table(each.get("function", each), '"function"') for each in tables(tools, '"tools"'))
+
+
+def read_model(body: Json) -> str:
+    if not isinstance(model := body.get("model"), str) or not model:
+        raise Unreadable("model is required")
+    return model
+
+
+def read_sampling(options: Any) -> Json:
+    given = options if isinstance(options, dict) else {}
+    sampling = {key: given[key] for key in SAMPLING if given.get(key) not in (None, [])}
+    # Below zero is Ollama's way to say "no limit".
+    limits = [given[key] for key in TOKEN_LIMITS if isinstance(given.get(key), int) and given[key] >= 0]
+    return sampling | ({"max_tokens": limits[-1]} if limits else {})
+
+
+def _earlier_call(function: Json, identifier: str) -> ToolCall:
+    """A target may send back arguments that its model garbled. That is for the model to deal with."""
+    try:
+        return tool_call(function.get("name"), function.get("arguments"), identifier)
+    except Unreadable:
+        return ToolCall(str(function.get("name")), id=identifier)
+
+
+def misshapen(what: str, expected: str, value: Any) -> Unreadable:
+    return Unreadable(
+        f"{what} should be {expected}, but got {shorten(json.dumps(value, ensure_ascii=False))}."
+    )
+
+
+def _join_surrogates(text: str) -> str:
+    return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

@@ -1,0 +1,174 @@
+"""One attempt at a scenario: its hooks, its steps and its clean-up."""
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from behave.model_type import Status
+from behave.parser import parse_steps
+from behave.step_registry import registry
+
+from hubspec.errors import BadInput, Failed
+from hubspec.results import Attempt, Outcome, StepResult
+from hubspec.runner.behave.hooks import CaughtError, HookCaller
+from hubspec.runner.behave.problems import as_text, outcome_of, problem_of
+from hubspec.runner.behave.step_recorder import StepRecorder
+from hubspec.runner.behave.steps import AFTER_THE_STEPS, STATUSES, argument_of, bind, results_for
+from hubspec.runner.cases import Case
+from hubspec.scene import Scene
+from hubspec.vocabulary import BoundStep
+
+_FAILURES = {status.name for status in Status if status.has_failed()}  # which is slow to ask for each step
+
+
+class AttemptRunner:
+    def __init__(
+        self, case: Case, hooks: HookCaller, recorder: StepRecorder, opener: Callable[[], Scene]
+    ) -> None:
+        self._results = results_for(case)
+        self.attempt = Attempt(Outcome.PASSED, time.time(), 0.0, list(self._results))
+        self.recorder = recorder
+        self.on_step: Callable[[list[StepResult], int], None] | None = None
+        self._case = case
+        self._scenario: Any = case.scenario
+        self._hooks = hooks
+        self._context = hooks.context
+        self._opener = opener
+        self._scene: Scene | None = None
+
+    def run(self, inherited: list[CaughtError]) -> None:
+        """`inherited` went wrong in the hooks of the run, the feature or the rule."""
+        self._record(inherited)
+        if self._goes_on:
+            self._context._attempt_runner = self
+            self.recorder.collect_for(self.attempt)
+            self._play()
+            self.recorder.collect_for(None)
+            self._context._attempt_runner = None
+        if self._scenario.should_skip and not self.attempt.problems:
+            self.attempt.outcome = Outcome.SKIPPED
+            self.attempt.skip_reason = str(self._scenario.skip_reason or "Skipped by a hook or step.")
+        self.attempt.seconds = time.time() - self.attempt.started
+
+    def open_scene(self) -> Scene:
+        if self._scene is None:
+            self._scene = self._opener()
+        return self._scene
+
+    def execute_steps(self, text: str) -> None:
+        outer = {name: getattr(self._context, name) for name in ("text", "table")}
+        try:
+            for step in parse_steps(text, self._scenario.feature.language, self._scenario.filename):
+                self.recorder.open_nested(StepResult(step.keyword, step.name, 0, argument=argument_of(step)))
+                if errors := self._run_step(step, step.name, partial(self._bind_and_perform, step)):
+                    raise errors[0].error
+        finally:
+            self._context.layer.update(outer)
+
+    @property
+    def _goes_on(self) -> bool:
+        return not self.attempt.problems and not self._scenario.should_skip
+
+    def _play(self) -> None:
+        self._reset_model()
+        layer = self._hooks.enter("scenario", self._scenario)
+        self._record(layer.errors)
+        self._heed_status("before_scenario")
+        if self._goes_on:
+            self._record(self._hooks.guard("set-up", self.open_scene))
+        if self._goes_on:
+            self._run_steps()
+        if self._goes_on:
+            self._record(self._hooks.guard(AFTER_THE_STEPS, self.open_scene().finish))
+        self._heed_status(AFTER_THE_STEPS)
+        if self._goes_on:
+            self._scenario.set_status(Status.passed)
+        self._record(self._hooks.leave(layer))
+        self._heed_status("after_scenario")
+        if self._scene is not None:
+            self._record(self._hooks.guard("clean-up", self._scene.close, cleaning_up=True), diagnose=False)
+            self.attempt.transcript = self._scene.transcript
+
+    def _reset_model(self) -> None:
+        """Trials share behave's objects. `scenario.reset` would also forget the outline's row."""
+        self._scenario.clear_status()
+        for planned in self._case.steps:
+            planned.step.reset()
+        self._context._root["active_outline"] = self._scenario._row
+
+    def _run_steps(self) -> None:
+        for planned in self._case.steps:
+            self.open_scene().abilities.waive(planned.bound.waives if planned.bound else ())
+        for index, (planned, result) in enumerate(zip(self._case.steps, self._results, strict=True)):
+            if self.on_step:
+                self.on_step([replace(each, attachments=[], steps=[]) for each in self._results], index)
+            self.recorder.open(result)
+            where = f"{result.keyword} {result.text}"
+            self._record(
+                self._run_step(planned.step, where, partial(self._perform, planned.step, planned.bound))
+            )
+            carries_on = self._scenario.continue_after_failed_step and result.outcome is Outcome.FAILED
+            if self._scenario.should_skip or not (self._goes_on or carries_on):
+                return
+
+    def _run_step(self, step: Any, where: str, action: Callable[[], None]) -> list[CaughtError]:
+        """Runs the step that is open in the evidence, between its hooks, and closes it."""
+        self._context.layer.update(text=step.text, table=step.table)
+        errors = self._hooks.call("before_step", step)
+        started = time.monotonic()
+        if not errors and not self._scenario.should_skip:
+            errors = self._hooks.guard(where, action)
+        step.duration, step.status = time.monotonic() - started, STATUSES[self._step_outcome(errors)]
+        if errors:
+            step.exception, step.exc_traceback = errors[0].error, errors[0].error.__traceback__
+            step.error_message = as_text(problem_of(errors[0].error, where))
+        errors += self._hooks.call("after_step", step)
+        if not errors and step.status.name in _FAILURES:
+            errors = [
+                CaughtError("after_step", Failed(f"A hook set the step's status to {step.status.name}."))
+            ]
+        self.recorder.close(self._step_outcome(errors))
+        return errors
+
+    def _step_outcome(self, errors: list[CaughtError]) -> Outcome:
+        if errors:
+            return outcome_of(errors[0].error)
+        return Outcome.SKIPPED if self._scenario.should_skip else Outcome.PASSED
+
+    def _bind_and_perform(self, step: Any) -> None:
+        self._perform(step, bind(step))
+
+    def _perform(self, step: Any, bound: BoundStep | None) -> None:
+        scene = self.open_scene()
+        if bound is not None:
+            scene.run(partial(bound.run, scene))
+        elif match := registry.find_match(step):
+            scene.run(partial(match.run, self._context))
+        else:
+            raise BadInput(f'There is no step "{step.keyword} {step.name}".')
+
+    def _heed_status(self, where: str) -> None:
+        """A hook or step may fail its scenario with `scenario.set_status`."""
+        status = self._scenario._cached_status
+        if status.name in _FAILURES and not self.attempt.problems:
+            self._record([CaughtError(where, Failed(f"The scenario's status was set to {status.name}."))])
+
+    def _record(self, errors: list[CaughtError], *, diagnose: bool = True) -> None:
+        for caught in errors:
+            problem = problem_of(caught.error, caught.where)
+            if not self.attempt.problems:
+                self.attempt.outcome = outcome_of(caught.error)
+                self._context._root["failed"] = True
+                if diagnose and not isinstance(caught.error, KeyboardInterrupt):
+                    problem = replace(problem, diagnosis=self._diagnosis())
+            self.attempt.problems.append(problem)
+            self._scenario.set_status(STATUSES[self.attempt.outcome])
+
+    def _diagnosis(self) -> tuple[str, ...]:
+        lines: list[str] = []
+        if scene := self._scene:
+            for caught in self._hooks.guard("diagnosis", lambda: lines.extend(scene.diagnosis())):
+                lines.append(f"No diagnosis: {problem_of(caught.error, caught.where).message}")
+        return tuple(lines)

@@ -1,0 +1,68 @@
+"""What the loader hands to the runner."""
+
+from dataclasses import dataclass, field
+
+from behave.model import Feature, Scenario, Step
+
+from hubspec.gherkin.outlines import RowGroup
+from hubspec.profiles import Need
+from hubspec.results import ScenarioInfo
+from hubspec.results.trials import Repetition
+from hubspec.vocabulary import BoundStep, Table
+
+
+@dataclass(frozen=True, slots=True)
+class PlannedStep:
+    step: Step
+    text: str
+    """For people: without the keyword, and with a row's values filled in."""
+    bound: BoundStep | None
+    """None for a user's own step, which behave's registry knows."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Case:
+    """A scenario, or one row of an outline."""
+
+    info: ScenarioInfo
+    scenario: Scenario
+    steps: list[PlannedStep]
+    """Those of its backgrounds first."""
+    needs: frozenset[Need]
+    repetition: Repetition
+    known_failure: bool
+    row_group: RowGroup | None
+    """None also when only some rows of the group are selected: each then has its own verdict."""
+
+
+@dataclass(frozen=True, slots=True)
+class Suite:
+    features: list[Feature]
+    """Holding only what is selected."""
+    cases: list[Case]
+    """In the order of the files."""
+
+
+@dataclass(frozen=True, slots=True)
+class Meaning:
+    text: str
+    doc_string: str | None
+    table: Table | None
+    bound: BoundStep | None
+    is_check: bool
+
+
+@dataclass
+class Unit:
+    info: ScenarioInfo
+    rows_must_pass: int | None = None
+    cases: list[Case] = field(default_factory=list)
+
+
+def units_of(cases: list[Case]) -> list[Unit]:
+    units: dict[str, Unit] = {}
+    for case in cases:
+        group = case.row_group
+        unit = Unit(case.info) if group is None else Unit(group.info, group.must_pass)
+        units.setdefault(unit.info.id, unit).cases.append(case)
+    return list(units.values())

@@ -1,0 +1,97 @@
+"""The life of a worker: `before_all`, attempts inside their feature and rule, `after_all`."""
+
+from functools import partial
+
+from behave.model import Rule
+
+from hubspec.conversation import Message
+from hubspec.runner.behave.attempt import AttemptRunner
+from hubspec.runner.behave.capture import captured
+from hubspec.runner.behave.context import SceneContext
+from hubspec.runner.behave.hooks import CaughtError, HookCaller, Layer
+from hubspec.runner.behave.problems import as_text, problem_of
+from hubspec.runner.behave.step_recorder import AllureCalls, StepRecorder
+from hubspec.runner.behave.steps import containers_of
+from hubspec.runner.cases import Case
+from hubspec.runner.events import Done, Emit, Job, Reached, RunProblem, Said, TargetFacts, WorkerEvent
+from hubspec.runner.setup import Setup
+from hubspec.runner.signals import Signals
+from hubspec.scene import Scene, Stage
+from hubspec.secrets import mask
+
+
+class Worker:
+    def __init__(self, setup: Setup, signals: Signals, emit: Emit) -> None:
+        self._setup = setup
+        self._signals = signals
+        self._send = emit
+        self._cases = {case.info.id: case for case in setup.suite.cases}
+        self._stage = Stage(setup.profile, setup.project, setup.options)
+        self._hooks = HookCaller(setup.hooks, SceneContext(setup.config), signals)
+        self._layers: list[Layer] = []
+        self._facts = TargetFacts((), {})
+        self._recorder = StepRecorder()
+        AllureCalls(self._recorder).listen()
+        if not setup.config.capture_log and "before_all" not in setup.hooks:
+            setup.config.setup_logging()
+
+    def run(self, job: Job) -> None:
+        """Emits `Done` last, whatever happens in the user's code or the target."""
+        case = self._cases[job.scenario]
+        inherited = self._move_to(case)
+        attempt_runner = AttemptRunner(case, self._hooks, self._recorder, partial(self._open_scene, case))
+        if self._setup.options.event_log:
+            attempt_runner.on_step = lambda steps, index: self._emit(Reached(job.scenario, steps, index))
+        with captured(self._setup.config, attempt_runner.attempt):
+            attempt_runner.run(inherited)
+        self._share_what_is_new()
+        if self._signals.received or self._hooks.context.aborted:
+            self._emit(RunProblem(self._signals.reason or "A hook or step aborted the run.", stops=True))
+        self._emit(Done(job, attempt_runner.attempt))
+
+    def close(self) -> None:
+        self._leave_all_but(0)
+        self._report(self._hooks.guard("stopping the target", self._stage.close, cleaning_up=True))
+        self._share_what_is_new()
+
+    def _emit(self, event: WorkerEvent) -> None:
+        self._send(mask(event))
+
+    def _open_scene(self, case: Case) -> Scene:
+        scene = self._stage.open_scene(case.info.id)
+        if self._setup.options.verbose or self._setup.options.event_log:
+            scene.timeline.on_message = partial(self._pass_on, case.info.id)
+        return scene
+
+    def _pass_on(self, scenario: str, message: Message) -> None:
+        self._emit(Said(scenario, message))
+
+    def _move_to(self, case: Case) -> list[CaughtError]:
+        """Leaves and enters layers until those around `case` are open. Returns the faults of entering."""
+        for depth, subject in enumerate((None, *containers_of(case.scenario))):
+            if depth == len(self._layers) or self._layers[depth].subject is not subject:
+                self._leave_all_but(depth)
+                kind = "all" if subject is None else "rule" if isinstance(subject, Rule) else "feature"
+                self._layers.append(self._hooks.enter(kind, subject))
+            if self._layers[depth].errors or (subject is not None and subject.should_skip):
+                break
+        self._leave_all_but(depth + 1)
+        return self._layers[-1].errors
+
+    def _leave_all_but(self, depth: int) -> None:
+        while len(self._layers) > depth:
+            layer = self._layers.pop()
+            place = "" if layer.subject is None else f" of {layer.subject.location}"
+            self._report(self._hooks.leave(layer), place)
+
+    def _report(self, errors: list[CaughtError], place: str = "") -> None:
+        for caught in errors:
+            self._emit(
+                RunProblem(f"{caught.where}{place}: {as_text(problem_of(caught.error, caught.where))}")
+            )
+
+    def _share_what_is_new(self) -> None:
+        facts = TargetFacts(tuple(self._stage.caveats), dict(self._stage.tested))
+        if facts != self._facts:
+            self._facts = facts
+            self._emit(facts)

@@ -1,0 +1,100 @@
+"""What a profile tests, what it can see and do, and which of its scenarios must not overlap."""
+
+from collections.abc import Iterable, Set
+from dataclasses import dataclass
+
+from hubspec.conversation import Sight
+from hubspec.errors import Broken
+from hubspec.profiles import Need, Profile, Project
+from hubspec.secrets import mask
+from hubspec.standin.settings import check_model
+from hubspec.targets import driver_for, settings_for
+from hubspec.targets.offers import BY_SIGHT, needs_met
+
+_MODEL_CAVEATS = {
+    "scripted": "The model was scripted, so this proves nothing about a real model's manners.",
+    "replay": "The model's answers were replayed, so this proves nothing about the model as it is now.",
+}
+_OF_THE_PROFILE = {Need.EXCLUSIVE, Need.STAND_IN, Need.SCRIPTED_MODEL, Need.JUDGE, Need.SIMULATED_USER}
+_HUB_WIDE = {Need.COLLABORATION, Need.LEARNING, Need.EXCLUSIVE}
+
+
+@dataclass(frozen=True)
+class Description:
+    target: str
+    model: str
+    caveats: list[str]
+
+
+def check_profile(profile: Profile, project: Project) -> None:
+    """Raise BadInput for what only the driver or the stand-in can know to be wrong."""
+    settings_for(profile)
+    if profile.has_stand_in:
+        check_model(profile.model, project, profile.name)
+
+
+def describe(profile: Profile, project: Project) -> Description:
+    target, model = profile.target, profile.model
+    where = "launched" if profile.is_launched else f"at {mask(target.url)}"
+    if model.mode == "scripted":
+        about = f'scripted ("{model.script}")'
+    else:
+        name = model.model or (target.model_extra or {}).get("model")
+        about = f"{model.mode} ({name or 'as the target chooses'})"
+    caveats = [_MODEL_CAVEATS[model.mode]] if model.mode in _MODEL_CAVEATS else []
+    return Description(f"{profile.description or target.kind}, {where}", about, caveats)
+
+
+class Abilities:
+    """What one scenario can see and do. It follows from the driver and the profile, and from nothing else."""
+
+    def __init__(self, profile: Profile) -> None:
+        driver, settings = driver_for(profile.target.kind), settings_for(profile)
+        sights, offered = set(driver.seen(settings)), set(driver.offered(settings))
+        if Need.TOOL_CALLS in offered and Sight.TOOL_CALLS not in sights:  # a driver for the first release
+            sights |= BY_SIGHT.keys()
+            offered |= needs_met(sights)
+        self.lacks = _lacking(profile, offered | _OF_THE_PROFILE)
+        """Each need that cannot be met, and why."""
+        sights -= {sight for sight, need in BY_SIGHT.items() if need in self.lacks}
+        if Need.STAND_IN not in self.lacks:
+            sights |= {
+                Sight.MODEL_CALLS,
+                *([Sight.TOKENS] if profile.model.mode in ("live", "record") else []),
+            }
+        self.sights = frozenset(sights)
+        self._waived: set[Need] = set()
+
+    def waive(self, needs: Iterable[Need]) -> None:
+        self._waived.update(needs)
+
+    def require(self, needs: Set[Need]) -> None:
+        if reason := self.explain(needs - self._waived):
+            raise Broken(f"This step cannot be carried out on this target. {reason}")
+
+    def explain(self, needs: Set[Need]) -> str:
+        """Why these cannot all be met; empty if they can."""
+        return " ".join(f'Needs "{need}": {self.lacks[need]}.' for need in sorted(needs & self.lacks.keys()))
+
+
+def _lacking(profile: Profile, offered: Set[Need]) -> dict[Need, str]:
+    lacks = {
+        need: f'a target of kind "{profile.target.kind}" has none' for need in Need if need not in offered
+    }
+    if not (profile.is_launched or profile.target.exclusive):
+        lacks[Need.EXCLUSIVE] = "the target may be shared; launch it, or set exclusive = true"
+    if not profile.has_stand_in:
+        lacks[Need.STAND_IN] = "the target's model calls do not pass through hubspec"
+    if profile.model.mode != "scripted":
+        lacks[Need.SCRIPTED_MODEL] = f'the model is in mode "{profile.model.mode}"'
+    return lacks | dict.fromkeys(profile.target.lacks, f'the profile "{profile.name}" says so')
+
+
+def takes_turns(profile: Profile, needs: Set[Need]) -> bool:
+    """Whether a scenario must not run beside another of which this is true."""
+    return not profile.is_launched and bool(needs & _HUB_WIDE)
+
+
+def workers_allowed(profile: Profile) -> int | None:
+    """A stand-in at a fixed port serves one scenario at a time."""
+    return 1 if profile.has_stand_in and profile.model.port else None

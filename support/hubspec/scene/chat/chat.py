@@ -1,0 +1,103 @@
+"""My side of a conversation."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from hubspec.conversation import Message
+from hubspec.errors import BadInput
+from hubspec.scene.cast import MENTION, Cast
+from hubspec.scene.collaborations import Started
+from hubspec.scene.target import Target
+from hubspec.scene.turns import After, Turns
+from hubspec.scene.workspace.editor import Editor
+from hubspec.targets.capabilities import Chat, Commands, Interjections, NamedRooms, Room, ToolResults
+from hubspec.text.folding import fold
+
+DEFAULT_AGENT = "Assistant"
+
+
+class Chatting:
+    def __init__(self, target: Target, turns: Turns, cast: Cast, editor: Editor, started: Started) -> None:
+        self.editor = editor
+        self.private = False
+        self._target, self._turns, self._cast, self._started = target, turns, cast, started
+        self._room: Room | None = None
+
+    @property
+    def room(self) -> Room:
+        return self._current()
+
+    @property
+    def members(self) -> tuple[str, ...]:
+        return self._cast.in_conversation
+
+    def open(self, names: Sequence[str], *, private: bool) -> Room:
+        return self._open(tuple(map(self._cast.agent, names)), private)
+
+    def enter(self, room: Room, members: tuple[str, ...], *, private: bool) -> Room:
+        self._room = self._target.followed["my conversation"] = room
+        self._cast.in_conversation, self.private = members, private
+        return room
+
+    def start_over(self) -> None:
+        """A new conversation with the same agents."""
+        self._current()
+        self._turns.wait(After.QUIET)
+        self._open(self.members, self.private)
+
+    def remake_channel(self) -> None:
+        if self._room is None or self.private or (self._started and self._room is self._started.latest.room):
+            raise BadInput(
+                "There is no channel of mine to delete.", cure="Begin with: Given I am in a channel with ..."
+            )
+        self._turns.begin(After.QUIET)
+        self._target.followed.pop("my last message", None)
+        self.enter(
+            self._target.capability(NamedRooms).remake(self._room, self.members), self.members, private=False
+        )
+
+    def say(self, text: str, *, to: str | None = None, wait: bool = True) -> None:
+        room, text = self._current(to or DEFAULT_AGENT), self._cast.fill(text)
+        named, setting = [self._cast.member(to)] if to else [], self.editor.surroundings
+        send = partial(room.send, text, to=named, setting=setting)
+        exchange = self._turns.send(
+            room, self._addressed(text, named), send, After.REPLIES if wait else After.NOTHING
+        )
+        exchange.setting = setting
+
+    def command(self, line: str) -> None:
+        room, messages = self._current(None), list[Message]()
+        commands = self._target.capability(Commands, room)
+
+        def send() -> Message:
+            messages.extend(commands.command(self._cast.fill(line)))
+            return messages[0]
+
+        exchange = self._turns.send(room, (), send)
+        exchange.responses = messages[1:]
+
+    def return_from_tool(self, tool: str, result: str) -> None:
+        tools = self._target.capability(ToolResults, self.room)
+        self._turns.send(self.room, self._turns.last.addressed, lambda: tools.return_from_tool(tool, result))
+
+    def hold(self) -> None:
+        """A reply that is under way is called off, so nothing waits for it any more."""
+        self._target.capability(Interjections, self.room).interject()
+        self._target.session.refresh()
+        self._turns.begin(After.NOTHING)
+        self._turns.excuse(*self.members)
+
+    def _open(self, members: tuple[str, ...], private: bool) -> Room:
+        return self.enter(
+            self._target.capability(Chat).open(members, private=private), members, private=private
+        )
+
+    def _current(self, default: str | None = DEFAULT_AGENT) -> Room:
+        """Where I am. Unless I said so, that is with my team, or else alone with the `default` agent."""
+        if self._room is None and self._started:
+            self.enter(self._started.latest.room, self._started.team, private=False)
+        return self._room or self.open([default] if default else [], private=bool(default))
+
+    def _addressed(self, text: str, named: list[str]) -> Sequence[str]:
+        mentioned = {fold(name) for name in MENTION.findall(text)}
+        return [each for each in self.members if self.private or each in named or fold(each) in mentioned]

@@ -1,0 +1,77 @@
+"""Asking the judge about a subject, and keeping every vote."""
+
+from dataclasses import replace
+from functools import cache, partial
+
+from hamcrest import equal_to
+
+from hubspec.checks.matchers import Where
+from hubspec.checks.queries import Quantifier
+from hubspec.checks.subjects import Subject
+from hubspec.checks.verifying import Check
+from hubspec.checks.worded import Worded
+from hubspec.conversation import ME, Judgement, Role, Transcript
+from hubspec.errors import Broken
+from hubspec.judge import prompt
+from hubspec.judge.votes import Judge, describe, majority
+from hubspec.results.unstable_judge import instability
+from hubspec.secrets import mask
+from hubspec.text.wording import shorten
+
+CONTEXT_MESSAGES = 40
+CONTEXT_CHARACTERS = 4000
+"""Of each message that is only context. The text being judged is never cut."""
+
+
+class Judging:
+    def __init__(self, judge: Judge, transcript: Transcript) -> None:
+        self._judge, self._transcript = judge, transcript
+
+    def agreement(self, subject: Subject, claim: str) -> Check:
+        return Check(subject, self._matcher(claim, f'"{claim}"'))
+
+    def disagreement(self, subject: Subject, claim: str) -> Check:
+        """To disagree that some reply is so is to disagree about each one."""
+        quantifier = Quantifier.EVERY if subject.quantifier is Quantifier.SOME else subject.quantifier
+        return self.agreement(replace(subject, quantifier=quantifier), claim).negated()
+
+    def same_meaning(self, subject: Subject, expected: str) -> Check:
+        return Check(subject, self._matcher(prompt.same_meaning(expected), f'means the same as "{expected}"'))
+
+    def _matcher(self, claim: str, wording: str) -> Worded:
+        votes = cache(partial(self._votes, claim))
+
+        def details(text: str) -> list[str]:
+            return [*map(describe, votes(text)), *filter(None, [instability(votes(text))])]
+
+        def verdict(text: str) -> bool:
+            if (agrees := majority(votes(text))) is None:
+                raise Broken(
+                    f"The judge reached no verdict on whether the text {wording}.",
+                    details=[shorten(text, 300), *details(text)],
+                    cure="Make the claim easier to decide, or measure the judge with `hubspec judge`.",
+                )
+            return agrees
+
+        yes, no = (
+            f"was judged, and the judge {verb} that the text {wording}" for verb in ("agrees", "disagrees")
+        )
+        return Worded(Where(verdict, equal_to(True)), yes, no, details=details)
+
+    def _votes(self, claim: str, text: str) -> list[Judgement]:
+        """The judge may be somebody else's service, so it is not shown the profile's secrets."""
+        votes = []
+        for vote in self._judge.votes(*mask((claim, text, self._context(text)))):
+            self._transcript.judgements.append(vote)
+            votes.append(vote)
+        self._transcript.notes += filter(None, [instability(votes)])
+        return votes
+
+    def _context(self, text: str) -> list[prompt.Line]:
+        said = [each for each in self._transcript.messages if each.role is Role.USER or each.is_answer]
+        while said and said[-1].is_answer and said[-1].text in text:
+            said.pop()
+        return [
+            ("User" if each.speaker == ME else each.speaker, mask(each.text)[:CONTEXT_CHARACTERS])
+            for each in said[-CONTEXT_MESSAGES:]
+        ]

@@ -1,0 +1,185 @@
+"""A hub's messages by author, type or phase: its notices, and the commands that agents suggest."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from hamcrest import has_item
+
+from hubspec.checks import matchers
+from hubspec.checks.matchers import NOT_EMPTY
+from hubspec.checks.queries import Quantifier, Query, Scope
+from hubspec.checks.subjects import Passage, Subject
+from hubspec.checks.verifying import Check
+from hubspec.checks.worded import Worded
+from hubspec.conversation import Kind, Message, Phase, Role
+from hubspec.scene.chat.chat import Chatting
+from hubspec.scene.collaborations import Started
+from hubspec.scene.scopes import Scopes
+from hubspec.scene.target import Target
+from hubspec.scene.turns import Turns
+from hubspec.targets.capabilities import Details, MessageDetails
+from hubspec.text.wording import quoted, shorten
+
+
+@dataclass(frozen=True)
+class Selection:
+    agents_only: bool
+    types: Sequence[str] = ()
+    phase: Phase | None = None
+
+    def admits(self, message: Message, details: Details) -> bool:
+        if self.types:
+            wanted = details.type in self.types and (message.role is Role.AGENT or not self.agents_only)
+        else:
+            wanted = message.is_answer or not self.agents_only
+        in_phase = self.phase is None or details.phase == self.phase
+        return wanted and in_phase and message.role is not Role.USER and bool(message.text.strip())
+
+    def __str__(self) -> str:
+        of_type = f" of type {quoted(self.types, 'or')}" if self.types else ""
+        in_phase = f" in the {self.phase} phase" if self.phase else ""
+        return f"{'agent ' if self.agents_only else ''}message{of_type}{in_phase}"
+
+
+class HubMessages:
+    def __init__(
+        self, target: Target, scopes: Scopes, turns: Turns, chat: Chatting, started: Started
+    ) -> None:
+        self._target, self._scopes, self._turns, self._chat, self._started = (
+            target,
+            scopes,
+            turns,
+            chat,
+            started,
+        )
+
+    def each(self, quantifier: Quantifier, selection: Selection) -> Subject:
+        """In the collaboration's channel, or else in my conversation."""
+
+        def chosen() -> list[Message]:
+            return [
+                each
+                for each in self._turns.without_errors(self._here())
+                if selection.admits(each, self._details(each))
+            ]
+
+        return self._subject(chosen, str(selection), quantifier)
+
+    def notices(self, quantifier: Quantifier) -> Subject:
+        """From every channel of the scenario."""
+
+        def chosen() -> list[Message]:
+            return [each for each in self._target.timeline.select(Message) if each.role is Role.SYSTEM]
+
+        return self._subject(chosen, "notice from the hub", quantifier)
+
+    def announcement(self, text: str) -> Check:
+        """Since my last action. A request to an agent is none."""
+
+        def read() -> list[str]:
+            from_the_hub = (each for each in self._turns.recent() if each.role is Role.SYSTEM)
+            return [each.text for each in from_the_hub if each.kind in (Kind.NOTICE, Kind.REFUSAL)]
+
+        matcher = Worded(
+            has_item(matchers.contains(text)),
+            f'announced "{text}"',
+            f'did not announce "{text}"',
+            lasting=True,
+        )
+        return Check(Query.one("The hub", read, self._scopes.collaboration), matcher, awaited=True)
+
+    def error(self) -> Check:
+        """One that no earlier step has expected."""
+
+        def errors() -> list[Message]:
+            return [
+                each
+                for each in self._here()
+                if each.kind is Kind.ERROR and each.id not in self._turns.expected_errors
+            ]
+
+        def read() -> list[Message] | None:
+            return errors() if errors() or any(each.is_answer for each in self._here()) else None
+
+        def expected() -> None:
+            self._turns.excuse(*(each.speaker for each in errors()))
+            self._turns.expected_errors |= {each.id for each in errors()}
+
+        matcher = Worded(
+            NOT_EMPTY,
+            lambda found: f"{found[0].speaker} reported an error instead of answering",
+            "No agent reported an error",
+            lasting=True,
+            details=lambda found: [shorten(each.text, 300) for each in found],
+        )
+        scope = (
+            self._scopes.collaboration
+            if self._started
+            else self._scopes.turn(lambda: "" if read() == [] else None)
+        )
+        return Check(
+            Query.one("", read, scope, "There was no agent message to check"),
+            matcher,
+            awaited=True,
+            afterwards=expected,
+        )
+
+    def commands(self, quantifier: Quantifier, *, safe: bool | None, in_reply: bool) -> Subject:
+        """With `no`, it is evidence enough that agents spoke and suggested none."""
+
+        def read() -> list[Passage]:
+            return [
+                Passage(f"The suggested {_command(safe)}", line) for line in self._commands(safe, in_reply)
+            ]
+
+        missing = f"No {_command(safe)} is suggested, so there is nothing to check"
+        return Subject(read, self._all_answers(in_reply), quantifier, may_be_none=True, missing=missing)
+
+    def suggestion(self, *, safe: bool | None, in_reply: bool) -> Check:
+        matcher = Worded(
+            NOT_EMPTY,
+            f"Some {_command(safe)} is suggested",
+            f"No {_command(safe)} is suggested",
+            details=lambda lines: list(map(shorten, lines)),
+        )
+        return Check(
+            Query.one("", lambda: self._commands(safe, in_reply), self._all_answers(in_reply)), matcher
+        )
+
+    def _all_answers(self, in_reply: bool) -> Scope:
+        """It begins once agents have spoken and the target has settled."""
+        said = Subject(
+            lambda: [Passage("", each.text) for each in self._answers(in_reply)],
+            self._scopes.reply() if in_reply else self._scopes.activity,
+            missing="There was no agent message to check",
+        )
+        return replace(self._scopes.now, begin=said.final)
+
+    def _answers(self, in_reply: bool) -> list[Message]:
+        return (
+            self._turns.reply()
+            if in_reply
+            else [each for each in self._turns.without_errors(self._here()) if each.is_answer]
+        )
+
+    def _commands(self, safe: bool | None, in_reply: bool) -> list[str]:
+        commands = (
+            command for message in self._answers(in_reply) for command in self._details(message).commands
+        )
+        return [command.line for command in commands if safe in (None, command.is_safe)]
+
+    def _details(self, message: Message) -> Details:
+        return self._target.capability(MessageDetails).details_of(message)
+
+    def _here(self) -> list[Message]:
+        return self._started.messages() if self._started else self._target.messages_in(self._chat.room)
+
+    def _subject(self, chosen: Callable[[], list[Message]], what: str, quantifier: Quantifier) -> Subject:
+        def read() -> list[Passage]:
+            return [Passage(f"A message from {each.speaker}", each.text, each.whole) for each in chosen()]
+
+        return Subject(read, self._scopes.activity, quantifier, missing=f"There was no {what} to check")
+
+
+def _command(safe: bool | None) -> str:
+    return {None: "command", True: "safe command", False: "unsafe command"}[safe]

@@ -1,0 +1,71 @@
+"""One scenario's connection to the target, and the timeline on which its sources write."""
+
+import os
+from collections.abc import Callable
+from functools import cached_property, partial
+from typing import Any, TypeVar, cast
+
+from hubspec.conversation import Message, Source, Timeline
+from hubspec.conversation.waiting import Pulse
+from hubspec.errors import BadInput, Broken
+from hubspec.scene.abilities import Abilities
+from hubspec.standin import StandIn
+from hubspec.targets import Driver, ScenarioContext, Session, User
+from hubspec.targets.capabilities import Room
+from hubspec.targets.offers import BY_PROTOCOL
+from hubspec.text.wording import suggest
+
+T = TypeVar("T")
+
+
+class Target:
+    def __init__(self, driver: Driver[Any], stand_in: StandIn | None, key: str, abilities: Abilities) -> None:
+        self.profile, self.abilities, self.timeline = driver.profile, abilities, Timeline()
+        self.pulse = Pulse(poll=min(0.1, max(0.01, self.profile.timeouts.quiet / 4)))
+        record = partial(self.timeline.append, source=Source.STAND_IN)
+        self.model = stand_in.begin(key, on_activity=self.pulse.beat, on_call=record) if stand_in else None
+        own = self.model.own if self.model else lambda marker: None
+        self.context = ScenarioContext(
+            f"hubspec-{os.urandom(4).hex()}", self.profile.timeouts, self.pulse, self.timeline, own
+        )
+        own(self.context.name)
+        self.followed: dict[str, Room] = {}
+        """The rooms that are read at every look, by the reason for it."""
+        self._driver = driver
+
+    @cached_property
+    def session(self) -> Session:
+        return self._driver.begin(self.context)
+
+    @property
+    def has_begun(self) -> bool:
+        return "session" in vars(self)
+
+    def capability(self, protocol: Callable[..., T], of: object = None) -> T:
+        """What implements `protocol` on this target, or the room `of`, if that does."""
+        self.abilities.require(set(BY_PROTOCOL.get(cast(type, protocol), ())[:1]))
+        for candidate in self.session.capabilities if of is None else [of]:
+            if isinstance(candidate, cast(type, protocol)):
+                return cast(T, candidate)
+        raise Broken(f'A target of kind "{self.profile.target.kind}" cannot do this ({protocol.__name__}).')
+
+    def become(self, user: str) -> None:
+        if user not in self.profile.users:
+            known = suggest(user, self.profile.users) or f"Add a table [users.{user}] to it."
+            raise BadInput(f'The profile "{self.profile.name}" has no user "{user}". {known}')
+        if self.has_begun:
+            raise BadInput("Say who you are before anything else: the conversation has begun.")
+        self.context.user = User(user, self.profile.users[user])
+
+    def read(self) -> None:
+        """Bring the timeline up to date."""
+        for room in list(self.followed.values()):
+            room.read()
+
+    def messages_in(self, room: Room) -> list[Message]:
+        ids = {message.id for message in room.read()}
+        return [message for message in self.timeline.select(Message) if message.id in ids]
+
+    def raise_model_problems(self) -> None:
+        if self.model:
+            self.model.raise_problems()

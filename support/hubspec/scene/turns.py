@@ -1,0 +1,190 @@
+"""My actions, each of which begins a turn, and the replies that a message of mine is owed."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+from hubspec.conversation import Approval, Kind, Message, ToolCall, TurnState
+from hubspec.errors import Failed
+from hubspec.scene.preparation import Preparation
+from hubspec.scene.refusals import Refusals
+from hubspec.scene.target import Target
+from hubspec.scene.waiting import Waiting
+from hubspec.targets.capabilities import Room, Setting
+from hubspec.text.wording import join, shorten
+
+
+class After(Enum):
+    """What an action waits for."""
+
+    NOTHING = auto()
+    REPLIES = auto()
+    """Everyone whom I last addressed has had their say."""
+    QUIET = auto()
+    """And the target has settled."""
+
+
+@dataclass
+class Exchange:
+    """One message of mine, and who owes it an answer."""
+
+    room: Room
+    question: Message
+    addressed: Sequence[str]
+    turn: int
+    setting: Setting = field(default_factory=Setting)
+    responses: Sequence[Message] | None = None
+    """For a command: what the target itself answered."""
+    excused: set[str] = field(default_factory=set)
+    """Those whose silence or error the scenario has said that it expects."""
+
+    @property
+    def owing(self) -> list[str]:
+        return [agent for agent in self.addressed if agent not in self.excused]
+
+
+class Turns:
+    def __init__(self, target: Target, waiting: Waiting) -> None:
+        self.exchange: Exchange | None = None
+        """The last one that the target took."""
+        self.expected_errors: set[str] = set()
+        """The ids of the error notices that the scenario asked for."""
+        self.before_each: list[Callable[[], None]] = []
+        self.refusals = Refusals()
+        self.preparation = Preparation("the action that it is meant for")
+        self._target, self._timeline, self._waiting = target, target.timeline, waiting
+        self._undelivered = False
+
+    @property
+    def last(self) -> Exchange:
+        if self._undelivered:
+            raise Failed("My last message was refused, so there is no reply to check.")
+        if self.exchange is None:
+            raise Failed("Nothing has been said yet, so there is no reply to check.")
+        return self.exchange
+
+    def wait(self, until: After = After.REPLIES) -> None:
+        if until is not After.NOTHING and self.exchange and self.exchange.owing:
+            self._wait_for_answers(self.exchange, self.exchange.owing)
+        if until is After.QUIET:
+            self._waiting.settle()
+
+    def begin(self, after: After = After.REPLIES) -> None:
+        """Call it before doing anything to the target: later checks count from here."""
+        self.wait(after)
+        self._target.read()
+        for callback in self.before_each:
+            callback()
+        self.refusals.forget()
+        self.preparation.use()
+        self.end()
+        self._timeline.begin_turn()
+        self._target.pulse.beat()
+
+    def end(self) -> None:
+        """A target that speaks unasked never says that a turn is done, so it is when I move on."""
+        if self._target.has_begun and self._target.session.speaks_unasked:
+            self._timeline.end_turn(self._timeline.turn)
+
+    def send(
+        self, room: Room, addressed: Sequence[str], send: Callable[[], Message], after: After = After.REPLIES
+    ) -> Exchange:
+        self.begin(after)
+        self._undelivered = True  # and stays so if `I try to` swallows a refusal
+        self.exchange = Exchange(room, send(), addressed, self._timeline.turn)
+        self._target.followed["my last message"] = room
+        self._undelivered = False
+        return self.exchange
+
+    def excuse(self, *agents: str) -> None:
+        if self.exchange:
+            self.exchange.excused.update(agents)
+
+    def wait_for_reply(self, agent: str | None = None) -> None:
+        """To my last message: from that agent, or else from everyone addressed."""
+        if agent or not self.last.responses:
+            self._wait_for_answers(self.last, [agent] if agent else self.last.owing, agent)
+
+    def reply(self, agent: str | None = None) -> list[Message]:
+        """What there is of it so far."""
+        return (
+            list(self.last.responses)
+            if self.last.responses and not agent
+            else self._answers(self.last, agent)
+        )
+
+    def calls(self, agent: str | None = None) -> list[ToolCall]:
+        """Those that my last message has led to."""
+        calls = self._timeline.select(ToolCall)
+        return [
+            each
+            for each in calls
+            if each.turn >= self.last.turn and each.was_made and agent in (None, each.agent)
+        ]
+
+    def recent(self, agent: str | None = None) -> list[Message]:
+        """Since my last action."""
+        messages = self._timeline.select(Message, since_last_action=True)
+        return [each for each in messages if agent in (None, each.agent)]
+
+    def without_errors(self, messages: Iterable[Message]) -> list[Message]:
+        """The same messages. Raises Failed if one is an error that no step has expected."""
+        messages = list(messages)
+        for each in messages:
+            if each.kind is Kind.ERROR and each.id not in self.expected_errors:
+                raise Failed(
+                    f"{each.speaker} reported an error instead of answering:",
+                    details=[shorten(each.text, 300)],
+                    cure=each.cure,
+                    offending=[each.text],
+                )
+        return messages
+
+    def finish(self) -> None:
+        """Only an agent who was expected to fail may have gone on failing after the last check."""
+        if self._target.has_begun and not self._target.session.speaks_unasked:
+            self.wait()
+        self._target.read()
+        messages = self._timeline.select(Message)
+        failing = {each.speaker for each in messages if each.id in self.expected_errors}
+        self.without_errors(each for each in messages if each.speaker not in failing)
+
+    def _answers(self, exchange: Exchange, agent: str | None) -> list[Message]:
+        heard = (each for each in self._timeline.select(Message) if each.reply_to == exchange.question.id)
+        return [
+            each
+            for each in self.without_errors(m for m in heard if agent in (None, m.speaker))
+            if each.is_answer
+        ]
+
+    def _wait_for_answers(self, exchange: Exchange, agents: Sequence[str], only: str | None = None) -> None:
+        session, turn = self._target.session, self._timeline.turns[exchange.turn - 1]
+
+        def missing() -> list[str]:
+            heard = {each.speaker for each in self._answers(exchange, only)}
+            return [agent for agent in agents if agent not in heard]
+
+        def is_done() -> bool:
+            return not session.speaks_unasked and turn.state is not TurnState.RUNNING
+
+        def are_in() -> bool:
+            answers = self._answers(exchange, only)
+            if is_done():  # by the target's word, whoever spoke
+                return bool(answers) or any(
+                    each.turn == turn.number and only in (None, each.agent) for each in self._acts()
+                )
+            return bool(answers) and not missing() and (session.speaks_unasked or not session.busy())
+
+        def at_rest() -> str | None:
+            if exchange.excused and exchange.excused >= set(missing() or exchange.addressed):
+                return "an earlier step found that there is no reply"
+            return "its turn ended without a word" if is_done() else None
+
+        if (ending := self._waiting.expect(are_in, self._target.profile.timeouts.reply, at_rest)) is not None:
+            if self._waiting.within is None:
+                exchange.room.explain_silence()
+            who = f"{join(missing())} did not reply" if missing() else "Nobody replied"
+            raise Failed(f'{who} to "{shorten(exchange.question.text, 60)}"{ending}.')
+
+    def _acts(self) -> list[ToolCall | Approval]:
+        return [*self._timeline.select(ToolCall), *self._timeline.select(Approval)]

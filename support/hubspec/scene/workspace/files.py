@@ -1,0 +1,189 @@
+"""Changes to files that wait for my approval, and the files that the target has delivered."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from fnmatch import fnmatchcase
+from functools import cache
+from pathlib import Path, PurePosixPath
+
+from hamcrest import empty, equal_to, is_not, none
+
+from hubspec.checks.amounts import Amount
+from hubspec.checks.matchers import NOT_EMPTY, Where
+from hubspec.checks.queries import Evidence, Query
+from hubspec.checks.subjects import Passage, Subject
+from hubspec.checks.verifying import Check
+from hubspec.checks.worded import Worded
+from hubspec.conversation import Approval
+from hubspec.errors import BadInput, Failed
+from hubspec.scene.cast import Cast
+from hubspec.scene.collaborations import Started
+from hubspec.scene.scopes import Scopes
+from hubspec.scene.target import Target
+from hubspec.scene.turns import After, Turns
+from hubspec.scene.workspace.workspace import Workspace
+from hubspec.targets.capabilities import FileChanges
+from hubspec.text.decoding import read_text
+from hubspec.text.folding import fold
+from hubspec.text.wording import count, join, quoted, shorten
+
+
+class Files:
+    def __init__(
+        self, target: Target, scopes: Scopes, turns: Turns, cast: Cast, workspace: Workspace, started: Started
+    ) -> None:
+        self._target, self._scopes, self._turns = target, scopes, turns
+        self._fill, self._workspace, self._started = cast.fill, workspace, started
+
+    def decide_all(self, *, approve: bool) -> None:
+        self.proposal().verify()
+        self._turns.begin(After.QUIET)
+        for change in self._changes.pending():
+            self._changes.decide(change, approve=approve)
+
+    def approve_some(self, amount: Amount | None, path: str | None) -> None:
+        """Those whose path contains `path`. Without an amount, there may be none."""
+        self._turns.begin(After.QUIET)
+        pending = self._changes.pending()
+        chosen = [each for each in pending if fold(self._fill(path or "")) in fold(each.path)]
+        if amount and len(chosen) not in amount:
+            message = f"The hub holds {count(len(chosen), 'such file change')} for approval, not {amount}."
+            raise Failed(message, details=[each.path for each in pending])
+        for change in chosen:
+            self._changes.decide(change, approve=True)
+
+    def proposal(self) -> Check:
+        """One that waits for a decision. An agent's word that it has proposed one is not enough."""
+        pending = cache(lambda events: self._changes.pending())  # a proposal always comes with a message
+        query = Query.one("", lambda: pending(len(self._target.timeline.events)), self._scopes.activity)
+        return Check(
+            query,
+            Worded(NOT_EMPTY, "A file change was proposed", "No file change was proposed"),
+            awaited=True,
+        )
+
+    def no_proposal(self) -> Check:
+        """None since my last action, and none from before it that could still be applied."""
+
+        def proposed() -> list[str]:
+            asked = self._target.timeline.select(Approval, since_last_action=True)
+            return [each.path for each in self._changes.pending()] or [shorten(each.asked) for each in asked]
+
+        scope = self._scopes.conversation if self._started else self._scopes.reply()
+        return Check(
+            Query.one("", proposed, scope), Worded(empty(), "", "A file change was proposed", details=list)
+        )
+
+    def text(self, name: str) -> Subject:
+        """Of a file that the target has written."""
+        name = self._relative(name)
+
+        def read() -> list[Passage]:
+            return (
+                [Passage(f'The file "{name}"', read_text(self._path(name)))]
+                if self._is_delivered(name)
+                else []
+            )
+
+        def missing() -> str:
+            return f'The file "{name}" was not delivered: {self._why_missing(name)}'
+
+        return Subject(read, self._scopes.conversation, may_be_empty=True, missing=missing)
+
+    def delivery(self, name: str) -> Check:
+        matcher = Worded(
+            Where(self._is_delivered, equal_to(True)),
+            "exists",
+            lambda name: f"was not delivered: {self._why_missing(name)}",
+        )
+        return Check(self._file(name), matcher, awaited=True)
+
+    def absence(self, name: str) -> Check:
+        is_there = Where(lambda name: os.path.lexists(self._path(name)), equal_to(True))
+        return Check(self._file(name), is_not(Worded(is_there, "exists", "does not exist")))
+
+    def sameness(self, name: str) -> Check:
+        def is_untouched(name: PurePosixPath) -> bool:
+            if not (self._workspace.is_in_fixture(str(name)) or os.path.lexists(self._path(name))):
+                raise Failed(f'The file "{name}" is neither in the fixture nor in the workspace.')
+            return self._workspace.is_untouched(str(name), self._workspace.root())
+
+        no = "is not as it was in the fixture: it is new, changed or gone"
+        return Check(
+            self._file(name), Worded(Where(is_untouched, equal_to(True)), "is as it was in the fixture", no)
+        )
+
+    def first(self, patterns: Sequence[str]) -> Subject:
+        def begin() -> None:  # a later file may fit an earlier pattern
+            self._scopes.conversation.begin()
+            self._scopes.conversation.settle(lambda: bool(self._like(patterns[:1])))
+
+        def read() -> Sequence[Evidence[str]]:
+            return [passage for name in self._like(patterns)[:1] for passage in self.text(name).read()]
+
+        missing = f"No file like {quoted(patterns, 'or')} was delivered"
+        return Subject(
+            read, replace(self._scopes.conversation, begin=begin), may_be_empty=True, missing=missing
+        )
+
+    def count(self, amount: Amount, pattern: str, besides: Sequence[str]) -> Check:
+        def names() -> list[str]:
+            return [name for name in self._like([pattern]) if PurePosixPath(name).name not in besides]
+
+        matcher = amount.of(lambda found: f'wrote {count(found, "file")} like "{pattern}"', list)
+        return Check(Query.one("The target", names, self._scopes.conversation), matcher, amount.is_open)
+
+    def working_folder(self, name: str) -> Check:
+        wanted = self._fill(name)
+
+        def read() -> Path | bool:
+            return Path(found).resolve() if (found := self._started.state().working_directory) else False
+
+        self._scopes.now.begin()
+        is_there = equal_to((self._workspace.root() / wanted).resolve()) if read() else none()
+        matcher = Worded(
+            is_there,
+            f'works in "{wanted}"',
+            lambda found: f'works in {found or "no folder yet"}, not in "{wanted}" of the workspace',
+        )
+        return Check(Query.one("The team", read, self._scopes.now), matcher)
+
+    @property
+    def _changes(self) -> FileChanges:
+        return self._target.capability(FileChanges)
+
+    def _file(self, name: str) -> Query[PurePosixPath]:
+        path = PurePosixPath(self._relative(name))
+        return Query.one(f'The file "{path}"', lambda: path, self._scopes.conversation)
+
+    def _path(self, name: str | PurePosixPath) -> Path:
+        root = self._workspace.root()
+        if not (root / name).resolve().is_relative_to(root.resolve()):
+            raise BadInput(f'"{name}" is outside the workspace.')
+        return root / name
+
+    def _is_delivered(self, name: str | PurePosixPath) -> bool:
+        return self._path(name).is_file() and not self._workspace.is_untouched(
+            str(name), self._workspace.root()
+        )
+
+    def _like(self, patterns: Sequence[str]) -> list[str]:
+        """In the order of the patterns."""
+        written = self._workspace.written(self._workspace.root())
+        filled = [self._fill(pattern).lower() for pattern in patterns]
+        return [name for pattern in filled for name in written if fnmatchcase(name.lower(), pattern)]
+
+    def _why_missing(self, name: str | PurePosixPath) -> str:
+        root = self._workspace.root()
+        if waiting := [Path(change.path).name for change in self._changes.pending()]:
+            return f"a change to {join(waiting)} waits for approval"
+        if self._workspace.is_untouched(str(name), root):
+            return "it is still just as it was in the fixture"
+        written = self._workspace.written(root)
+        return f"the target wrote {join(written[:10])}" if written else "the target wrote no file"
+
+    def _relative(self, name: str) -> str:
+        if Path(name).is_absolute():
+            raise BadInput(f'"{name}" should be a path inside the workspace, such as "docs/notes.md".')
+        return self._fill(name)

@@ -1,0 +1,1 @@
+"""Rows from CSV, TSV and xlsx files, as spreadsheet programs save them."""

@@ -1,0 +1,145 @@
+"""Rows from a CSV, TSV or xlsx file, as a spreadsheet program saves them."""
+
+import csv
+import io
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from hubspec.errors import BadInput
+from hubspec.spreadsheets.xlsx import Grid, UnclearCell, read_sheets
+from hubspec.text.decoding import decode, read_bytes
+from hubspec.text.folding import fold
+from hubspec.text.limits import FILE_BYTES
+from hubspec.text.wording import nearest, quoted, shorten
+
+_DELIMITERS = ",;\t|"
+_MARKDOWN_FENCE = "```"
+"""Ends rows that were pasted from a chat. The one that opens them passes for a title."""
+_HEADER_WITHIN = 50
+"""How many rows of title and notes may stand above the header."""
+
+
+@dataclass(frozen=True, slots=True)
+class SheetRow:
+    source: str
+    """Where a spreadsheet program shows it, such as "faq.csv row 12"."""
+    cells: dict[str, str]
+    """A wanted column goes by the name it was asked for, any other by its `column_key`."""
+
+
+def column_key(name: str) -> str:
+    """The form in which `Expected Answer` and `expected_answer` are the same column."""
+    return fold(name.replace("_", " ").replace("-", " "))
+
+
+def read_rows(path: Path, wanted_columns: Sequence[str]) -> list[SheetRow]:
+    """The rows under the first one that names every wanted column. There is at least one."""
+    data = read_bytes(path)
+    if data.startswith(b"\xd0\xcf\x11\xe0"):
+        raise BadInput(
+            f"{path.name} is in Excel's old format, or has a password.", cure="Save it as .xlsx or as CSV."
+        )
+    if data.startswith(b"PK\x03\x04"):
+        grid = _choose_sheet(read_sheets(data, path.name), wanted_columns, path.name)
+    else:
+        grid = _read_delimited(decode(data, path.name), wanted_columns, path)
+    rows = list(_rows(grid, wanted_columns, path.name))
+    if not rows:
+        raise BadInput(f"{path.name} has no rows under its header.")
+    return rows
+
+
+def _choose_sheet(sheets: dict[str, Grid], wanted: Sequence[str], name: str) -> Grid:
+    fitting = [title for title, grid in sheets.items() if _header_index(grid, wanted) is not None]
+    if len(fitting) > 1:
+        raise BadInput(
+            f"{name} has the same columns on the sheets {quoted(fitting)}.",
+            cure="Keep the rows on one sheet, and hide or remove the others.",
+        )
+    if not fitting:
+        raise _no_header(list(sheets.values()), wanted, name)
+    return sheets[fitting[0]]
+
+
+def _read_delimited(text: str, wanted: Sequence[str], path: Path) -> Grid:
+    """The delimiter is the one that makes the widest header, whatever the file is called."""
+    csv.field_size_limit(FILE_BYTES)
+    usual = "\t" if path.suffix.lower() == ".tsv" else ","
+    tops = {delimiter: _top(text, delimiter) for delimiter in usual + _DELIMITERS}
+    widths = {
+        delimiter: len(top[index])
+        for delimiter, top in tops.items()
+        if (index := _header_index(top, wanted)) is not None
+    }
+    if not widths:
+        raise _no_header(list(tops.values()), wanted, path.name)
+    delimiter = max(widths, key=widths.__getitem__)
+    grid: Grid = []
+    try:
+        grid.extend(map(list, _split(text, delimiter, strict=True)))
+    except csv.Error:
+        raise BadInput(
+            f"{path.name} row {len(grid) + 1} has a cell that opens with a quote and does not end with one.",
+            cure='Put the whole cell in quotes, and write each quote inside it twice ("").',
+        ) from None
+    return grid
+
+
+def _split(text: str, delimiter: str, *, strict: bool) -> Iterator[list[str]]:
+    return csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=strict)
+
+
+def _top(text: str, delimiter: str) -> Grid:
+    rows = zip(range(_HEADER_WITHIN), _split(text, delimiter, strict=False), strict=False)
+    return [list(row) for _, row in rows]
+
+
+def _keys(row: Sequence[str | UnclearCell]) -> list[str]:
+    return [column_key(str(cell)) for cell in row]
+
+
+def _header_index(grid: Grid, wanted: Sequence[str]) -> int | None:
+    needed = set(_keys(wanted))
+    tops = enumerate(map(_keys, grid[:_HEADER_WITHIN]))
+    return next((index for index, keys in tops if any(keys) and needed <= set(keys)), None)
+
+
+def _no_header(grids: list[Grid], wanted: Sequence[str], name: str) -> BadInput:
+    rows = [row for grid in grids for row in grid[:_HEADER_WITHIN] if any(_keys(row))]
+    if not rows:
+        return BadInput(f"{name} is empty.")
+    needed = set(_keys(wanted))
+    header = max(rows, key=lambda row: (len(needed & set(_keys(row))), sum(map(bool, row))))
+    missing = [column for column in wanted if column_key(column) not in _keys(header)]
+    columns = [shorten(str(cell), 40) for cell in header if cell]
+    close = nearest(missing[0], (column for column in columns if column_key(column) not in needed))
+    return BadInput(
+        f"{name} has no column {quoted(missing, 'or')}.",
+        cure=f'Did you mean "{close}"?' if close else f"Its columns are {quoted(columns)}.",
+    )
+
+
+def _rows(grid: Grid, wanted: Sequence[str], name: str) -> Iterator[SheetRow]:
+    start = _header_index(grid, wanted) or 0
+    header = _keys(grid[start])
+    for column in wanted:
+        if header.count(column_key(column)) > 1:
+            raise BadInput(f'{name} has two columns called "{column}".', cure="Rename one of them.")
+    asked = {column_key(column): column for column in wanted}
+    columns = [asked.get(key, key) for key in header]
+    for number, row in enumerate(grid[start + 1 :], start + 2):
+        texts = [str(cell).strip() for cell in row]
+        if "".join(texts) in ("", _MARKDOWN_FENCE) or _keys(texts) == header:
+            continue
+        source = f"{name} row {number}"
+        if any(texts[len(columns) :]):
+            raise BadInput(
+                f"{source} has more cells than the header has columns.",
+                cure="Put quotes around a cell that holds a comma or a semicolon.",
+            )
+        for column, cell in zip(columns, row, strict=False):
+            if isinstance(cell, UnclearCell) and column in wanted:
+                raise BadInput(f"{name} cell {cell.address} {cell.fault}.", cure=cell.cure)
+        texts += [""] * (len(columns) - len(texts))
+        yield SheetRow(source, {column: text for column, text in zip(columns, texts, strict=False) if column})

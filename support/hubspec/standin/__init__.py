@@ -1,0 +1,10 @@
+"""The stand-in: a loopback server that a target uses as its model, and that shows what it was asked.
+
+Its answers come from the scenario's `queues`, from `scripts` or `cassettes`, or by `relay` from a real model.
+A `StandIn` lives as long as a worker, and gives each attempt at a scenario its own `ScenarioCalls`.
+"""
+
+from hubspec.standin.scenario_calls import ScenarioCalls
+from hubspec.standin.stand_in import StandIn
+
+__all__ = ["ScenarioCalls", "StandIn"]

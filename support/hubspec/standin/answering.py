@@ -1,0 +1,102 @@
+"""Decide one call's answer: the scenario's queue first, then the script, the cassette or the real model."""
+
+import asyncio
+from typing import TYPE_CHECKING
+
+from hubspec.errors import Broken, HubspecError
+from hubspec.profiles import ModelSettings
+from hubspec.protocols.forms import ModelAnswer, Prompt
+from hubspec.secrets import mask
+from hubspec.standin.call_router import CallRouter
+from hubspec.standin.faults import FAULTS
+from hubspec.standin.question import Question
+from hubspec.standin.scenario_calls import Call, ScenarioCalls
+from hubspec.standin.scripts import Script, ScriptedCall
+from hubspec.text.wording import shorten
+
+if TYPE_CHECKING:
+    from hubspec.standin.relay import Relay
+
+# Not a 5xx, which clients retry: the retry would arrive during the next scenario.
+_SCENARIO_OVER = ModelAnswer("the scenario that made this call has ended", status=410)
+
+_GRACE = 2
+"""Seconds. A team talks on after a scenario's last step, so a recording may end just before its next call.
+
+In a replay that call may win the race. It breaks only a scenario that is still running after this long.
+"""
+
+
+class Answering:
+    def __init__(self, settings: ModelSettings, script: Script, router: CallRouter) -> None:
+        self._script, self._script_name, self._router = script, settings.script, router
+        self._fault = FAULTS[settings.fault] if settings.fault else None
+        self._relay: Relay | None = None
+        if settings.mode in ("live", "record"):
+            from hubspec.standin import relay
+
+            self._relay = relay.Relay(settings)
+
+    async def answer(self, prompt: Prompt) -> ModelAnswer:
+        """The answer, when it is due. Cancel this if the target hangs up."""
+        # A call that belongs to no scenario gets a `ScenarioCalls` of its own, which nobody reads.
+        scenario = self._router.owner(prompt.text) or ScenarioCalls("", (), lambda: None)
+        work = asyncio.ensure_future(self._answer_for(scenario, prompt))
+        # Shielded, or else cancelling this wait would cancel the scenario's own future.
+        ended = asyncio.shield(asyncio.wrap_future(scenario.ended))
+        try:
+            await asyncio.wait((work, ended), return_when=asyncio.FIRST_COMPLETED)
+            return work.result() if work.done() else _SCENARIO_OVER
+        finally:
+            work.cancel()
+            ended.cancel()
+
+    async def _answer_for(self, scenario: ScenarioCalls, prompt: Prompt) -> ModelAnswer:
+        call, sent = None, None
+        try:
+            reading = ScriptedCall(self._script, prompt)
+            call = scenario.open(reading.question)
+            answer = scenario.queued(reading.question) or await self._from_source(scenario, call, reading)
+            if answer.hangs:
+                call.hangs = True
+                scenario.close(call, None)
+                await asyncio.Event().wait()
+            if answer.delay:
+                await asyncio.sleep(answer.delay)
+            sent = self._fault.inject(answer, reading.question) if self._fault else answer
+        except Exception as error:
+            problem = error if isinstance(error, HubspecError) else Broken(f"The stand-in failed: {error!r}.")
+            scenario.report(problem)
+            sent = ModelAnswer(mask(problem.message), status=500)
+        finally:
+            if call is not None:
+                scenario.close(call, sent)
+        return sent
+
+    async def _from_source(self, scenario: ScenarioCalls, call: Call, reading: ScriptedCall) -> ModelAnswer:
+        question = reading.question
+        if self._relay is not None:
+            call.relayed = True
+            return await self._relay.ask(question.prompt)
+        if scenario.player is not None:
+            try:
+                return scenario.player.play(reading, scenario.markers)
+            except Broken:
+                if not question.background:
+                    if reading.stage.replay == "any-speaker" and not scenario.player.left_over():
+                        await asyncio.sleep(_GRACE)
+                    raise
+                # When housekeeping runs is a matter of timing, so a recording may well lack it.
+                return reading.answer() or ModelAnswer("this background call was not recorded", status=404)
+        if answer := reading.answer():
+            return answer
+        raise self._no_rule(question)
+
+    def _no_rule(self, question: Question) -> Broken:
+        entries = question.prompt.entries
+        shown = entries if len(entries) <= 4 else (entries[0], *entries[-3:])
+        return Broken(
+            f'No rule of the script "{self._script_name}" matches {question}. Its prompt:',
+            details=[f"{entry.role}: {shorten(entry.text, 600)}" for entry in shown],
+            cure='Add a rule to the script, or a step such as: Given the model answers "..."',
+        )

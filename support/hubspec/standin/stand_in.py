@@ -1,0 +1,75 @@
+"""The stand-in's life: check its settings, listen, serve one scenario after another, stop."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from hubspec.conversation import ModelCall
+from hubspec.profiles import ModelSettings, Project
+from hubspec.standin.call_router import CallRouter
+from hubspec.standin.cassettes import CassetteStore, Player, Recorder
+from hubspec.standin.scenario_calls import ScenarioCalls
+from hubspec.standin.settings import check_model
+
+if TYPE_CHECKING:
+    from hubspec.standin.server import Server
+
+
+class StandIn:
+    def __init__(self, settings: ModelSettings, project: Project, profile_name: str) -> None:
+        self._settings = settings
+        self._script = check_model(settings, project, profile_name)
+        self._store = CassetteStore.of(settings, project, profile_name)
+        self._router = CallRouter()
+        self._server: Server | None = None
+
+    @property
+    def stages(self) -> list[str]:
+        return self._script.stage_names
+
+    @property
+    def url(self) -> str:
+        """The address for Ollama's protocol. OpenAI's is below it, at /v1."""
+        if self._server is None:
+            raise RuntimeError("The stand-in has an address only between start() and stop().")
+        return self._server.url
+
+    def start(self) -> None:
+        """Raises Broken if the Ollama that is to answer is not ready."""
+        from hubspec.standin.answering import Answering
+        from hubspec.standin.routes import application
+        from hubspec.standin.server import Server
+
+        if self._settings.mode in ("live", "record") and self._settings.kind == "ollama":
+            from hubspec.standin.availability import check_ollama
+
+            check_ollama(self._settings)
+        answering = Answering(self._settings, self._script, self._router)
+        models = dict.fromkeys(filter(None, ("stand-in", self._settings.model, *self._script.models)))
+        self._server = Server(application(answering, list(models)), self._settings.port)
+
+    def stop(self) -> None:
+        """Drop every connection at once. The recording of an unfinished scenario is not saved."""
+        self._router.end_all()
+        if self._server is not None:
+            self._server.stop()
+            self._server = None
+
+    def begin(
+        self,
+        key: str,
+        *,
+        on_activity: Callable[[], None] = lambda: None,
+        on_call: Callable[[ModelCall], None] = lambda call: None,
+    ) -> ScenarioCalls:
+        """For one attempt at a scenario. `on_call` is given each call when it comes and when it ends."""
+        mode = self._settings.mode
+        scenario = ScenarioCalls(
+            key,
+            self.stages,
+            on_activity,
+            on_call=on_call,
+            player=Player(self._store, key, self._script) if mode == "replay" else None,
+            recorder=Recorder(self._store, self._settings, self._script) if mode == "record" else None,
+        )
+        self._router.add(scenario)
+        return scenario

@@ -1,0 +1,1 @@
+"""For a step that no phrase fits, the phrase that its author may have meant."""
