@@ -234,9 +234,7 @@ def moved(move):
 
 
 def mine(moved, name):
-    return [
-        each for each in moved.ran.transcript(name)["transcripts"][0]["messages"] if each["speaker"] == "Me"
-    ]
+    return [each for each in moved.ran.events(name) if each["speaker"] == "Me"]
 
 
 @pytest.mark.parametrize("name", CASES)

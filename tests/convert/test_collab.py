@@ -142,7 +142,7 @@ CASES = {
     ),
     "no-source": (planned(step("assert_collab", source_repo_path_nonempty=True)), "no source folder"),
     "unconfirmed": (planned(step("assert_collab", workspace_acknowledged=True)), "is not confirmed"),
-    "undispatched": (planned(step("assert_collab", tasks_dispatched=True)), "No task was handed out"),
+    "undispatched": (planned(step("assert_collab", tasks_dispatched=True)), "none that has been handed out"),
     "no-warning": (bound(step("assert_collab", expect_workspace_warning=True)), "none that matches"),
     "warning": (
         bound(

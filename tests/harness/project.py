@@ -74,6 +74,10 @@ class Ran:
         page = self.folder / self.scenario(name)["transcript"]
         return json.loads(page.with_suffix(".json").read_text(encoding="utf-8"))
 
+    def events(self, name, kind="message"):
+        """Those of one type, from the scenario's first attempt."""
+        return [each for each in self.transcript(name)["transcripts"][0]["events"] if each["type"] == kind]
+
 
 class Running(subprocess.Popen):
     """A command in a process group of its own."""

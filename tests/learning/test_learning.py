@@ -12,7 +12,7 @@ OLDER = "An older note about tests"
 
 FAILING = {
     "Then 2 learnings are listed for Backend": "lists 1 learning, not exactly 2",
-    "Then no learning is listed": "lists 1 learning, not exactly 0",
+    "Then no learning is listed": "The hub lists 1 learning",
     "Then at least 1 learning is listed in the global scope": "lists 0 learnings",
     'Then some learning contains "older"': "there is none that contains",
     'Then no learning contains "tests"': 'Learning 1 contains "tests"',

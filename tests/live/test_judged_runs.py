@@ -115,14 +115,14 @@ def transcript(ran, name):
         ("agrees", "passed", ""),
         ("disagrees", "passed", ""),
         ("fails to agree", "failed", "Disagrees: Reason for false."),
-        ("fails to disagree", "failed", 'The judge agrees that the text "yes".'),
+        ("fails to disagree", "failed", 'the judge agrees that the text "yes"'),
         ("thinks", "failed", "Reason for false."),
         ("every", "failed", "Reply 1"),
         ("none", "failed", "Reply 2"),
         ("none at all", "passed", ""),
         ("same meaning", "passed", ""),
         ("other meaning", "failed", 'means the same as "2"'),
-        ("empty", "failed", "nothing to judge"),
+        ("empty", "failed", "nothing to check"),
         ("refused", "broken", 'Check "api_key" under [judge]'),
         ("last word", "passed", ""),
         ("talkative", "passed", ""),
@@ -160,12 +160,12 @@ def test_the_key_is_in_no_output(ran):
 
 
 def test_last_words_are_delivered_and_answered(ran):
-    assert [each["text"] for each in transcript(ran, "last word")["messages"]] == ["Yes", "You said: Yes"]
+    assert [each["text"] for each in ran.events("last word")] == ["Yes", "You said: Yes"]
 
 
 def test_the_simulated_user_hears_each_reply_and_runs_out_of_turns(ran):
     talk = transcript(ran, "talkative")
-    assert talk["messages"][-1]["text"] == "You said: Heard 0 | Heard 2"
+    assert talk["events"][-1]["text"] == "You said: Heard 0 | Heard 2"
     assert "The simulated user was not done when its 2 turns ran out." in talk["notes"]
 
 

@@ -186,7 +186,7 @@ def test_each_scenario_has_its_outcome_for_its_reason(ran):
     assert "Traceback" not in ran.output
 
     transcript = ran.transcript("answers")["transcripts"][0]
-    said = [(each["speaker"], each["text"]) for each in transcript["messages"]]
+    said = [(each["speaker"], each["text"]) for each in transcript["events"]]
     assert said[:3] == [
         ("Alice", "I ship compilers"),
         ("Me", "What does she do?"),

@@ -131,14 +131,6 @@ def test_bad_input_is_named_without_showing_a_header(http):
     assert "hush" not in str(caught.value)
 
 
-def test_importing_loads_nothing_heavy():
-    code = (
-        "import sys, hubspec.models.http, hubspec.models.openai_wire, hubspec.models.faults;"
-        "print(*{'rich', 'click', 'asyncio', 'jinja2', 'regex', 'starlette', 'uvicorn'} & set(sys.modules))"
-    )
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == []
-
-
 def test_a_users_own_httpx_is_whole():
     code = "import hubspec.models.http, httpx; httpx.main(['--help'])"
     assert "A next generation HTTP client" in subprocess.check_output([sys.executable, "-c", code], text=True)

@@ -41,7 +41,7 @@ def test_an_ollama_target_reaches_an_openai_model(start):
     assert (sent.path, sent.headers["Authorization"]) == ("/v1/chat/completions", "Bearer sk-live-1")
     assert sent.json == {
         "model": "big",
-        "messages": history('{"at": 1}'),
+        "messages": [each | {"content": each["content"] or None} for each in history('{"at": 1}')],
         "tools": TOOLS,
         "response_format": {"type": "json_object"},
         "stream": True,
@@ -71,7 +71,7 @@ def test_an_openai_target_reaches_an_ollama_model(start):
 @pytest.mark.parametrize(
     ("reply", "words"),
     [
-        (Reply({"error": "model 'big' not found"}, 404), "HTTP 404: \"model 'big' not found\""),
+        (Reply({"error": "model 'big' not found"}, 404), "HTTP 404: model 'big' not found"),
         (Reply("<html>"), "no usable answer"),
         (None, "broke off"),
     ],

@@ -72,7 +72,7 @@ def test_a_call_that_no_rule_matches_breaks_the_scenario_and_shows_the_prompt(st
     ],
 )
 def test_a_rule_that_goes_wrong_breaks_the_scenario(start, monkeypatch, rule, error, words):
-    monkeypatch.setattr("hubspec.models.scripts.patterns.PATTERN_SECONDS", 0.1)
+    monkeypatch.setattr("hubspec.standin.scripts.patterns.PATTERN_SECONDS", 0.1)
     model = start(f"[[rules]]\n{rule}")
     scenario = model.begin()
     assert model.send("a" * 80 + "!").status == 500

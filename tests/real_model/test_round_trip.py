@@ -47,7 +47,9 @@ def failed_step(ran, name):
 
 def replies(ran):
     transcripts = (each for name in ran.outcomes for each in ran.transcript(name)["transcripts"])
-    calls = (call for transcript in transcripts for call in transcript["model_calls"])
+    calls = (
+        call for transcript in transcripts for call in transcript["events"] if call["type"] == "model call"
+    )
     return [call["reply"] for call in calls if call["reply"] and not call["background"]]
 
 

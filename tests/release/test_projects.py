@@ -9,16 +9,16 @@ import json
 import shutil
 from collections import Counter
 from pathlib import Path
-from textwrap import dedent
 
 import pytest
 
 import hubspec_steps  # noqa: F401
 from harness import Project
 from harness.expectations import for_each_scenario
+from harness.steps import as_step
 from hubspec import profiles
 from hubspec.scene import check_profile
-from hubspec.vocabulary import VOCABULARY, StepText
+from hubspec.vocabulary import VOCABULARY
 
 HERE = Path(__file__).parent
 EXAMPLES = list(map(json.loads, (HERE / "phrases.jsonl").read_text(encoding="utf-8").splitlines()))
@@ -45,15 +45,6 @@ def test_its_profiles_load(name, monkeypatch):
     profile = profiles.load_profile(name, project)
     check_profile(profile, project)
     assert profile.name == name
-
-
-def as_step(example, ending=""):
-    line, _, block = example.partition("\n")
-    text, block = line.split(" ", 1)[1] + ending, dedent(block).strip()
-    if block.startswith("|"):
-        rows = [[cell.strip() for cell in row.strip("|").split("|")] for row in block.splitlines()]
-        return StepText(text, table=rows)
-    return StepText(text, block.strip('"').strip() or None)
 
 
 @pytest.mark.parametrize("released", EXAMPLES, ids=lambda each: each["example"].partition("\n")[0])

@@ -86,14 +86,17 @@ def teamwork():
     )
     history = (PhaseChange(Phase.PLANNING, NOON + 0.5), PhaseChange(Phase.EXECUTING, NOON + 3))
     team = ("Architect", "Reviewer")
-    transcript = chat(
-        "On it.", thinking="They want a schema.", tool_calls=(ToolCall("look_up", {"order": 7}),)
-    )
-    transcript.messages.append(Message("3", "Hub", Role.SYSTEM, "Your task: review", Kind.TASK, NOON + 4))
+    transcript = chat("On it.", thinking="They want a schema.")
+    transcript.events.insert(1, history[0])
+    transcript.events += [
+        ToolCall("look_up", {"order": 7}, agent="Assistant", at=NOON + 2, message="2"),
+        history[1],
+        Message("3", "Hub", Role.SYSTEM, "Your task: review", Kind.TASK, NOON + 4),
+    ]
     transcript.collaborations = [
         Collaboration("c", "room", "Design it", Phase.EXECUTING, team, "1. Draft", 1, tasks, history=history)
     ]
-    transcript.model_calls = [
+    transcript.events += [
         ModelCall(
             NOON, "small", "Assistant", "chat", False, (PromptEntry("system", "Be brief."),), reply="On it."
         )

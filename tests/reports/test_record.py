@@ -84,7 +84,7 @@ def test_numbers_that_json_lacks_do_not_spoil_a_transcript(samples, tmp_path):
     odd = samples.attempt(transcript=samples.chat("Hi", metadata={"score": float("nan")}))
     folder = samples.write(tmp_path, [samples.result("Odd", Outcome.PASSED, odd)]).folder
     raw = json.loads((folder / "transcripts/odd.json").read_bytes(), parse_constant=pytest.fail)
-    assert raw["transcripts"][0]["messages"][1]["metadata"] == {"score": "NaN"}
+    assert raw["transcripts"][0]["events"][1]["metadata"] == {"score": "NaN"}
 
 
 @pytest.mark.parametrize(

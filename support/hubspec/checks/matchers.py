@@ -54,13 +54,17 @@ def contains_exactly(needle: str) -> Worded:
 
 
 def starts_with(beginnings: Sequence[str]) -> Worded:
-    def quote(text: str) -> str | None:
-        return next((find(each, text) for each in beginnings if fold(text).startswith(fold(each))), None)
+    def found(text: str) -> str:
+        return next((each for each in beginnings if fold(text).startswith(fold(each))), "")
 
-    matcher = Where(fold, hamcrest.any_of(*(hamcrest.starts_with(fold(each)) for each in beginnings)))
     listed = quoted(beginnings, "or")
     return Worded(
-        matcher, f"starts with {listed}", f"does not start with {listed}", lasting=True, quote=quote
+        Where(fold, hamcrest.any_of(*(hamcrest.starts_with(fold(each)) for each in beginnings))),
+        lambda text: f'starts with "{found(text)}"',
+        f"does not start with {listed}",
+        f"starts with {listed}",
+        lasting=True,
+        quote=lambda text: find(found(text), text) if found(text) else None,
     )
 
 

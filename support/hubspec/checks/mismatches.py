@@ -35,7 +35,7 @@ def mismatch(evidence: Evidence[Any], matcher: Matcher[Any], complaint: str, end
         details = [shorten(line, 300) for line in complaint.strip().splitlines()[1:]]
     if isinstance(value, str):
         details.insert(0, _excerpt(mask(value), quote))
-    sentence = f"{evidence.name} {fact}{ending}{':' if details else '.'}".lstrip()
+    sentence = f"{evidence.name} {fact}{ending}{':' if details and not ending else '.'}".lstrip()
     return Mismatch(sentence, details=details, offending=[quote] if quote else [])
 
 
@@ -49,7 +49,9 @@ def none_fits(
 
     wanted = matcher.expectation if isinstance(matcher, Worded) else f"is {matcher}"
     sentence = f"Each of these {wanted}" if negated else f"Among these, there is none that {wanted}"
-    return Mismatch(f"{sentence}{ending}:", details=list(map(line, evidence[-SHOWN:])))
+    return Mismatch(
+        f"{sentence}{ending}." if ending else f"{sentence}:", details=list(map(line, evidence[-SHOWN:]))
+    )
 
 
 def cut_off(evidence: Evidence[Any]) -> Broken:

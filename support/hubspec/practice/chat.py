@@ -10,7 +10,7 @@ from hubspec.practice.agents import Roster, Speaker
 from hubspec.practice.changes import FileChanges
 from hubspec.practice.channels import Channel, Channels
 from hubspec.practice.jobs import Jobs
-from hubspec.practice.learnings import Learnings
+from hubspec.practice.learning_store import Learnings
 from hubspec.practice.messages import Message
 from hubspec.practice.refusal import Refusal
 from hubspec.practice.replies import suggested_commands

@@ -8,7 +8,7 @@ from hubspec.practice import prompts
 from hubspec.practice.agents import SYSTEM, Roster, Speaker
 from hubspec.practice.channels import Channel, Channels
 from hubspec.practice.collaboration import Collaboration, Collaborations, Recap, RecapKind
-from hubspec.practice.learnings import Learnings
+from hubspec.practice.learning_store import Learnings
 from hubspec.practice.messages import Message
 from hubspec.practice.replies import suggested_commands
 from hubspec.practice.rules import Rules

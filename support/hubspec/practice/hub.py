@@ -12,7 +12,7 @@ from hubspec.practice.commands import Commands
 from hubspec.practice.execution import Execution
 from hubspec.practice.facilitator import Facilitator
 from hubspec.practice.jobs import Jobs
-from hubspec.practice.learnings import Learnings
+from hubspec.practice.learning_store import Learnings
 from hubspec.practice.lifecycle import Lifecycle
 from hubspec.practice.messages import Message, notice
 from hubspec.practice.model import Model

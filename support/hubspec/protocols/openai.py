@@ -101,7 +101,7 @@ def with_options(body: Json, options: Json) -> Json:
 def _write_entry(entry: PromptEntry) -> Json:
     message: Json = {"role": entry.role, "content": entry.text}
     if entry.tool_calls:
-        message["content"] = entry.text or None
+        message["content"] = entry.text or None  # some servers refuse an empty text beside a call
         message["tool_calls"] = [{"id": each.id, **_write_call(each)} for each in entry.tool_calls]
     return message | ({"tool_call_id": entry.result_of.id} if entry.result_of else {})
 

@@ -43,6 +43,7 @@ class Refusals:
             raise Failed(
                 "My last action was not tried.", cure='Write the action before this as "I try to ...".'
             )
+        self._unchecked = [each for each in self._unchecked if each is not self._refusal]
         reasons = [self._refusal.reason] if self._refusal else []
 
         def no(reasons: Sequence[str]) -> str:
@@ -50,9 +51,6 @@ class Refusals:
                 return f'The refusal does not contain "{text}"'
             return "The hub did not refuse: it did what was asked"
 
-        def checked() -> None:
-            self._unchecked = [each for each in self._unchecked if each is not self._refusal]
-
         wanted: Matcher[Any] = has_item(matchers.contains(text) if text else anything())
         matcher = Worded(wanted, "The hub refused", no, details=list)
-        return Check(Query.one("", lambda: reasons, Scope()), matcher, afterwards=checked)
+        return Check(Query.one("", lambda: reasons, Scope()), matcher)

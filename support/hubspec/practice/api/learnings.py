@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from hubspec.practice.agents import Speaker
 from hubspec.practice.api.calls import OK, Call, Fields, Routes
-from hubspec.practice.learnings import PACK, Learning, Learnings
+from hubspec.practice.learning_store import Learnings
+from hubspec.practice.learnings import PACK, Learning
 from hubspec.practice.refusal import Refusal
 from hubspec.practice.rules import ROWS_TO_TRAIN
 from hubspec.practice.wire import Json

@@ -64,7 +64,8 @@ class Discussion:
 
     def length(self, amount: Amount) -> Check:
         def read() -> list[Message] | None:
-            return self._said(planning=True, despite_errors=amount.is_open) or None
+            has_spoken = self._said(despite_errors=amount.is_open)
+            return self._said(planning=True, despite_errors=True) if has_spoken else None
 
         query = Query.one("The discussion", read, self._scopes.discussion, _NOBODY)
         return Check(query, amount.of(lambda found: f"has {count(found, 'turn')}"), amount.is_open)

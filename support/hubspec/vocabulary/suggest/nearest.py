@@ -162,6 +162,8 @@ def _index(phrases: tuple[Phrase, ...], own_patterns: tuple[str, ...], own_are_c
     candidates = [_candidate(wordings.of_own_step(pattern), None, own_are_checks) for pattern in own_patterns]
     frames = []
     parts: dict[str, list[_Candidate]] = {part: [] for part in wordings.PARTS}
+    # "not longer than 300" means "at most 300", and never "not at least 300".
+    phrases = tuple(each for each in phrases if not (each.negated and "{amount}" in each.expression))
     for wording, phrase in wordings.of_phrases(phrases):
         candidate = _candidate(wording, phrase, phrase.keyword not in ("Given", "When"))
         if phrase.keyword in parts:

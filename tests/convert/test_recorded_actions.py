@@ -8,7 +8,7 @@ from hubspec.targets.hub.wire import read_message
 
 
 @pytest.mark.parametrize(
-    ("kind", "metadata", "deeds"),
+    ("kind", "metadata", "actions"),
     [
         ("chat", {}, set()),
         ("generated_image", {}, {RecordedAction.IMAGE}),
