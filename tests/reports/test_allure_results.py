@@ -67,7 +67,7 @@ def test_the_evidence_is_attached(written, results):
     test = results["Teamwork@8"]
     files = attached(written.folder, test)
     assert files["Transcript"] == (written.folder / "transcripts/teamwork.html").read_bytes()
-    assert json.loads(files["Raw transcript"])["format"] == 1
+    assert json.loads(files["Raw transcript"])["format"] == 2
     assert b"2. Review the schema (Reviewer; in progress; after 1)" in files["Plan"]
     assert files["Delivered: docs/schema.html"] == b"<h1>Schema</h1>"
     assert files["From a hook"] == b"hooked"
