@@ -5,6 +5,9 @@ PYTHON ?= python3
 # Without cached bytecode, every start of behave takes twice as long.
 unexport PYTHONDONTWRITEBYTECODE
 
+# The tests spend much of their time waiting, so they run on more workers than there are cores.
+TEST_JOBS ?= $(shell $(PYTHON) -c 'import os; print(min(2 * (os.cpu_count() or 1), 8))')
+
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
@@ -19,7 +22,7 @@ OPTIONS = $(ATTACH) $(if $(PROFILE),-D profile="$$PROFILE") \
 	$(if $(KEEP),-D keep="$$KEEP") $(if $(VERBOSE),-D verbose="$$VERBOSE")
 SELECTION = $(if $(SCENARIO),--tags "@$$SCENARIO")
 
-.PHONY: run report test check bench live test-live chat-scenario collab-scenario learning-scenario \
+.PHONY: run report test mutate check bench live test-live chat-scenario collab-scenario learning-scenario \
 	collab-smoke collab-scenario-matrix debug-collab
 
 run: .venv/runtime
@@ -30,8 +33,10 @@ report: .venv/runtime
 
 test: .venv/development
 	$(BIN)/behave
+	$(BIN)/pytest --numprocesses $(TEST_JOBS) --dist loadfile
+
+mutate: .venv/runtime
 	$(BIN)/hubspec mutate
-	$(BIN)/pytest --numprocesses auto --dist loadfile
 
 check: .venv/development
 	$(BIN)/ruff check
