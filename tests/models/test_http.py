@@ -1,15 +1,16 @@
 import gzip
 import itertools
-import shutil
+import select
 import socket
 import ssl
 import subprocess
 import sys
 import threading
 import time
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, suppress
 
 import pytest
+import trustme
 
 from harness import Reply, Server
 from hubspec.errors import BadInput, OverLimit, Unreachable, Unreadable
@@ -131,11 +132,6 @@ def test_bad_input_is_named_without_showing_a_header(http):
     assert "hush" not in str(caught.value)
 
 
-def test_a_users_own_httpx_is_whole():
-    code = "import hubspec.models.http, httpx; httpx.main(['--help'])"
-    assert "A next generation HTTP client" in subprocess.check_output([sys.executable, "-c", code], text=True)
-
-
 def test_half_an_emoji_is_sent_and_a_header_outranks_a_login_in_the_url(http):
     with Server(lambda request: {}) as server:
         url = server.url.replace("//", "//me:secret@")
@@ -157,29 +153,88 @@ def test_any_other_host_is_reached_through_the_proxy(http, monkeypatch):
     assert "hush" not in str(caught.value)
 
 
-@pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl to make a certificate")
-def test_https_checks_the_certificate_and_keeps_the_deadline(tmp_path):
-    pem = tmp_path / "localhost.pem"
-    request = "openssl req -x509 -nodes -newkey rsa:2048 -subj /CN=localhost -keyout /dev/stdout"
-    pem.write_bytes(subprocess.check_output(request.split(), stderr=subprocess.DEVNULL))
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    context.load_cert_chain(pem)
+def test_no_proxy_is_kept_to(http, monkeypatch):
+    resolve = socket.getaddrinfo
+    monkeypatch.setattr(socket, "getaddrinfo", lambda _host, *rest: resolve("127.0.0.1", *rest))
+    with Server(lambda request: {}) as server, Server(lambda request: {}) as proxy:
+        monkeypatch.setenv("http_proxy", proxy.url.replace("//", "//me:hush@"))
+        monkeypatch.setenv("no_proxy", "other.invalid, inside.invalid")
+        for host in ("bot.inside.invalid", "outside.invalid"):
+            assert http.request("GET", server.url.replace("127.0.0.1", host)).ok
+    assert [request.headers["Host"].split(":")[0] for request in server.requests] == ["bot.inside.invalid"]
+    assert [request.headers["Proxy-Authorization"] for request in proxy.requests] == ["Basic bWU6aHVzaA=="]
 
-    def drip(listener):
-        for _ in range(2):
-            with suppress(OSError), context.wrap_socket(listener.accept()[0], server_side=True) as connection:
-                connection.sendall(b"HTTP/1.1 200 OK\r\n\r\n")
-                while True:
-                    connection.sendall(b"x")
-                    time.sleep(0.01)
+
+@contextmanager
+def listening(handle):
+    """The port of a loopback server that gives `handle` one connection after another."""
+
+    def serve():
+        while True:
+            try:
+                connection = listener.accept()[0]
+            except OSError:
+                return
+            with connection, suppress(OSError):
+                handle(connection)
 
     with socket.create_server(("127.0.0.1", 0)) as listener:
-        threading.Thread(target=drip, args=(listener,), daemon=True).start()
-        url = f"https://localhost:{listener.getsockname()[1]}"
-        code = f"from hubspec.models.http import Http; Http('it', timeout=2).request('GET', '{url}')"
-        untrusted, trusted = (
-            subprocess.run([sys.executable, "-c", code], env=env, capture_output=True, text=True).stderr
-            for env in ({}, {"SSL_CERT_FILE": str(pem)})
-        )
-    assert "CERTIFICATE_VERIFY_FAILED" in untrusted
-    assert "did not finish answering within 2 s" in trusted
+        threading.Thread(target=serve, daemon=True).start()
+        yield listener.getsockname()[1]
+
+
+@pytest.fixture
+def https(tmp_path):
+    """The port of a server that says hello, or drips at /drip, and the setting that makes it trusted."""
+    authority, context = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority.issue_cert("localhost", "bot.invalid").configure_cert(context)
+    authority.cert_pem.write_to_path(tmp_path / "authority.pem")
+
+    def answer(plain):
+        with context.wrap_socket(plain, server_side=True) as connection:
+            if b"/drip" not in connection.recv(4096):
+                connection.sendall(b"HTTP/1.1 200 OK\r\nContent-Length: 5\r\n\r\nhello")
+                return
+            connection.sendall(b"HTTP/1.1 200 OK\r\n\r\n")
+            while True:
+                connection.sendall(b"x")
+                time.sleep(0.01)
+
+    with listening(answer) as port:
+        yield port, {"SSL_CERT_FILE": str(tmp_path / "authority.pem")}
+
+
+def get_in_new_process(url, env):
+    """What it printed. A process loads its certificates only once."""
+    code = f"from hubspec.models.http import Http; print(Http('it', timeout=2).request('GET', '{url}').text)"
+    ran = subprocess.run([sys.executable, "-c", code], env=env, capture_output=True, text=True)
+    return ran.stdout + ran.stderr
+
+
+def test_https_checks_the_certificate_and_keeps_the_deadline(https):
+    port, trust = https
+    url = f"https://localhost:{port}/drip"
+    assert "CERTIFICATE_VERIFY_FAILED" in get_in_new_process(url, {})
+    assert "did not finish answering within 2 s" in get_in_new_process(url, trust)
+
+
+def test_https_is_reached_through_the_tunnel_of_a_proxy(https):
+    port, trust = https
+    asked = []
+
+    def tunnel(client):
+        asked.append(client.recv(4096).splitlines()[0])
+        with socket.create_connection(("127.0.0.1", port)) as server:
+            client.sendall(b"HTTP/1.1 200 Connection established\r\n\r\n")
+            other_end = {client: server, server: client}
+            while True:
+                ready = select.select([client, server], [], [])[0][0]
+                if not (data := ready.recv(65536)):
+                    return
+                other_end[ready].sendall(data)
+
+    with listening(tunnel) as proxy:
+        env = trust | {"HTTPS_PROXY": f"http://127.0.0.1:{proxy}"}
+        assert get_in_new_process("https://bot.invalid/", env) == "hello\n"
+        assert "did not finish answering within 2 s" in get_in_new_process("https://bot.invalid/drip", env)
+    assert asked == [b"CONNECT bot.invalid:443 HTTP/1.1"] * 2

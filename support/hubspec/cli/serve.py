@@ -23,8 +23,6 @@ def command(
     ] = None,
 ) -> None:
     """Run the practice hub until it is interrupted."""
-    import hubspec.net.lean_httpx  # noqa: F401  (so that the hub's own `import httpx` is quick)
-
     try:
         practice.serve(
             port=port,
@@ -43,6 +41,7 @@ def command(
 
 
 def _start_stand_in() -> str:
+    # Every run starts a hub this way, with --model-url, and that hub needs none of these heavy parts.
     from hubspec.profiles import ModelSettings, Project
     from hubspec.standin import StandIn
 

@@ -1,22 +1,30 @@
 """One HTTP exchange, bounded in time and size, with plain errors. Nothing is retried or remembered."""
 
-import functools
+import base64
 import json
 import time
 import zlib
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlsplit
 
+import httpcore
+import httpx
+
 from hubspec.errors import BadInput, Broken, OverLimit, Unreachable, Unreadable
-from hubspec.net.connections import deadline, open_client, within
-from hubspec.net.lean_httpx import httpx
+from hubspec.net.connections import deadline, open_pool
 from hubspec.text.limits import REPLY_BYTES, in_mib
 from hubspec.text.wording import duration, shorten
 
 _DEFAULT_HEADERS = {"accept": "*/*", "accept-encoding": "identity", "user-agent": "hubspec"}
+_TRANSPORT_ERRORS = (
+    httpcore.TimeoutException,
+    httpcore.NetworkError,
+    httpcore.RemoteProtocolError,
+    httpcore.ProxyError,
+)
 
 Headers = Mapping[str, str]
 
@@ -83,7 +91,7 @@ class Http:
         self.name = name[:1].upper() + name[1:]
         self.timeout = timeout
         self._headers = _DEFAULT_HEADERS | _by_lower_name(headers)
-        self._clients: dict[tuple[str, str], httpx.Client] = {}
+        self._pools: dict[tuple[str, str, int | None], httpcore.ConnectionPool] = {}
 
     def request(
         self,
@@ -113,28 +121,22 @@ class Http:
         """Like `request`, but gives the body as it arrives."""
         address, shown = _parse(url)
         source, seconds = f"{self.name} at {shown}", self.timeout if timeout is None else timeout
-        sent = self._headers | _by_lower_name(headers)
-        request = _build(method, address, json, params, sent)
-        request.extensions = within(seconds)
-        # httpx would let a login in the URL replace the header.
-        auth = httpx.Auth() if "authorization" in sent else None
+        request = _build(method, address, json, params, self._headers | _by_lower_name(headers))
         exchange = _Exchange(source, seconds)
         with exchange.working():
-            response = self._client(address).send(request, stream=True, auth=auth)
-        try:
-            received = _read_headers(response.headers)
-            chunks = exchange.body(response.iter_raw(), received.get("content-encoding", ""))
-            yield Stream(response.status_code, received, chunks, source)
-        finally:
-            response.close()
+            response = self._pool(address).handle_request(request)
+        with closing(response):
+            received = _read_headers(httpx.Headers(response.headers))
+            chunks = exchange.body(response.iter_stream(), received.get("content-encoding", ""))
+            yield Stream(response.status, received, chunks, source)
 
     def close(self) -> None:
-        while self._clients:
-            self._clients.popitem()[1].close()
+        while self._pools:
+            self._pools.popitem()[1].close()
 
-    def _client(self, url: httpx.URL) -> httpx.Client:
-        server = (url.scheme, url.host)
-        return self._clients.get(server) or self._clients.setdefault(server, open_client(url))
+    def _pool(self, url: httpx.URL) -> httpcore.ConnectionPool:
+        server = (url.scheme, url.host, url.port)
+        return self._pools.get(server) or self._pools.setdefault(server, open_pool(url))
 
 
 class _Exchange:
@@ -147,11 +149,11 @@ class _Exchange:
         deadline.set(self._deadline)
         try:
             yield
-        except httpx.LocalProtocolError:  # its text would show the header, which may be a secret
+        except httpcore.LocalProtocolError:  # its text would show the header, which may be a secret
             raise BadInput(
                 f"{self._source} cannot be sent a header with a line break or control character."
             ) from None
-        except httpx.TransportError as error:
+        except _TRANSPORT_ERRORS as error:
             raise self._explain(error) from None
 
     def body(self, raw: Iterator[bytes], encoding: str) -> Iterator[bytes]:
@@ -192,20 +194,19 @@ class _Exchange:
 
     def _explain(self, error: Exception) -> Broken:
         source, limit = self._source, duration(self._seconds)
-        if isinstance(error, httpx.ConnectTimeout):
+        if isinstance(error, httpcore.ConnectTimeout):
             return NeverSent(f"{source} accepted no connection within {limit}.")
-        if isinstance(error, httpx.ConnectError | httpx.ProxyError):
+        if isinstance(error, httpcore.ConnectError | httpcore.ProxyError):
             if "refused" in str(error).lower():
                 return NeverSent(f"{source} refused the connection.", cure="Check that it is running there.")
             return NeverSent(f"{source} cannot be reached: {shorten(str(error))}.")
-        if isinstance(error, httpx.TimeoutException):
+        if isinstance(error, httpcore.TimeoutException):
             return TimedOut(f"{source} did not finish answering within {limit}.")
         return Unreachable(
             f"{source} broke off before its answer was complete.", details=[shorten(str(error))]
         )
 
 
-@functools.lru_cache(maxsize=256)
 def _parse(url: str) -> tuple[httpx.URL, str]:
     """It, and how to show it: as typed, but without a login or a query."""
     with suppress(ValueError, httpx.InvalidURL):
@@ -219,18 +220,22 @@ def _parse(url: str) -> tuple[httpx.URL, str]:
 
 def _build(
     method: str, url: httpx.URL, body: Any, params: Mapping[str, Any] | None, headers: dict[str, str]
-) -> httpx.Request:
+) -> httpcore.Request:
     if given := {name: _encodable(value) for name, value in (params or {}).items() if value is not None}:
         url = _with_query(url, str(httpx.QueryParams(given)))
     content = None
     if body is not None:  # httpx's own encoding fails on half an emoji, which a reply may well hold
         content = json.dumps(body, separators=(",", ":")).encode()
         headers = {"content-type": "application/json"} | headers
+    if url.userinfo:
+        login = base64.b64encode(f"{url.username}:{url.password}".encode()).decode()
+        headers = {"authorization": f"Basic {login}"} | headers
     lines = [(name.encode(), value.strip().encode()) for name, value in headers.items()]
-    return httpx.Request(method, url, headers=lines, content=content)
+    request = httpx.Request(method, url, headers=lines, content=content)  # adds Host and Content-Length
+    target = httpcore.URL(scheme=url.raw_scheme, host=url.raw_host, port=url.port, target=url.raw_path)
+    return httpcore.Request(request.method, target, headers=request.headers.raw, content=content)
 
 
-@functools.lru_cache(maxsize=256)  # a wait asks for the same one again and again
 def _with_query(url: httpx.URL, query: str) -> httpx.URL:
     try:
         return url.copy_with(query=b"&".join(filter(None, (url.query, query.encode()))))

@@ -1,6 +1,5 @@
 """`-j N`: long-lived workers, forked when needed from a process that has already loaded everything."""
 
-import importlib
 import os
 import signal
 import sys
@@ -11,8 +10,6 @@ from dataclasses import dataclass
 from multiprocessing.connection import Connection, Pipe, wait
 from typing import NoReturn
 
-from hubspec.net.lean_httpx import httpx
-from hubspec.profiles import Profile
 from hubspec.runner.behave.steps import lost_attempt
 from hubspec.runner.events import Done, Emit, Job, RunProblem
 from hubspec.runner.executors.serving import describe_death, serve
@@ -40,7 +37,6 @@ class Forked:
         self._emit = emit
         self._children: list[_Child] = []
         self._signals_passed_on = 0
-        _import_ahead(setup.profile)
 
     @property
     def has_room(self) -> bool:
@@ -130,11 +126,3 @@ class Forked:
             os.write(2, mask(traceback.format_exc()).encode(errors="replace"))
         finally:
             os._exit(exit_code)  # the parent's reports and exit handlers are not the child's to finish
-
-
-def _import_ahead(profile: Profile) -> None:
-    """What is otherwise imported on first use: once here, and not again in every worker."""
-    httpx.HTTPTransport(verify=False).close()  # the first one imports httpx's engine
-    if profile.has_stand_in:
-        for part in ("routes", "server"):
-            importlib.import_module(f"hubspec.standin.{part}")
