@@ -1,6 +1,6 @@
 """The `hubspec` command. Each module here is one command: a thin `command` function over the layers below."""
 
-import importlib
+import importlib.metadata
 import io
 import sys
 from typing import Annotated
@@ -33,9 +33,7 @@ def _before_any_command(
 ) -> None:
     """Tools around a hubspec suite. To run scenarios, use `behave`."""
     if version:
-        from importlib import metadata  # slow to import
-
-        print(metadata.version("hubspec"))
+        print(importlib.metadata.version("hubspec"))
         raise typer.Exit
 
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from functools import lru_cache
 
 from hubspec.gherkin.syntax import WrittenStep
 from hubspec.spreadsheets.rows import column_key
@@ -11,25 +10,19 @@ _MARK = re.compile(r"<([^<>\n]+)>")
 _NAME = re.compile(r"\w(?:[\w .#?-]*[\w#?])?")
 _MARKUP = re.compile("br|hr|div|span|html|script|think|thinking|tool_call", re.IGNORECASE)
 
-_key = lru_cache(maxsize=1024)(column_key)
-
 
 class Row:
     """The values of one row. A mark finds its column in any case."""
 
-    __slots__ = ("_by_key", "cells")
-
     def __init__(self, cells: Mapping[str, str]) -> None:
         self.cells = dict(cells)
-        self._by_key = {_key(column): value for column, value in cells.items()}
+        self._by_key = {column_key(column): value for column, value in cells.items()}
 
     def get(self, name: str) -> str | None:
-        return self.cells[name] if name in self.cells else self._by_key.get(_key(name))
+        return self.cells[name] if name in self.cells else self._by_key.get(column_key(name))
 
     def fill(self, text: str) -> str:
         """In one pass, so that a value that looks like a mark stays as it is."""
-        if "<" not in text:
-            return text
         return _MARK.sub(lambda mark: mark[0] if (value := self.get(mark[1])) is None else value, text)
 
     def used_by(self, text: str) -> dict[str, str]:

@@ -5,16 +5,14 @@ import tomllib
 import typing
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
+from pydantic_core import ErrorDetails
 
 from hubspec.errors import BadInput
 from hubspec.text.decoding import read_text
 from hubspec.text.wording import suggest
-
-if TYPE_CHECKING:
-    from pydantic_core import ErrorDetails
 
 _DURATION = re.compile(r"(\d+(?:\.\d+)?)\s*(ms|s|sec|seconds?|m|min|minutes?)?", re.IGNORECASE)
 _TOML_STRING = r"""\"\"\".*?\"\"\"|'''.*?'''|"(?:[^"\\\n]|\\.)*"|'[^'\n]*'|#[^\n]*"""
@@ -70,7 +68,7 @@ def validate(model: type[S], data: Mapping[str, Any], source: str, *, table: str
         raise BadInput(f"{source}: {first}", details=others) from None
 
 
-def _explain(model: type[BaseModel], fault: "ErrorDetails", table: str) -> str:
+def _explain(model: type[BaseModel], fault: ErrorDetails, table: str) -> str:
     path = fault["loc"]
     key = ".".join(str(part + 1 if isinstance(part, int) else part) for part in (table, *path) if part != "")
     if fault["type"] == "extra_forbidden":

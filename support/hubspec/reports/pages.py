@@ -1,6 +1,5 @@
 """The transcript page and the index of them: self-contained HTML without scripts."""
 
-import contextlib
 import functools
 import json
 import re
@@ -75,7 +74,9 @@ def index_page(run: Run) -> bytes:
 
 
 def _render(template: str, **values: object) -> bytes:
-    before, after = prose.visible(_template(template).render(values)).split("<style></style>", 1)
+    before, after = prose.visible(_environment().get_template(template).render(values)).split(
+        "<style></style>", 1
+    )
     return b"".join([before.encode(), _style(), after.encode()])
 
 
@@ -131,26 +132,10 @@ def _style() -> bytes:
 
 
 @functools.cache
-def _template(name: str) -> "jinja2.Template":
-    return _environment().get_template(name)
-
-
-@functools.cache
 def _environment() -> "jinja2.Environment":
-    import jinja2
-
     from hubspec.reports.templating import html_environment
 
-    class ForgivingCache(jinja2.FileSystemBytecodeCache):
-        """Compiling a template costs as much as a hundred scenarios, but is no reason to stop."""
-
-        def dump_bytecode(self, bucket: jinja2.bccache.Bucket) -> None:
-            with contextlib.suppress(OSError):
-                super().dump_bytecode(bucket)
-
     environment = html_environment(_TEMPLATES)
-    with contextlib.suppress(OSError, RuntimeError):  # no private temporary folder to be had
-        environment.bytecode_cache = ForgivingCache(pattern="hubspec-%s.cache")
     pill = Markup('<span class="pill {0}">{0}</span>')
     environment.globals = {"pills": {outcome: pill.format(outcome) for outcome in Outcome}}
     environment.filters |= {

@@ -49,8 +49,7 @@ class TranscriptFiles:
         return saved
 
     def _write(self, name: str, content: bytes) -> None:
-        with open(f"{self._folder}/{name}", "wb") as file:  # noqa: PTH123  (pathlib would double the cost)
-            file.write(content)
+        (self._folder / name).write_bytes(content)
 
 
 class _Names:

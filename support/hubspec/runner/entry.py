@@ -1,6 +1,5 @@
 """What `runner = "hubspec.runner:Runner"` names."""
 
-import gc
 import io
 import sys
 import time
@@ -27,8 +26,8 @@ class Runner(ModelRunner):  # type: ignore[misc]
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(errors="backslashreplace")  # a console may lack a reply's emoji
         reunite_registries()
-        gc.disable()  # until the suite is loaded: nearly all that is made before then is kept
         try:
+            # Imported here, so that Ctrl-C while hubspec loads gets the message below and no traceback.
             from hubspec.runner.session import run_suite
 
             return run_suite(self.config, started) != 0
@@ -38,6 +37,4 @@ class Runner(ModelRunner):  # type: ignore[misc]
             print("Interrupted before any scenario ran.", file=sys.stderr)
         except Exception:  # behave would print it with its secrets
             print(mask(traceback.format_exc()), file=sys.stderr)
-        finally:
-            gc.enable()
         return True

@@ -1,6 +1,5 @@
 """One run, from loading to its exit code."""
 
-import gc
 import sys
 import time
 from contextlib import redirect_stderr, redirect_stdout
@@ -79,9 +78,6 @@ class SuiteRun:
         except BaseException:
             executor.close()
             raise
-        gc.freeze()  # the collector then never walks the suite, nor copies it into forked workers
-        gc.set_threshold(10_000)  # and looks so seldom that a scenario's objects are mostly gone by then
-        gc.enable()
         run.started, run.load_seconds = started, time.time() - started
         with redirect_stdout(self._console), redirect_stderr(masked(sys.stderr)):
             try:

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from behave.__main__ import run_behave
 from behave.configuration import Configuration, setup_parser
 from behave.runner import ModelRunner
 from behave.runner import Runner as StockRunner
@@ -17,8 +18,6 @@ def take_over(environment_file: str) -> None:
     """For the top of environment.py: if behave's own runner is loading it, run ours instead and exit."""
     if not isinstance(_nearest_runner(), StockRunner):
         return
-    from behave.__main__ import run_behave
-
     here, root = Path.cwd(), Path(environment_file).resolve().parent
     os.chdir(root)
     config = Configuration(sys.argv[1:])

@@ -3,6 +3,7 @@
 import io
 import re
 import warnings
+import zipfile
 from dataclasses import dataclass
 from decimal import ROUND_HALF_UP, Decimal
 from typing import Any
@@ -44,8 +45,6 @@ def read_sheets(data: bytes, name: str) -> dict[str, Grid]:
 
 
 def _check_size(data: bytes, name: str) -> None:
-    import zipfile
-
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         if sum(entry.file_size for entry in archive.infolist()) > _UNPACKED_BYTES:
             raise BadInput(f"{name} unpacks to more than the limit of {in_mib(_UNPACKED_BYTES)}.")

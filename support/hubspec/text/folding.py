@@ -26,8 +26,6 @@ def find(needle: str, text: str, *, whole_word: bool = False) -> str | None:
 
 
 def _fold_letters(text: str) -> str:
-    if text.isascii():
-        return text.replace('"', "'").replace("`", "'").lower()  # as `_PLAIN` would, but far quicker
     decomposed = unicodedata.normalize("NFKD", text.translate(_PLAIN))
     return unicodedata.normalize("NFKC", decomposed.casefold()).translate(_PLAIN)
 

@@ -1,10 +1,8 @@
 """The objects of behave that hooks, formatters and users' own steps see, built only for what will run."""
 
-from functools import lru_cache
 from typing import Any
 
 import behave.model
-import behave.model_core
 import behave.parser
 
 from hubspec.gherkin.outlines import DraftCase
@@ -13,11 +11,7 @@ from hubspec.runner.cases import Case, Meaning, PlannedStep
 
 # behave has no type hints here.
 model: Any = behave.model
-model_core: Any = behave.model_core
 parser: Any = behave.parser
-
-# behave works out the same relative path again for every step, which was a fifth of the time to load.
-model_core.make_relpath_if_possible = lru_cache(model_core.make_relpath_if_possible)
 
 
 class ModelBuilder:

@@ -4,6 +4,7 @@ import os
 from typing import Protocol
 
 from hubspec.runner.events import Emit, Job
+from hubspec.runner.executors.in_process import InProcess
 from hubspec.runner.setup import Setup
 from hubspec.runner.signals import Signals
 
@@ -31,6 +32,4 @@ def open_executor(setup: Setup, workers: int, signals: Signals, emit: Emit) -> E
         from hubspec.runner.executors.forked import Forked
 
         return Forked(setup, workers, signals, emit)
-    from hubspec.runner.executors.in_process import InProcess
-
     return InProcess(setup, signals, emit)

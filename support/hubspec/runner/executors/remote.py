@@ -4,7 +4,6 @@ Attempts do not run in the Dask worker itself: behave's registry, the current fo
 whole process, and a Dask worker outlives the run and serves others.
 """
 
-import gc
 import subprocess
 import sys
 import time
@@ -83,7 +82,6 @@ def _main(connection: Connection) -> None:
             connection.recv()  # leaving with its job unread would reset the connection, and lose the cause
             connection.send(RunProblem(mask(f"On a worker of the cluster: {error}"), stops=True))
             return
-        gc.freeze()
         serve(connection, setup, signals)
 
 

@@ -11,6 +11,7 @@ from hubspec.runner.behave import own_steps
 from hubspec.runner.cases import Meaning
 from hubspec.text.wording import shorten
 from hubspec.vocabulary import VOCABULARY, StepText, Table
+from hubspec.vocabulary.suggest.nearest import suggest_step
 
 _NO_ROW = Row({})
 
@@ -95,8 +96,6 @@ class Binder:
                 self.file.report(step.line, f"<{name}> has no value, because there are no Examples.", advice)
 
     def _report_undefined(self, step: WrittenStep, written: StepText, draft: DraftCase) -> None:
-        from hubspec.vocabulary.suggest.nearest import suggest_step
-
         text = (draft.row or _NO_ROW).fill(step.text)
         if other := own_steps.type_that_matches(text):
             self.file.report(step.line, f"This step of yours is defined only for use after {other.title()}.")
