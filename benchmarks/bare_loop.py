@@ -1,14 +1,19 @@
-"""The yardstick: `python bare_loop.py URL N` holds N conversations as a plain script would."""
+"""The yardstick: `python bare_loop.py URL N` holds N conversations as a plain script would.
+
+It loads only what it needs: no certificates, and neither rich nor click.
+"""
 
 import sys
-
-import httpx
 
 TURNS = 3
 
 
 def main(url: str, conversations: int) -> None:
-    with httpx.Client() as client:
+    # httpx imports these for its command line wherever they are installed. None makes them look absent.
+    sys.modules.update(rich=None, click=None)  # type: ignore[call-overload]
+    import httpx
+
+    with httpx.Client(verify=False) as client:
         for conversation in range(conversations):
             messages = []
             for turn in range(TURNS):
