@@ -66,7 +66,7 @@ def test_the_advised_number_of_trials_does_tell():
 
 
 def test_fifty_scenarios_of_forty_trials():
-    """The figures in docs/live-runs.md."""
+    """The figures in docs/figures.md."""
     chance, comparisons = random.Random(1), 500
     tallies = [Verdict(Outcome.FAILED, "", Tally(passed, 40, (0, 1))) for passed in range(41)]
     infos = [info(str(number)) for number in range(50)]

@@ -1,4 +1,4 @@
-"""Against a real Honcho whose model calls go to the stand-in's port, as docs/memory.md describes.
+"""Against a real Honcho whose model calls go to the stand-in's port, as docs/honcho.md describes.
 
 Run these one at a time (no xdist): there is one such port.
 """

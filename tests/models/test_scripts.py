@@ -42,7 +42,7 @@ def test_own_rules_come_before_those_that_they_extend(start, prompts):
 
 
 def test_the_manual_is_true(start):
-    manual = (CHECKOUT / "docs/stand-in.md").read_text()
+    manual = (CHECKOUT / "docs/models.md").read_text()
     shop, crew = map(start, re.findall(r"```toml\n(# fixtures/scripts/.*?)```", manual, re.S))
     assert shop.complete("Please refund #7").tool_calls == (ToolCall("refund", {"order": 7}),)
     scenario = crew.begin()
