@@ -131,7 +131,7 @@ def test_history_holds_what_came_before(tmp_path):
 
 def test_another_package_plugs_in_through_the_entry_point(tmp_path):
     project = Project(tmp_path)
-    project.write("site/shouter.py", example("python", "class ShoutDriver"))
+    project.write("site/shouter.py", (CHECKOUT / "tests/release/manual/shout_driver.txt").read_text())
     project.write("site/shouter-1.dist-info/METADATA", "Metadata-Version: 2.1\nName: shouter\nVersion: 1\n")
     project.write(
         "site/shouter-1.dist-info/entry_points.txt", "[hubspec.targets]\nshout = shouter:ShoutDriver\n"
