@@ -24,7 +24,9 @@ def test_no_two_faults_share_a_name():
 
 def test_every_known_failure_of_the_rules_is_listed_beside_a_control():
     known = tomllib.loads(read("profiles/neural-junkie-launched.toml"))["known_failures"]
-    rows = re.findall(r"^\| `(\w+\.feature)` \| (.+?) \| .+ \| (.+?) \|$", read("docs/neural-junkie.md"), re.M)
+    rows = re.findall(
+        r"^\| `(\w+\.feature)` \| (.+?) \| .+ \| (.+?) \|$", read("docs/neural-junkie.md"), re.M
+    )
     in_rules = {each["scenario"] for each in known if each["file"].startswith("features/rules/")}
     assert {scenario for _, scenario, _ in rows} == in_rules
     for file, _, control in rows:
