@@ -6,7 +6,6 @@ loads no web server.
 To read it, start at `rules` (every decision) and `hub` (how the parts fit). `api` is the wire.
 """
 
-import gc
 import os
 from collections.abc import Callable
 from pathlib import Path
@@ -33,13 +32,10 @@ def serve(
     Port 0 takes a free one; `on_listening` is given the hub's URL. Raises ValueError for an unknown fault,
     a bad model URL or a bad switch in the environment, and OSError if the port or home cannot be had.
     """
-    gc.disable()  # what is imported is kept, so collecting would only slow the start and stall an answer
     from hubspec.practice.api import server
     from hubspec.practice.hub import Hub
     from hubspec.practice.model import Model
 
-    gc.freeze()
-    gc.enable()
     rules = rules_with(fault)
     switches = Switches.read(os.environ)
     hub = Hub(home.resolve(), Model(model_url, model, switches.model_timeout), rules)

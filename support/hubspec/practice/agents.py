@@ -4,8 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Self
 
-from hubspec.practice.refusal import Refusal
-from hubspec.practice.wire import NEVER, Json, new_id
+from hubspec.practice.wire import NEVER, Json, Refusal, new_id
 
 # Not an e-mail address, and not the desktop's @file:PATH or @folder:PATH.
 MENTION = re.compile(r"(?<![\w.@/])@(?!file:|folder:)(\w+)")

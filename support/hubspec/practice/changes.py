@@ -8,10 +8,9 @@ from typing import Literal
 from hubspec.practice.agents import Speaker
 from hubspec.practice.channels import Channels
 from hubspec.practice.messages import Message, notice
-from hubspec.practice.refusal import Refusal
 from hubspec.practice.replies import Proposal, split_proposals
 from hubspec.practice.rules import Rules
-from hubspec.practice.wire import Json, new_id, timestamp, unless_empty
+from hubspec.practice.wire import Json, Refusal, new_id, timestamp, unless_empty
 from hubspec.practice.workspace import Workspace
 
 LIFETIME = timedelta(minutes=30)
@@ -85,7 +84,7 @@ class FileChanges:
             return change
         raise Refusal(f"file change not found: {change_id}")
 
-    def take_from(self, reply: Message, workspace: Workspace | None) -> None:
+    def register_from(self, reply: Message, workspace: Workspace | None) -> None:
         """Register what the reply proposes, and put what became of each proposal in place of its block."""
         text, proposals = split_proposals(reply.content)
         outcomes = [self._register(proposal, reply, workspace) for proposal in proposals]

@@ -8,8 +8,7 @@ from dataclasses import dataclass, field
 
 from hubspec.practice.agents import SYSTEM, Speaker
 from hubspec.practice.messages import Message
-from hubspec.practice.refusal import Refusal
-from hubspec.practice.wire import Json, new_id, timestamp, unless_empty
+from hubspec.practice.wire import Json, Refusal, new_id, timestamp, unless_empty
 
 HISTORY_KEPT = 5000
 FRAMES_QUEUED = 512

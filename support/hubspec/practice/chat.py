@@ -9,15 +9,13 @@ from hubspec.practice import prompts
 from hubspec.practice.agents import Roster, Speaker
 from hubspec.practice.changes import FileChanges
 from hubspec.practice.channels import Channel, Channels
-from hubspec.practice.jobs import Jobs
 from hubspec.practice.learning_store import Learnings
 from hubspec.practice.messages import Message
-from hubspec.practice.refusal import Refusal
 from hubspec.practice.replies import suggested_commands
 from hubspec.practice.router import Route
 from hubspec.practice.rules import Rules
-from hubspec.practice.turns import Turns
-from hubspec.practice.wire import Json, objects_at, text_at, unless_empty
+from hubspec.practice.turns import Background, Turns
+from hubspec.practice.wire import Json, Refusal, objects_at, text_at, unless_empty
 from hubspec.practice.workspace import TOOLS, Workspace
 
 
@@ -27,7 +25,7 @@ class Chat:
     roster: Roster
     channels: Channels
     turns: Turns
-    jobs: Jobs
+    background: Background
     changes: FileChanges
     learnings: Learnings
 
@@ -36,7 +34,7 @@ class Chat:
         if agents and (proposal := self.learnings.proposal(message, agents[0])):
             self.channels.post(proposal)
         for agent in agents:
-            self.jobs.start(channel.id, self._answer(channel, agent, message))
+            self.background.start(channel.id, self._answer(channel, agent, message))
 
     def route(self, text: str, stated: Json, history: Sequence[Message]) -> Route:
         return self.rules.route(
@@ -69,7 +67,7 @@ class Chat:
             prompt = self._prompt(agent, message, route, history, workspace)
             tools = TOOLS if self.rules.offers_tools(agent, route) else ()
             if reply := await turn.ask(prompt, tools, workspace):
-                self.changes.take_from(reply, workspace)
+                self.changes.register_from(reply, workspace)
                 reply.metadata |= unless_empty(suggested_commands=suggested_commands(reply.content))
                 self.channels.post(reply)
 

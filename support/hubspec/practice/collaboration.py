@@ -8,9 +8,8 @@ from typing import Literal
 from hubspec.practice.agents import Speaker
 from hubspec.practice.messages import Message
 from hubspec.practice.plans import Task
-from hubspec.practice.refusal import Refusal
 from hubspec.practice.replies import Vote
-from hubspec.practice.wire import Json, new_id, timestamp, unless_empty
+from hubspec.practice.wire import Json, Refusal, new_id, timestamp, unless_empty
 from hubspec.practice.workspace import Workspace
 
 Phase = Literal["draft", "planning", "reviewing", "executing", "completed", "cancelled"]

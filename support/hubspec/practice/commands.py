@@ -4,18 +4,72 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Literal
+from typing import Literal, Self
 
 from hubspec.practice.agents import Roster
 from hubspec.practice.channels import Channels
-from hubspec.practice.collaboration import Collaboration, Collaborations
+from hubspec.practice.collaboration import Budget, Collaboration, Collaborations
 from hubspec.practice.lifecycle import Lifecycle
 from hubspec.practice.messages import Message, notice
-from hubspec.practice.options import Options, is_deliverables_folder
-from hubspec.practice.refusal import Refusal
+from hubspec.practice.wire import Json, Refusal, text_at
 from hubspec.practice.workspace import Workspace
 
+MOST_ROUNDS = 10
+MOST_MESSAGES = 50
+
+_WITH_VALUE = re.compile(r"""(--rounds|--messages|--repo)(?:=|\s+|$)("[^"]*"|'[^']*'|\S*)\s*""")
+_SWITCH = re.compile(r"(--workspace|--no-workspace|--worktree)()(?:\s+|$)")
+# `collabs/<uuid>` holds an earlier collaboration's output.
+_DELIVERABLES = re.compile(r"(^|/)collabs/[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}(/|$)", re.I)
+
 _LEADING_MENTIONS = re.compile(r"^(@\w+[\s,]*)+")
+
+
+@dataclass(frozen=True)
+class Options:
+    """The flags of /collaborate and /runbook, and the folder that they bind."""
+
+    flags: dict[str, str]
+    budget: Budget
+    rest: str
+
+    @classmethod
+    def read(cls, text: str) -> Self:
+        flags = {}
+        while text.startswith("--"):
+            flag = _WITH_VALUE.match(text) or _SWITCH.match(text)
+            if flag is None:
+                known = "--rounds, --messages, --repo, --workspace, --no-workspace and --worktree"
+                raise Refusal(f'Unknown option "{text.split()[0]}". The options are {known}.')
+            flags[flag[1]] = flag[2].strip("\"'")
+            text = text[flag.end() :]
+        budget = Budget(
+            rounds=min(_count(flags, "--rounds", Budget.rounds), MOST_ROUNDS),
+            messages=min(_count(flags, "--messages", Budget.messages), MOST_MESSAGES),
+        )
+        return cls(flags, budget, text)
+
+    @property
+    def binds_source(self) -> bool:
+        return "--repo" in self.flags or "--workspace" in self.flags
+
+    def source(self, metadata: Json) -> str:
+        """The folder that came with the command, whether or not a flag binds it."""
+        mode = text_at(metadata, "collab_source_mode")
+        if "--no-workspace" in self.flags:
+            return ""
+        if "--repo" in self.flags:
+            return self.flags["--repo"]
+        if mode == "path":
+            return text_at(metadata, "collab_source_path")
+        return "" if mode == "none" else text_at(metadata, "workspace_context", "workspace_path")
+
+
+def _count(flags: dict[str, str], flag: str, default: int) -> int:
+    value = flags.get(flag, str(default))
+    if not re.fullmatch(r"[1-9][0-9]{0,8}", value):
+        raise Refusal(f'{flag} needs a whole number above zero, not "{value}".')
+    return int(value)
 
 
 @dataclass(frozen=True)
@@ -90,7 +144,7 @@ class Commands:
 
     def _repository(self, options: Options, message: Message) -> Workspace | None:
         path = options.source(message.metadata)
-        if is_deliverables_folder(path):
+        if _DELIVERABLES.search(path):
             text = f"⚠️ Ignored the workspace `{path}`: it is another collaboration's deliverables folder."
             self.channels.post(notice(message.channel, text))
             return None

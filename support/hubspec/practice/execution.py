@@ -7,18 +7,18 @@ from hubspec.practice.agents import Speaker
 from hubspec.practice.changes import FileChanges
 from hubspec.practice.collaboration import Collaboration
 from hubspec.practice.facilitator import Facilitator
-from hubspec.practice.jobs import Jobs
 from hubspec.practice.messages import Message
 from hubspec.practice.plans import Task
 from hubspec.practice.replies import TaskStatus
 from hubspec.practice.rules import Rules
+from hubspec.practice.turns import Background
 from hubspec.practice.wire import timestamp
 
 
 @dataclass
 class Execution:
     rules: Rules
-    jobs: Jobs
+    background: Background
     facilitator: Facilitator
     changes: FileChanges
     _under_way: set[Task] = field(default_factory=set)
@@ -32,7 +32,7 @@ class Execution:
                 self._hand_out(collaboration, task)
         if not collaboration.unfinished_tasks and "final" not in collaboration.recaps:
             request = self.facilitator.request_recap(collaboration, "final")
-            self.jobs.start(collaboration.id, self._wrap_up(collaboration, request))
+            self.background.start(collaboration.id, self._wrap_up(collaboration, request))
 
     def resume(self, collaboration: Collaboration) -> None:
         """Hand out again each task that its owner answered without completing."""
@@ -47,12 +47,7 @@ class Execution:
         task.status, task.output, task.updated_at = status, output, timestamp()
         text = f"📌 Task update: **{task.title}** is now **{status}**."
         self.facilitator.announce(
-            collaboration,
-            "collaboration_status",
-            text,
-            task_id=task.id,
-            task_status=status,
-            task_output=output,
+            collaboration, text, task_id=task.id, task_status=status, task_output=output
         )
         self.advance(collaboration)
 
@@ -63,7 +58,7 @@ class Execution:
         total = len(collaboration.tasks)
         done = total - len(collaboration.unfinished_tasks)
         text = f"✅ Collaboration `{collaboration.short_id}` completed ({done}/{total} tasks done)."
-        self.facilitator.announce(collaboration, "collaboration_status", text)
+        self.facilitator.announce(collaboration, text)
 
     def _hand_out(self, collaboration: Collaboration, task: Task) -> None:
         owner = task.owner = task.owner or collaboration.team[0]
@@ -80,7 +75,9 @@ class Execution:
             task_assigned_to=owner.id,
         )
         work = self._carry_out(collaboration, task, owner, request, _materials(collaboration, task))
-        self.jobs.start(collaboration.id, work).add_done_callback(lambda _: self._under_way.discard(task))
+        self.background.start(collaboration.id, work).add_done_callback(
+            lambda _: self._under_way.discard(task)
+        )
 
     async def _carry_out(
         self, collaboration: Collaboration, task: Task, owner: Speaker, request: Message, sections: list[str]
@@ -89,7 +86,7 @@ class Execution:
             if reply is None:
                 self.record(collaboration, task, "blocked", "The model gave no reply.")
                 return
-            self.changes.take_from(reply, collaboration.workspace)
+            self.changes.register_from(reply, collaboration.workspace)
             if collaboration.discussion:
                 collaboration.discussion.messages.append(reply)
             self.record(collaboration, task, self.rules.task_status(reply.content), reply.content)

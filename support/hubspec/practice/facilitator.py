@@ -27,7 +27,9 @@ class Facilitator:
     learnings: Learnings
     collaborations: Collaborations
 
-    def announce(self, collaboration: Collaboration, type: str, text: str, **metadata: object) -> None:
+    def announce(
+        self, collaboration: Collaboration, text: str, type: str = "collaboration_status", **metadata: object
+    ) -> None:
         metadata["collab_internal_event"] = True
         self.post(collaboration, Message(type, collaboration.channel, SYSTEM, text, metadata))
 

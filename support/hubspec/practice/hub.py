@@ -11,15 +11,14 @@ from hubspec.practice.collaboration import Collaboration, Collaborations
 from hubspec.practice.commands import Commands
 from hubspec.practice.execution import Execution
 from hubspec.practice.facilitator import Facilitator
-from hubspec.practice.jobs import Jobs
 from hubspec.practice.learning_store import Learnings
 from hubspec.practice.lifecycle import Lifecycle
 from hubspec.practice.messages import Message, notice
 from hubspec.practice.model import Model
 from hubspec.practice.planning import Planning
-from hubspec.practice.refusal import Refusal
 from hubspec.practice.rules import Rules
-from hubspec.practice.turns import Turns
+from hubspec.practice.turns import Background, Turns
+from hubspec.practice.wire import Refusal
 
 
 class Hub:
@@ -33,15 +32,15 @@ class Hub:
         self.collaborations = collaborations = Collaborations()
         self.learnings = learnings = Learnings(rules)
         self.changes = changes = FileChanges(channels, rules, home)
-        self._jobs = jobs = Jobs()
+        self._background = background = Background()
         turns = Turns(rules, channels, model)
         facilitator = Facilitator(rules, roster, channels, turns, learnings, collaborations)
-        planning = Planning(rules, jobs, facilitator)
-        execution = Execution(rules, jobs, facilitator, changes)
+        planning = Planning(rules, background, facilitator)
+        execution = Execution(rules, background, facilitator, changes)
         self.lifecycle = Lifecycle(
-            rules, home, channels, collaborations, jobs, changes, facilitator, planning, execution
+            rules, home, channels, collaborations, background, changes, facilitator, planning, execution
         )
-        self.chat = Chat(rules, roster, channels, turns, jobs, changes, learnings)
+        self.chat = Chat(rules, roster, channels, turns, background, changes, learnings)
         self._commands = Commands(roster, channels, collaborations, self.lifecycle)
         channels.open(Channel("general", "public", "Open to everyone", SYSTEM.id), roster.agents)
 
@@ -70,10 +69,10 @@ class Hub:
 
     def interject(self, channel: Channel) -> None:
         """Drop the chat replies under way, and hold every further turn until a person writes."""
-        self._jobs.stop(channel.id)
+        self._background.stop(channel.id)
         channel.released.clear()
 
     def delete(self, channel: Channel) -> None:
         self.channels.delete(channel)
-        self._jobs.stop(channel.id)
+        self._background.stop(channel.id)
         channel.released.set()

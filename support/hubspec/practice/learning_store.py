@@ -5,8 +5,8 @@ import re
 from hubspec.practice.agents import Speaker
 from hubspec.practice.learnings import Learning, words_shared
 from hubspec.practice.messages import Message, notice
-from hubspec.practice.refusal import Refusal
 from hubspec.practice.rules import Rules
+from hubspec.practice.wire import Refusal
 
 MOST_IN_A_PROMPT = 8
 _REQUEST = re.compile(r"\b(?:remember that|remember this:|from now on,?)\s+(\S.*)", re.I | re.S)

@@ -4,8 +4,7 @@ import re
 from dataclasses import asdict, dataclass, field
 
 from hubspec.practice.agents import Speaker
-from hubspec.practice.refusal import Refusal
-from hubspec.practice.wire import Json, new_id, timestamp, unless_empty
+from hubspec.practice.wire import Json, Refusal, new_id, timestamp, unless_empty
 
 PACK = "specialist-tuning"
 SCOPES = ("agent", "global", "collaboration")
@@ -38,23 +37,12 @@ class Learning:
         # Ids change at every start, so an imported learning finds its agent by name.
         return self.agent_id == agent.id or bool(agent.name and self.agent_name == agent.name)
 
-    def reaches(self, agent: Speaker, collaboration_id: str) -> bool:
-        if self.scope == "collaboration":
-            return self.collaboration_id == collaboration_id
-        return self.scope == "global" or self.belongs_to(agent)
-
     def repeats(self, other: "Learning") -> bool:
         fields = ("user_id", "agent_id", "scope", "collaboration_id", "content")
         return all(getattr(self, name) == getattr(other, name) for name in fields)
 
     def to_json(self) -> Json:
         return unless_empty(**asdict(self))
-
-
-def search(entries: list[Learning], query: str) -> list[Learning]:
-    """Those that share a word with the query, best first; all of them for an empty query."""
-    found = [entry for entry in entries if not query.strip() or words_shared(entry, query)]
-    return sorted(found, key=lambda entry: -words_shared(entry, query))
 
 
 def words_shared(learning: Learning, text: str) -> int:

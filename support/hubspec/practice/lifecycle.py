@@ -14,11 +14,11 @@ from hubspec.practice.channels import Channel, Channels
 from hubspec.practice.collaboration import OPEN_PHASES, Collaboration, Collaborations, Discussion
 from hubspec.practice.execution import Execution
 from hubspec.practice.facilitator import Facilitator
-from hubspec.practice.jobs import Jobs
 from hubspec.practice.planning import Planning
 from hubspec.practice.plans import Task
-from hubspec.practice.refusal import Refusal
 from hubspec.practice.rules import Rules
+from hubspec.practice.turns import Background
+from hubspec.practice.wire import Refusal
 from hubspec.practice.workspace import Workspace
 
 
@@ -28,7 +28,7 @@ class Lifecycle:
     home: Path
     channels: Channels
     collaborations: Collaborations
-    jobs: Jobs
+    background: Background
     changes: FileChanges
     facilitator: Facilitator
     planning: Planning
@@ -45,9 +45,7 @@ class Lifecycle:
         self.channels.open(channel, collaboration.team)
         details = f"(ID: `{collaboration.short_id}`)\n\n**Goal:** {collaboration.goal}"
         if collaboration.source == "runbook":
-            self.facilitator.announce(
-                collaboration, "collaboration_status", f"📋 **Runbook created** {details}"
-            )
+            self.facilitator.announce(collaboration, f"📋 **Runbook created** {details}")
         else:
             self.planning.begin(collaboration, f"🤝 **Collaboration Started** {details}")
 
@@ -69,14 +67,12 @@ class Lifecycle:
         """Put a runbook up for review, or cut a discussion short."""
         self.rules.check_phase(collaboration, "draft", "planning")
         if discussion := collaboration.discussion:
-            self.jobs.stop(collaboration.id)
+            self.background.stop(collaboration.id)
             discussion.status = "cancelled"
             self.planning.conclude(collaboration, discussion)
         elif collaboration.tasks:
             collaboration.phase, collaboration.plan.status = "reviewing", "proposed"
-            self.facilitator.announce(
-                collaboration, "collaboration_status", "📋 The runbook is up for review."
-            )
+            self.facilitator.announce(collaboration, "📋 The runbook is up for review.")
         else:
             raise Refusal("a runbook needs at least one task")
 
@@ -92,7 +88,7 @@ class Lifecycle:
         if collaboration.plan.cycle:
             raise Refusal(f"dependency cycle detected: {collaboration.plan.cycle}")
         if collaboration.repository:
-            self._settle_in(collaboration, collaboration.repository)
+            self._bind_repository(collaboration, collaboration.repository)
         elif collaboration.execution_mode == "sandbox":
             collaboration.workspace = self._new_workspace(collaboration.id)
         collaboration.tasks = collaboration.tasks or _one_task_each(collaboration)
@@ -100,7 +96,7 @@ class Lifecycle:
         collaboration.planning_discussion = collaboration.discussion
         collaboration.discussion = Discussion(f"Execution Q&A: {collaboration.description}")
         waiting = "" if collaboration.acknowledged else " Tasks go out once the workspace is confirmed."
-        self.facilitator.announce(collaboration, "collaboration_status", f"▶️ Execution has begun.{waiting}")
+        self.facilitator.announce(collaboration, f"▶️ Execution has begun.{waiting}")
         self.execution.advance(collaboration)
 
     def acknowledge(self, collaboration: Collaboration, source_path: str) -> None:
@@ -111,11 +107,9 @@ class Lifecycle:
         if collaboration.execution_mode == "worktree":
             if not (repository := Workspace.at(source_path)):
                 raise Refusal("source repository path is required for worktree execution")
-            self._settle_in(collaboration, repository)
+            self._bind_repository(collaboration, repository)
         collaboration.acknowledged = True
-        self.facilitator.announce(
-            collaboration, "collaboration_status", "✅ **Collaboration workspace ready**"
-        )
+        self.facilitator.announce(collaboration, "✅ **Collaboration workspace ready**")
         self.execution.advance(collaboration)
 
     def resume(self, collaboration: Collaboration) -> None:
@@ -149,17 +143,17 @@ class Lifecycle:
             for change in self.changes.pending():
                 if change.channel == collaboration.channel:
                     self.changes.reject(change, "The collaboration was cancelled.")
-        self.facilitator.announce(collaboration, "collaboration_status", "🛑 The work has been called off.")
+        self.facilitator.announce(collaboration, "🛑 The work has been called off.")
 
     def _stop_work(self, collaboration: Collaboration) -> None:
-        self.jobs.stop(collaboration.id)
+        self.background.stop(collaboration.id)
         if channel := self.channels.find(collaboration.channel):
-            self.jobs.stop(channel.id)
+            self.background.stop(channel.id)
         for recap in collaboration.recaps.values():
             if recap.status == "pending":
                 recap.status = "failed"
 
-    def _settle_in(self, collaboration: Collaboration, repository: Workspace) -> None:
+    def _bind_repository(self, collaboration: Collaboration, repository: Workspace) -> None:
         """A person who named the folder has confirmed it. A worktree is a copy of it."""
         if collaboration.execution_mode == "worktree":
             collaboration.workspace = self._new_workspace(f"worktrees/{collaboration.id}", copy_of=repository)

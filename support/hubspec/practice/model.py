@@ -69,16 +69,16 @@ async def _read(response: httpx.Response, on_text: Callable[[str], None]) -> Com
     # Not aiter_lines(), which also breaks at U+2028 and others that JSON allows inside a string.
     async for data in response.aiter_bytes():
         *lines, unfinished = (unfinished + data).split(b"\n")
-        if any(_take(line, completion, on_text) for line in lines if line.strip()):
+        if any(_add_line(line, completion, on_text) for line in lines if line.strip()):
             return completion
         if len(completion.text) + len(unfinished) > LONGEST_REPLY:
             raise ModelFailure(f"the model's reply is longer than {LONGEST_REPLY} characters")
-    if unfinished.strip() and _take(unfinished, completion, on_text):
+    if unfinished.strip() and _add_line(unfinished, completion, on_text):
         return completion
     raise ModelFailure("the model's stream ended before its last line")
 
 
-def _take(line: bytes, completion: Completion, on_text: Callable[[str], None]) -> bool:
+def _add_line(line: bytes, completion: Completion, on_text: Callable[[str], None]) -> bool:
     """Add one line of the stream to the completion, and tell whether it was the last."""
     try:
         chunk = json.loads(line)

@@ -7,28 +7,28 @@ from hubspec.practice import prompts
 from hubspec.practice.agents import SYSTEM, Speaker
 from hubspec.practice.collaboration import Collaboration, Discussion
 from hubspec.practice.facilitator import Facilitator
-from hubspec.practice.jobs import Jobs
 from hubspec.practice.messages import Message
 from hubspec.practice.rules import Rules
+from hubspec.practice.turns import Background
 
 
 @dataclass
 class Planning:
     rules: Rules
-    jobs: Jobs
+    background: Background
     facilitator: Facilitator
 
     def begin(self, collaboration: Collaboration, headline: str) -> None:
         """Open a discussion with a whole budget and no votes."""
-        self.jobs.stop(collaboration.id)
+        self.background.stop(collaboration.id)
         discussion = Discussion(
             collaboration.description, {agent.id: "undecided" for agent in collaboration.team}
         )
         collaboration.phase, collaboration.plan.status = "planning", "draft"
         collaboration.discussion = discussion
         collaboration.recaps.clear()
-        self.facilitator.announce(collaboration, "collaboration_discussion", headline)
-        self.jobs.start(collaboration.id, self._discuss(collaboration, discussion))
+        self.facilitator.announce(collaboration, headline, "collaboration_discussion")
+        self.background.start(collaboration.id, self._discuss(collaboration, discussion))
 
     def conclude(self, collaboration: Collaboration, discussion: Discussion) -> None:
         """Put the plan up for review, and ask for the recap that opens approval."""
@@ -38,7 +38,9 @@ class Planning:
             plan.rewrite(turns, self.rules.next_version(plan), SYSTEM)
         collaboration.phase, plan.status = "reviewing", "proposed"
         request = self.facilitator.request_recap(collaboration, "planning")
-        self.jobs.start(collaboration.id, self.facilitator.hear_recap(collaboration, "planning", request))
+        self.background.start(
+            collaboration.id, self.facilitator.hear_recap(collaboration, "planning", request)
+        )
 
     async def _discuss(self, collaboration: Collaboration, discussion: Discussion) -> None:
         for number, agent in enumerate(self._speakers(collaboration, discussion)):
@@ -53,7 +55,7 @@ class Planning:
         if discussion.status == "active":
             discussion.status = "budget_exhausted"
             text = f"📊 **Discussion limits reached** (`{collaboration.short_id}`) without agreement."
-            self.facilitator.announce(collaboration, "collaboration_status", text)
+            self.facilitator.announce(collaboration, text)
         self.conclude(collaboration, discussion)
 
     def _speakers(self, collaboration: Collaboration, discussion: Discussion) -> Iterator[Speaker]:
@@ -93,10 +95,10 @@ class Planning:
         collaboration.tasks = [] if plan.cycle else tasks
         collaboration.feedback = ""
         text = f"🧩 Updated collaboration plan (v{plan.version}), proposed by @{reply.sender.name}."
-        self.facilitator.announce(collaboration, "collaboration_plan", text, artifact_action="edit")
+        self.facilitator.announce(collaboration, text, "collaboration_plan", artifact_action="edit")
         if plan.cycle:
             text = f"❌ Plan v{plan.version} has a dependency cycle, so it cannot be approved: {plan.cycle}"
-            self.facilitator.announce(collaboration, "system_info", text)
+            self.facilitator.announce(collaboration, text, "system_info")
 
 
 def _invitation(collaboration: Collaboration, agent: Speaker, *, opening: bool) -> str:

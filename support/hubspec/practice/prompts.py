@@ -7,8 +7,7 @@ from hubspec.practice.agents import Speaker
 from hubspec.practice.collaboration import Collaboration
 from hubspec.practice.messages import Message
 from hubspec.practice.plans import Task
-from hubspec.practice.refusal import Refusal
-from hubspec.practice.wire import Json
+from hubspec.practice.wire import Json, Refusal
 from hubspec.practice.workspace import CHARACTERS_READ, Workspace
 
 FILE_TEXT_SHOWN = 12_000

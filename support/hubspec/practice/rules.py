@@ -3,16 +3,15 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from hubspec.practice import learnings, plans, replies, router
+from hubspec.practice import plans, replies, router
 from hubspec.practice.agents import Speaker
 from hubspec.practice.collaboration import Budget, Collaboration, Discussion, Phase, Plan
-from hubspec.practice.learnings import Learning
+from hubspec.practice.learnings import Learning, words_shared
 from hubspec.practice.messages import Message
 from hubspec.practice.plans import Task
-from hubspec.practice.refusal import Refusal
 from hubspec.practice.replies import Proposal, TaskStatus, Vote
 from hubspec.practice.router import Intent, Mode, Route
-from hubspec.practice.wire import Json
+from hubspec.practice.wire import Json, Refusal
 from hubspec.practice.workspace import Workspace
 
 MOST_OPEN = 3
@@ -70,9 +69,10 @@ class Rules:
 
     def check_origin_is_free(self, collaboration: Collaboration, open_now: Sequence[Collaboration]) -> None:
         for other in open_now:
-            if other is not collaboration and (other.phase, other.origin) == (
-                "executing",
-                collaboration.origin,
+            if (
+                other is not collaboration
+                and other.phase == "executing"
+                and other.origin == collaboration.origin
             ):
                 raise Refusal(f"collaboration `{other.short_id}` is already executing in #{other.origin}")
 
@@ -147,10 +147,14 @@ class Rules:
         return True
 
     def reaches(self, learning: Learning, agent: Speaker, collaboration_id: str) -> bool:
-        return learning.reaches(agent, collaboration_id)
+        if learning.scope == "collaboration":
+            return learning.collaboration_id == collaboration_id
+        return learning.scope == "global" or learning.belongs_to(agent)
 
     def search(self, entries: list[Learning], query: str) -> list[Learning]:
-        return learnings.search(entries, query)
+        """Those that share a word with the query, best first; all of them for an empty query."""
+        found = [entry for entry in entries if not query.strip() or words_shared(entry, query)]
+        return sorted(found, key=lambda entry: -words_shared(entry, query))
 
     def forgets(self, learning: Learning) -> bool:
         """When the user deletes it."""

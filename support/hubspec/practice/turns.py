@@ -1,8 +1,10 @@
-"""One turn of one agent: wait for its go, show that it is thinking, stream the model's words."""
+"""One turn of one agent, in the background: wait for the floor, show that it thinks, stream its words."""
 
-from collections.abc import AsyncIterator, Sequence
+import asyncio
+from collections.abc import AsyncIterator, Coroutine, Sequence
 from contextlib import asynccontextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import Any
 
 from hubspec.practice.agents import Speaker
 from hubspec.practice.channels import Channel, Channels
@@ -15,13 +17,27 @@ from hubspec.practice.workspace import Workspace, use_tool
 TOOL_ROUNDS = 4
 
 
+class Background:
+    """Work that goes on after a request is answered, under the channel or collaboration that owns it."""
+
+    def __init__(self) -> None:
+        self._owners: dict[asyncio.Task[None], str] = {}
+
+    def start(self, owner: str, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+        task = asyncio.create_task(work)
+        self._owners[task] = owner
+        task.add_done_callback(self._owners.pop)
+        return task
+
+    def stop(self, owner: str) -> None:
+        for task, its_owner in self._owners.items():
+            if its_owner == owner:
+                task.cancel()
+
+
 class Turn:
-    def __init__(
-        self, rules: Rules, channels: Channels, model: Model, agent: Speaker, trigger: Message
-    ) -> None:
-        self._rules = rules
-        self._channels = channels
-        self._model = model
+    def __init__(self, turns: "Turns", agent: Speaker, trigger: Message) -> None:
+        self._rules, self._channels, self._model = turns.rules, turns.channels, turns.model
         self._trigger = trigger
         self._draft = trigger.answer("chat", agent)
         self._tool_calls: list[Json] = []
@@ -81,18 +97,18 @@ class Turn:
         self._channels.post(replace(self._trigger.answer(type, self._draft.sender, text), metadata=metadata))
 
 
+@dataclass
 class Turns:
-    def __init__(self, rules: Rules, channels: Channels, model: Model) -> None:
-        self._rules = rules
-        self._channels = channels
-        self._model = model
+    rules: Rules
+    channels: Channels
+    model: Model
 
     @asynccontextmanager
     async def take(self, channel: Channel, agent: Speaker, trigger: Message) -> AsyncIterator[Turn]:
         """The agent counts as thinking until the block ends, so post its reply inside."""
         async with channel.busy[agent]:
             await channel.released.wait()
-            turn = Turn(self._rules, self._channels, self._model, agent, trigger)
+            turn = Turn(self, agent, trigger)
             turn.show("started")
             try:
                 yield turn

@@ -1,4 +1,4 @@
-"""The habits of the hub's JSON: identifiers, times, and fields that are left out when empty."""
+"""The habits of the hub's answers: refusals, identifiers, times, and fields that are left out when empty."""
 
 import uuid
 from datetime import UTC, datetime, timedelta
@@ -7,6 +7,14 @@ from typing import Any
 Json = dict[str, Any]
 
 NEVER = "0001-01-01T00:00:00Z"
+
+
+class Refusal(Exception):
+    """A route answers it as plain text with `status`; a slash command, as a notice that starts with ❌."""
+
+    def __init__(self, reason: str, status: int = 400) -> None:
+        super().__init__(reason)
+        self.status = status
 
 
 def new_id() -> str:

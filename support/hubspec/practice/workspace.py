@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from hubspec.practice.refusal import Refusal
-from hubspec.practice.wire import Json, text_at
+from hubspec.practice.wire import Json, Refusal, text_at
 
 FILES_LISTED = 200
 CHARACTERS_READ = 6000

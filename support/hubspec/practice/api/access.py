@@ -10,9 +10,8 @@ from urllib.parse import urlsplit
 from starlette.requests import HTTPConnection
 
 from hubspec.practice.channels import Channel
-from hubspec.practice.refusal import Refusal
 from hubspec.practice.switches import Switches
-from hubspec.practice.wire import Json, timestamp
+from hubspec.practice.wire import Json, Refusal, timestamp
 
 ROLES = ("admin", "member", "viewer")
 SESSION_LIFETIME = timedelta(days=7)

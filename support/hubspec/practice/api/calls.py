@@ -10,9 +10,8 @@ from starlette.requests import Request
 from hubspec.practice.api.access import Access, Caller
 from hubspec.practice.channels import Channel
 from hubspec.practice.hub import Hub
-from hubspec.practice.refusal import Refusal
 from hubspec.practice.switches import Switches
-from hubspec.practice.wire import Json
+from hubspec.practice.wire import Json, Refusal
 
 T = TypeVar("T")
 

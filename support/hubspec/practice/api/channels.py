@@ -2,8 +2,7 @@
 
 from hubspec.practice.api.calls import OK, Call, Routes
 from hubspec.practice.channels import Channel
-from hubspec.practice.refusal import Refusal
-from hubspec.practice.wire import Json
+from hubspec.practice.wire import Json, Refusal
 
 routes = Routes()
 

@@ -3,8 +3,7 @@
 from hubspec.practice.api.calls import Call, Fields, Routes
 from hubspec.practice.collaboration import Collaboration
 from hubspec.practice.plans import Task
-from hubspec.practice.refusal import Refusal
-from hubspec.practice.wire import Json, new_id
+from hubspec.practice.wire import Json, Refusal, new_id
 
 routes = Routes()
 

@@ -6,9 +6,8 @@ from hubspec.practice.agents import Speaker
 from hubspec.practice.api.calls import OK, Call, Fields, Routes
 from hubspec.practice.learning_store import Learnings
 from hubspec.practice.learnings import PACK, Learning
-from hubspec.practice.refusal import Refusal
 from hubspec.practice.rules import ROWS_TO_TRAIN
-from hubspec.practice.wire import Json
+from hubspec.practice.wire import Json, Refusal
 
 routes = Routes()
 

@@ -4,8 +4,7 @@ from hubspec.practice.agents import Speaker
 from hubspec.practice.api.calls import OK, Call, Routes
 from hubspec.practice.channels import Channel
 from hubspec.practice.messages import Message
-from hubspec.practice.refusal import Refusal
-from hubspec.practice.wire import NEVER, Json, new_id, unless_empty
+from hubspec.practice.wire import NEVER, Json, Refusal, new_id, unless_empty
 
 routes = Routes()
 

@@ -1,10 +1,11 @@
-"""The routes as a Starlette application, and the server that runs it on loopback."""
+"""The routes and the WebSocket as a Starlette application, and the server that runs it on loopback."""
 
 import asyncio
 import json
 import os
 import socket
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from types import FrameType
@@ -14,14 +15,15 @@ from starlette.applications import Starlette
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import HTMLResponse, PlainTextResponse, Response
 from starlette.routing import Route, WebSocketRoute
-from starlette.websockets import WebSocket
+from starlette.websockets import WebSocket, WebSocketDisconnect
 
-from hubspec.practice.api import channels, collaborations, general, learnings, messages, sockets
+from hubspec.practice.api import channels, collaborations, general, learnings, messages
 from hubspec.practice.api.access import Access, Caller
 from hubspec.practice.api.calls import Call, Fields, Guard, Handler
+from hubspec.practice.channels import Channels, Listener
 from hubspec.practice.hub import Hub
-from hubspec.practice.refusal import Refusal
 from hubspec.practice.switches import Switches
+from hubspec.practice.wire import Refusal
 
 _PAGE = "<!DOCTYPE html><title>Practice hub</title><p>This is hubspec's practice hub. Try /api/health."
 
@@ -45,16 +47,16 @@ class _Endpoints:
             return Response(status_code=204)
         return Response(json.dumps(answer), media_type="application/json")
 
-    async def websocket(self, socket: WebSocket) -> None:
+    async def websocket(self, websocket: WebSocket) -> None:
         try:
-            self.access.check_client(socket)
-            listener = sockets.listener_for(
-                socket, self.hub.channels, self.access.identify(socket, writing=False)
+            self.access.check_client(websocket)
+            listener = _listener_for(
+                websocket, self.hub.channels, self.access.identify(websocket, writing=False)
             )
         except Refusal as refusal:
-            await socket.send_denial_response(_plain(str(refusal), refusal.status))
+            await websocket.send_denial_response(_plain(str(refusal), refusal.status))
         else:
-            await sockets.relay(socket, self.hub.channels, listener)
+            await _relay(websocket, self.hub.channels, listener)
 
     def _admit(self, guard: Guard, request: Request) -> Caller:
         writing = request.method not in ("GET", "HEAD")
@@ -98,7 +100,7 @@ def run(app: Starlette, port: int, on_listening: Callable[[str], object]) -> Non
 
 
 class _AbruptServer(uvicorn.Server):
-    """There is no state to save, so a signal waits for no model and no socket; only for a file write."""
+    """There is no state to save, so a signal ends it at once: on the event loop, never amid a file write."""
 
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
         asyncio.get_running_loop().call_soon_threadsafe(os._exit, 0)
@@ -116,3 +118,39 @@ async def _wrong_method(_request: Request, _error: Exception) -> Response:
 
 def _plain(text: str, status: int) -> Response:
     return PlainTextResponse(f"{text}\n".encode(errors="replace"), status)
+
+
+def _listener_for(websocket: WebSocket, channels: Channels, caller: Caller) -> Listener:
+    query = websocket.query_params
+    thread_id = query.get("thread", "")
+    if thread_id:
+        parent = channels.message(thread_id)
+        names = [parent.channel if parent else query.get("channel", "general")]
+    else:
+        names = [query.get("channel", "general"), *filter(None, query.get("extra", "").split(","))]
+    for channel in filter(None, map(channels.find, names)):
+        caller.check_may_enter(channel)
+    listener = Listener([name for name in names if channels.find(name)], thread_id)
+    if names[0] not in listener.channels:
+        listener.frames.put_nowait(None)  # The real hub, too, upgrades first and then hangs up.
+    return listener
+
+
+async def _relay(websocket: WebSocket, channels: Channels, listener: Listener) -> None:
+    """One message a frame, with no greeting and no replay."""
+    # Listening starts before the upgrade, so a client that is connected misses nothing.
+    with channels.listening(listener):
+        await websocket.accept()
+        sending = asyncio.create_task(_send_frames(websocket, listener))
+        try:
+            while (await websocket.receive())["type"] != "websocket.disconnect":
+                pass
+        finally:
+            sending.cancel()
+
+
+async def _send_frames(websocket: WebSocket, listener: Listener) -> None:
+    with suppress(WebSocketDisconnect):
+        while frame := await listener.frames.get():
+            await websocket.send_text(json.dumps(frame))
+        await websocket.close()
