@@ -7,8 +7,8 @@ from harness import CHECKOUT
 from hubspec.conversation import ToolCall
 from hubspec.errors import BadInput, Broken, OverLimit
 from hubspec.profiles import ModelSettings, Project
+from hubspec.standin import check_model
 from hubspec.standin.faults import FAULTS
-from hubspec.standin.settings import check_model
 
 RULES = r"""
 extends = "default"

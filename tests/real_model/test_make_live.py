@@ -12,7 +12,7 @@ import pytest
 from harness import CHECKOUT, Project, Reply, Server
 from hubspec.errors import Broken
 from hubspec.profiles import ModelSettings
-from hubspec.standin.availability import check_ollama
+from hubspec.standin.real_model import check_ollama
 
 
 def ollama(request):

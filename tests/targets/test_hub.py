@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from harness import Project, Reply, Server
 from harness.hubs import RunningHub, attach, dropping_sockets
-from hubspec.targets.hub.pacing import Pace
+from hubspec.targets.hub.api import Pace
 from hubspec.targets.hub.wire import read_message
 
 CHAT = """

@@ -2,8 +2,8 @@
 
 import json
 import re
-from dataclasses import dataclass
-from typing import Any, Self
+from dataclasses import dataclass, replace
+from typing import Any
 
 from hubspec.conversation import PromptEntry
 from hubspec.errors import Unreadable
@@ -18,15 +18,6 @@ _MOST_TOKENS = 4096
 
 _PROTOCOLS = {"openai": openai, "ollama": ollama, "anthropic": anthropic}
 _CODE_FENCE = re.compile(r"```(?:json)?(.*)```", re.DOTALL | re.IGNORECASE)
-
-
-@dataclass(frozen=True, slots=True)
-class JsonQuestion:
-    instructions: str
-    text: str
-    schema: Json
-    steady: bool = False
-    """Ask for the likeliest answer, not for a sample."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,17 +38,13 @@ class ModelClient:
         headers = self._protocol.headers(settings.api_key)
         self._http = Http(f"the {table.replace('_', ' ')}", timeout=timeout, headers=headers)
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
     def close(self) -> None:
         self._http.close()
 
-    def ask(self, question: JsonQuestion) -> JsonAnswer:
-        response = self._post(question)
+    def ask(self, instructions: str, text: str, schema: Json, *, likeliest: bool = False) -> JsonAnswer:
+        """With `likeliest`, the answer is asked for at temperature 0, and is not a sample."""
+        entries = (PromptEntry("system", instructions), PromptEntry("user", text))
+        response = self._post(Prompt(self._settings.model, entries, schema=schema), likeliest)
         if not response.ok:
             where = f"under [{self._table}] in the profile"
             raise rejection(response, credentials=f'"api_key" {where}', address=f'"model" and "url" {where}')
@@ -72,24 +59,20 @@ class ModelClient:
             ) from None
         return _answer(completion)
 
-    def _post(self, question: JsonQuestion) -> Response:
-        sampling = {"temperature": 0} if question.steady and self._takes_temperature else {}
-        response = self._http.request("POST", self._url, json=self._request_for(question, sampling))
-        # Hosted reasoning models refuse any temperature. Nothing was answered, so this is no second chance.
-        if sampling and response.status == 400 and "temperature" in response.text:
-            self._takes_temperature = False
-            return self._post(question)
-        return response
-
-    def _request_for(self, question: JsonQuestion, sampling: Json) -> Json:
+    def _post(self, prompt: Prompt, likeliest: bool) -> Response:
         kind = self._settings.kind
-        entries = (PromptEntry("system", question.instructions), PromptEntry("user", question.text))
-        limit = (
-            {} if kind == "openai" else {"max_tokens": _MOST_TOKENS}
-        )  # its servers name that limit variously
-        prompt = Prompt(self._settings.model, entries, schema=question.schema, sampling=limit | sampling)
-        # Or else Ollama silently drops what does not fit, and half a text is judged.
-        return {**self._protocol.write_request(prompt), **({"truncate": False} if kind == "ollama" else {})}
+        # OpenAI-style servers do not agree on the name of the token limit, so they are sent none.
+        limit = {} if kind == "openai" else {"max_tokens": _MOST_TOKENS}
+        temperature = {"temperature": 0} if likeliest and self._takes_temperature else {}
+        body = self._protocol.write_request(replace(prompt, sampling=limit | temperature))
+        if kind == "ollama":
+            body["truncate"] = False  # or Ollama silently drops what does not fit, and half a text is judged
+        response = self._http.request("POST", self._url, json=body)
+        # Hosted reasoning models refuse any temperature. They gave no verdict, so asking again is fair.
+        if temperature and response.status == 400 and "temperature" in response.text:
+            self._takes_temperature = False
+            return self._post(prompt, likeliest)
+        return response
 
 
 def _answer(completion: Completion) -> JsonAnswer:
@@ -104,7 +87,7 @@ def _answer(completion: Completion) -> JsonAnswer:
 
 
 def _json_object(text: str) -> Json:
-    """Never a part of the text: an object quoted in prose may come from the very reply being judged."""
+    """The whole text must be the object: one quoted in prose may come from the very reply being judged."""
     fenced = _CODE_FENCE.fullmatch(text.strip())
     try:
         value = json.loads(fenced[1] if fenced else text, strict=False, object_pairs_hook=_without_repeats)

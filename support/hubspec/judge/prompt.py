@@ -36,7 +36,7 @@ Line = tuple[str, str]
 
 
 def question(claim: str, text: str, conversation: Sequence[Line] = ()) -> str:
-    """JSON is the fence: no text can close the string that holds it. The claim has the last word."""
+    """As JSON, so that no text can break out of its string. The claim comes last, after any such attempt."""
     said = [{"speaker": speaker, "said": words} for speaker, words in conversation]
     return json.dumps({"conversation": said, "text": text, "claim": claim}, ensure_ascii=False, indent=1)
 

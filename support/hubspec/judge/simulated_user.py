@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from hubspec.errors import Broken, Unreadable
-from hubspec.judge.client import JsonQuestion, ModelClient
+from hubspec.judge.client import ModelClient
 from hubspec.judge.prompt import Line
 from hubspec.profiles import Profile
 from hubspec.text.wording import shorten
@@ -59,7 +59,7 @@ class UserModel:
     def next_turn(self, who: str, conversation: Sequence[Line]) -> UserMessage:
         said = [{"speaker": speaker, "said": words} for speaker, words in conversation]
         request = json.dumps({"you_are_a_user_who": who, "conversation": said}, ensure_ascii=False, indent=1)
-        answer = self._client.ask(JsonQuestion(_INSTRUCTIONS, request, _SCHEMA))
+        answer = self._client.ask(_INSTRUCTIONS, request, _SCHEMA)
         message, done = answer.fields.get("message"), answer.fields.get("done")
         if not (isinstance(message, str) and isinstance(done, bool) and (message.strip() or done)):
             raise Unreadable(

@@ -6,7 +6,7 @@ from typing import Self
 from hubspec.conversation import Judgement
 from hubspec.errors import Broken
 from hubspec.judge import prompt
-from hubspec.judge.client import JsonQuestion, ModelClient
+from hubspec.judge.client import ModelClient
 from hubspec.judge.prompt import Line
 from hubspec.profiles import Profile
 from hubspec.text.wording import shorten
@@ -37,11 +37,10 @@ class Judge:
         self._client.close()
 
     def votes(self, claim: str, text: str, conversation: Sequence[Line] = ()) -> Iterator[Judgement]:
-        """Each vote as it comes. Several votes are sampled: at temperature 0 they would be one, repeated."""
+        """Each vote as it comes. Several votes are sampled: at temperature 0 they would all be alike."""
         asked = prompt.question(claim, text, conversation)
-        question = JsonQuestion(prompt.INSTRUCTIONS, asked, prompt.SCHEMA, steady=self._votes == 1)
         for _ in range(self._votes):
-            answer = self._client.ask(question)
+            answer = self._client.ask(prompt.INSTRUCTIONS, asked, prompt.SCHEMA, likeliest=self._votes == 1)
             agrees = _VERDICTS.get(str(answer.fields.get("verdict")).strip().lower())
             reason = answer.fields.get("reason") or ("A token limit cut it off." if answer.cut_off else "")
             yield Judgement(claim, text, agrees, str(reason), answer.raw)

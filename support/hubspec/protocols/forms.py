@@ -1,6 +1,7 @@
 """What is asked of a model and what it answers, in the same terms for every protocol."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import takewhile
 from typing import Any
@@ -12,7 +13,7 @@ Json = dict[str, Any]
 SAMPLING = ("temperature", "top_p", "seed", "stop", "frequency_penalty", "presence_penalty")
 TOKEN_LIMITS = ("max_tokens", "max_completion_tokens", "num_predict")
 _PIECES = 3
-"""Enough to make a target join a stream's pieces; each one more costs it a broadcast."""
+"""How many pieces a streamed text has: enough that a target must join them, and few enough to be quick."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,6 +96,17 @@ class ModelAnswer:
 
     def word_counts(self, prompt: Prompt) -> Tokens:
         return Tokens(len(prompt.text.split()), len(self.text.split()))
+
+
+def bearer(api_key: str) -> dict[str, str]:
+    return {"authorization": f"Bearer {api_key}"} if api_key else {}
+
+
+def chat_request(prompt: Prompt, messages: Iterable[Json]) -> Json:
+    """The part of a request that Ollama and OpenAI write alike."""
+    body = {"model": prompt.model, "messages": list(messages), "stream": prompt.stream}
+    tools = [{"type": "function", "function": each} for each in prompt.functions]
+    return body | ({"tools": tools} if tools else {})
 
 
 def assistant_says(content: str, **extras: Any) -> Json:

@@ -10,29 +10,9 @@ from urllib.parse import urlsplit
 from hubspec.conversation import PromptEntry
 from hubspec.errors import Unreadable
 from hubspec.net.streams import read_ndjson
-from hubspec.protocols.forms import (
-    TOKEN_LIMITS,
-    Completion,
-    Json,
-    ModelAnswer,
-    Prompt,
-    assistant_says,
-    stream_of,
-)
-from hubspec.protocols.parsing import (
-    assemble,
-    checked,
-    misshapen,
-    read_entries,
-    read_model,
-    read_sampling,
-    read_tools,
-    table,
-    tables,
-    text_of,
-    token_counts,
-    tool_call,
-)
+from hubspec.protocols import forms, parsing
+from hubspec.protocols.forms import TOKEN_LIMITS, Completion, Json, ModelAnswer, Prompt, assistant_says
+from hubspec.protocols.parsing import assemble, checked, misshapen, table, tables, text_of, tool_call
 
 DEFAULT_URL = "http://127.0.0.1:11434"
 _BESIDE_OPTIONS = ("think", "keep_alive", "truncate", "format")
@@ -45,6 +25,8 @@ _DETAILS = {
     "quantization_level": "none",
 }
 
+headers = forms.bearer
+
 
 def endpoint(url: str, route: str = "chat") -> str:
     """`url` may be the server, its /v1, or its chat route."""
@@ -53,30 +35,12 @@ def endpoint(url: str, route: str = "chat") -> str:
     return address._replace(path=f"{base}/api/{route}").geturl()
 
 
-def headers(api_key: str) -> dict[str, str]:
-    return {"authorization": f"Bearer {api_key}"} if api_key else {}
-
-
 def read_request(body: Json) -> Prompt:
     wanted = body.get("format")
-    schema = (
-        None
-        if wanted in (None, "")
-        else {}
-        if wanted == "json"
-        else table(wanted, '"format", unless it is "json",')
-    )
-    return Prompt(
-        read_model(body),
-        read_entries(body.get("messages"), dict, "a JSON object"),
-        read_tools(body.get("tools")),
-        schema,
-        str((schema or {}).get("title", "")),
-        stream=body.get("stream") is None or bool(body["stream"]),
-        sampling=read_sampling(body.get("options")),
-        protocol="ollama",
-        body=body,
-    )
+    if wanted in (None, "", "json"):
+        return parsing.read_prompt("ollama", body, {} if wanted else None, "")
+    schema = table(wanted, '"format", unless it is "json",')
+    return parsing.read_prompt("ollama", body, schema, str(schema.get("title", "")))
 
 
 def as_chat(body: Json) -> Json:
@@ -87,13 +51,7 @@ def as_chat(body: Json) -> Json:
 
 
 def write_request(prompt: Prompt) -> Json:
-    body: Json = {
-        "model": prompt.model,
-        "messages": list(map(_write_entry, prompt.entries)),
-        "stream": prompt.stream,
-    }
-    if prompt.functions:
-        body["tools"] = [{"type": "function", "function": each} for each in prompt.functions]
+    body = forms.chat_request(prompt, map(_write_entry, prompt.entries))
     if prompt.schema is not None:
         body["format"] = prompt.schema or "json"
     stop = prompt.sampling.get("stop")
@@ -134,7 +92,7 @@ def read_stream(chunks: Iterable[bytes]) -> Completion:
     raise Unreadable('The stream closed before its end marker, "done": true, so the answer is incomplete.')
 
 
-def _join(pieces: list[dict[str, Any]], raw: Any) -> Completion:
+def _join(pieces: list[Json], raw: Any) -> Completion:
     messages = [table(piece.get("message") or _generated(piece), '"message"') for piece in pieces]
     functions = [
         table(call.get("function"), '"function"')
@@ -147,11 +105,11 @@ def _join(pieces: list[dict[str, Any]], raw: Any) -> Completion:
         [tool_call(function.get("name"), function.get("arguments")) for function in functions],
         raw,
         pieces[-1].get("done_reason"),
-        token_counts(pieces[-1], "prompt_eval_count", "eval_count"),
+        parsing.token_counts(pieces[-1], "prompt_eval_count", "eval_count"),
     )
 
 
-def _generated(piece: dict[str, Any]) -> dict[str, Any]:
+def _generated(piece: Json) -> Json:
     return {"content": piece.get("response"), "thinking": piece.get("thinking")}
 
 
@@ -182,7 +140,7 @@ def write_answer(prompt: Prompt, answer: ModelAnswer) -> list[Json]:
         return [
             head | {"message": assistant_says(answer.text, thinking=answer.thinking, tool_calls=calls)} | end
         ]
-    lines = [head | {"message": delta, "done": False} for delta in stream_of(answer, "thinking", calls)]
+    lines = [head | {"message": delta, "done": False} for delta in forms.stream_of(answer, "thinking", calls)]
     return [*lines, head | {"message": assistant_says("")} | end]
 
 

@@ -12,33 +12,14 @@ from hubspec.conversation import PromptEntry, Tokens, ToolCall
 from hubspec.errors import Unreadable
 from hubspec.net.statuses import error_text
 from hubspec.net.streams import ServerEvent, read_sse
-from hubspec.protocols.forms import (
-    TOKEN_LIMITS,
-    Completion,
-    Json,
-    ModelAnswer,
-    Prompt,
-    assistant_says,
-    stream_of,
-)
-from hubspec.protocols.parsing import (
-    ReportedError,
-    assemble,
-    checked,
-    misshapen,
-    read_entries,
-    read_model,
-    read_sampling,
-    read_tools,
-    table,
-    tables,
-    text_of,
-    token_counts,
-    tool_call,
-)
+from hubspec.protocols import forms, parsing
+from hubspec.protocols.forms import TOKEN_LIMITS, Completion, Json, ModelAnswer, Prompt, assistant_says
+from hubspec.protocols.parsing import assemble, checked, misshapen, table, tables, text_of, tool_call
 
 DEFAULT_URL = "https://api.openai.com/v1"
 ROUTE = "/chat/completions"
+
+headers = forms.bearer
 
 
 def endpoint(url: str, *, bare: str = "/v1") -> str:
@@ -48,10 +29,6 @@ def endpoint(url: str, *, bare: str = "/v1") -> str:
     return address._replace(path=(base.removesuffix(ROUTE) if base else bare) + ROUTE).geturl()
 
 
-def headers(api_key: str) -> dict[str, str]:
-    return {"authorization": f"Bearer {api_key}"} if api_key else {}
-
-
 def read_request(body: Json) -> Prompt:
     wanted = table(body.get("response_format") or {}, '"response_format"')
     schema: Json | None = {} if wanted.get("type") == "json_object" else None
@@ -59,27 +36,11 @@ def read_request(body: Json) -> Prompt:
     if wanted.get("type") == "json_schema":
         named = table(wanted.get("json_schema"), '"json_schema"')
         schema = table(named.get("schema", {}), '"schema"')
-    return Prompt(
-        read_model(body),
-        read_entries(body.get("messages"), str, "a string of JSON"),
-        read_tools(body.get("tools")),
-        schema,
-        str(named.get("name", "")),
-        stream=bool(body.get("stream")),
-        sampling=read_sampling(body),
-        protocol="openai",
-        body=body,
-    )
+    return parsing.read_prompt("openai", body, schema, str(named.get("name", "")))
 
 
 def write_request(prompt: Prompt) -> Json:
-    body: Json = {
-        "model": prompt.model,
-        "messages": list(map(_write_entry, prompt.entries)),
-        "stream": prompt.stream,
-    }
-    if prompt.functions:
-        body["tools"] = [{"type": "function", "function": each} for each in prompt.functions]
+    body = forms.chat_request(prompt, map(_write_entry, prompt.entries))
     if prompt.schema:
         # Strict mode refuses many schemas. Ours are made for it; one that a target sent may not be.
         strict = {"strict": True} if not prompt.protocol else {}
@@ -129,7 +90,7 @@ def read_stream(chunks: Iterable[bytes]) -> Completion:
     answer = _StreamedAnswer()
     for event in read_sse(chunks):
         if event.name == "error":
-            raise ReportedError(_reason(event))
+            raise parsing.ReportedError(_reason(event))
         if event.data.strip() == "[DONE]":
             return answer.complete()
         if event.data.strip() and event.name != "ping":
@@ -153,10 +114,10 @@ class _StreamedAnswer:
     def __init__(self) -> None:
         self.finish_reason: Any = None
         self._raw: list[Any] = []
-        self._deltas: list[dict[str, Any]] = []
+        self._deltas: list[Json] = []
         self._calls: list[_CallInPieces] = []
 
-    def add(self, piece: dict[str, Any]) -> None:
+    def add(self, piece: Json) -> None:
         self._raw.append(piece)
         for choice in tables(piece.get("choices"), '"choices"'):
             if choice.get("index"):
@@ -175,7 +136,7 @@ class _StreamedAnswer:
         tokens = next(filter(None, map(_tokens, reversed(self._raw))), None)
         return assemble(text, thinking, calls, self._raw, self.finish_reason, tokens)
 
-    def _add_to_call(self, part: dict[str, Any]) -> None:
+    def _add_to_call(self, part: Json) -> None:
         index, call_id, function = part.get("index"), part.get("id"), _function(part)
         call = next((call for call in reversed(self._calls) if call.index == index), None)
         # Some servers give parallel calls one index, or none: a new id and name starts a new call.
@@ -187,19 +148,19 @@ class _StreamedAnswer:
             call.arguments.append(arguments if isinstance(arguments, str) else json.dumps(arguments))
 
 
-def _function(call: dict[str, Any]) -> dict[str, Any]:
+def _function(call: Json) -> Json:
     return table(call.get("function") or {}, '"function"')
 
 
 def _tokens(body: Json) -> Tokens | None:
-    return token_counts(body.get("usage"), "prompt_tokens", "completion_tokens")
+    return parsing.token_counts(body.get("usage"), "prompt_tokens", "completion_tokens")
 
 
-def _said(message: dict[str, Any]) -> str:
+def _said(message: Json) -> str:
     return text_of(message.get("content")) or text_of(message.get("refusal"))
 
 
-def _thought(message: dict[str, Any]) -> str:
+def _thought(message: Json) -> str:
     thought = message.get("reasoning_content") or message.get("reasoning")
     return thought if isinstance(thought, str) else ""
 
@@ -237,7 +198,7 @@ def write_answer(prompt: Prompt, answer: ModelAnswer) -> list[Json]:
         message = assistant_says(answer.text, reasoning=answer.thinking, tool_calls=calls)
         return [head | {"choices": [{"index": 0, "message": message, "finish_reason": reason}]} | usage]
     steps = [
-        *((delta, None) for delta in stream_of(answer, "reasoning", calls)),
+        *((delta, None) for delta in forms.stream_of(answer, "reasoning", calls)),
         (assistant_says(""), reason),
     ]
     events = [

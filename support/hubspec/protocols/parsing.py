@@ -7,7 +7,7 @@ from typing import Any
 from hubspec.conversation import PromptEntry, Tokens, ToolCall
 from hubspec.errors import Unreadable
 from hubspec.net.statuses import error_text
-from hubspec.protocols.forms import SAMPLING, TOKEN_LIMITS, Completion, Json
+from hubspec.protocols.forms import SAMPLING, TOKEN_LIMITS, Completion, Json, Prompt
 from hubspec.text.thinking import split_thinking
 from hubspec.text.wording import shorten
 
@@ -35,20 +35,20 @@ def assemble(
     return Completion(text, thinking, tuple(calls), raw, str(finish or ""), written, tokens)
 
 
-def checked(body: Any) -> dict[str, Any]:
+def checked(body: Any) -> Json:
     """`body`, if it is a JSON object and no error."""
     if reason := error_text(body):
         raise ReportedError(reason)
     return table(body, "The answer")
 
 
-def table(value: Any, what: str) -> dict[str, Any]:
+def table(value: Any, what: str) -> Json:
     if not isinstance(value, dict):
         raise misshapen(what, "a JSON object", value)
     return value
 
 
-def tables(value: Any, what: str) -> list[dict[str, Any]]:
+def tables(value: Any, what: str) -> list[Json]:
     if value is not None and not isinstance(value, list):
         raise misshapen(what, "a list", value)
     return [table(item, f"Each item of {what}") for item in value or ()]
@@ -82,23 +82,40 @@ def token_counts(usage: Any, prompt: str, answer: str) -> Tokens | None:
     return Tokens(*counts) if all(isinstance(each, int) for each in counts) else None
 
 
-def read_entries(messages: Any, arguments_are: type, expected: str) -> tuple[PromptEntry, ...]:
-    """The messages of a request, in the form that Ollama took from OpenAI."""
+def read_prompt(protocol: str, body: Json, schema: Json | None, schema_name: str) -> Prompt:
+    """A request to "ollama" or "openai". Ollama took the form from OpenAI, so the two differ little."""
+    if not isinstance(model := body.get("model"), str) or not model:
+        raise Unreadable("model is required")
+    is_ollama = protocol == "ollama"
+    return Prompt(
+        model,
+        _read_entries(body.get("messages"), is_ollama),
+        tuple(map(_function, tables(body.get("tools"), '"tools"'))),
+        schema,
+        schema_name,
+        stream=is_ollama if body.get("stream") is None else bool(body["stream"]),
+        sampling=_read_sampling(body.get("options") if is_ollama else body),
+        protocol=protocol,
+        body=body,
+    )
+
+
+def _read_entries(messages: Any, is_ollama: bool) -> tuple[PromptEntry, ...]:
+    arguments_are, expected = (dict, "a JSON object") if is_ollama else (str, "a string of JSON")
     entries: list[PromptEntry] = []
     unanswered: list[ToolCall] = []
     for number, message in enumerate(tables(messages, '"messages"')):
         calls = []
         for index, call in enumerate(tables(message.get("tool_calls"), '"tool_calls"')):
-            function = table(call.get("function", call), '"function"')
+            function = _function(call)
             # Real servers refuse the other protocol's form, so a target that sends it must not pass here.
             if not isinstance(function.get("arguments"), arguments_are | None):
                 raise misshapen("A tool call's arguments", expected, function["arguments"])
             calls.append(_earlier_call(function, call.get("id") or f"call_{number}_{index}"))
         unanswered += calls
         role, answered = str(message.get("role", "user")), None
-        if (
-            role == "tool" and unanswered
-        ):  # OpenAI pairs a result with its call by an id, Ollama by their order
+        # OpenAI pairs a result with its call by an id, and Ollama by their order.
+        if role == "tool" and unanswered:
             answered = next(
                 (each for each in unanswered if each.id == message.get("tool_call_id")), unanswered[0]
             )
@@ -107,17 +124,11 @@ def read_entries(messages: Any, arguments_are: type, expected: str) -> tuple[Pro
     return tuple(entries)
 
 
-def read_tools(tools: Any) -> tuple[Json, ...]:
-    return tuple(table(each.get("function", each), '"function"') for each in tables(tools, '"tools"'))
+def _function(item: Json) -> Json:
+    return table(item.get("function", item), '"function"')
 
 
-def read_model(body: Json) -> str:
-    if not isinstance(model := body.get("model"), str) or not model:
-        raise Unreadable("model is required")
-    return model
-
-
-def read_sampling(options: Any) -> Json:
+def _read_sampling(options: Any) -> Json:
     given = options if isinstance(options, dict) else {}
     sampling = {key: given[key] for key in SAMPLING if given.get(key) not in (None, [])}
     # Below zero is Ollama's way to say "no limit".
@@ -126,7 +137,7 @@ def read_sampling(options: Any) -> Json:
 
 
 def _earlier_call(function: Json, identifier: str) -> ToolCall:
-    """A target may send back arguments that its model garbled. That is for the model to deal with."""
+    """A target may send back arguments that its model garbled. The request is not refused for that."""
     try:
         return tool_call(function.get("name"), function.get("arguments"), identifier)
     except Unreadable:

@@ -7,9 +7,9 @@ from hubspec.conversation import Sight
 from hubspec.errors import Broken
 from hubspec.profiles import Need, Profile, Project
 from hubspec.secrets import mask
-from hubspec.standin.settings import check_model
+from hubspec.standin import check_model
 from hubspec.targets import driver_for, settings_for
-from hubspec.targets.offers import BY_SIGHT, needs_met
+from hubspec.targets.driver import BY_SIGHT, needs_met
 
 _MODEL_CAVEATS = {
     "scripted": "The model was scripted, so this proves nothing about a real model's manners.",

@@ -12,7 +12,7 @@ from hubspec.scene.abilities import Abilities
 from hubspec.standin import StandIn
 from hubspec.targets import Driver, ScenarioContext, Session, User
 from hubspec.targets.capabilities import Room
-from hubspec.targets.offers import BY_PROTOCOL
+from hubspec.targets.driver import BY_PROTOCOL
 from hubspec.text.wording import suggest
 
 T = TypeVar("T")

@@ -1,21 +1,16 @@
 """Decide one call's answer: the scenario's queue first, then the script, the cassette or the real model."""
 
 import asyncio
-from typing import TYPE_CHECKING
 
 from hubspec.errors import Broken, HubspecError
 from hubspec.profiles import ModelSettings
 from hubspec.protocols.forms import ModelAnswer, Prompt
 from hubspec.secrets import mask
-from hubspec.standin.call_router import CallRouter
 from hubspec.standin.faults import FAULTS
-from hubspec.standin.question import Question
-from hubspec.standin.scenario_calls import Call, ScenarioCalls
-from hubspec.standin.scripts import Script, ScriptedCall
+from hubspec.standin.real_model import Relay
+from hubspec.standin.scenario_calls import Call, CallRouter, ScenarioCalls
+from hubspec.standin.scripts import Question, Script, ScriptedCall
 from hubspec.text.wording import shorten
-
-if TYPE_CHECKING:
-    from hubspec.standin.relay import Relay
 
 # Not a 5xx, which clients retry: the retry would arrive during the next scenario.
 _SCENARIO_OVER = ModelAnswer("the scenario that made this call has ended", status=410)
@@ -23,7 +18,8 @@ _SCENARIO_OVER = ModelAnswer("the scenario that made this call has ended", statu
 _GRACE = 2
 """Seconds. A team talks on after a scenario's last step, so a recording may end just before its next call.
 
-In a replay that call may win the race. It breaks only a scenario that is still running after this long.
+In a replay that call may come before the scenario ends. It breaks the scenario only if that is still running
+after this long.
 """
 
 
@@ -31,11 +27,7 @@ class Answering:
     def __init__(self, settings: ModelSettings, script: Script, router: CallRouter) -> None:
         self._script, self._script_name, self._router = script, settings.script, router
         self._fault = FAULTS[settings.fault] if settings.fault else None
-        self._relay: Relay | None = None
-        if settings.mode in ("live", "record"):
-            from hubspec.standin import relay
-
-            self._relay = relay.Relay(settings)
+        self._relay = Relay(settings) if settings.mode in ("live", "record") else None
 
     async def answer(self, prompt: Prompt) -> ModelAnswer:
         """The answer, when it is due. Cancel this if the target hangs up."""
@@ -86,7 +78,7 @@ class Answering:
                     if reading.stage.replay == "any-speaker" and not scenario.player.left_over():
                         await asyncio.sleep(_GRACE)
                     raise
-                # When housekeeping runs is a matter of timing, so a recording may well lack it.
+                # A background call may come at any time or not at all, so the recording may lack it.
                 return reading.answer() or ModelAnswer("this background call was not recorded", status=404)
         if answer := reading.answer():
             return answer

@@ -6,14 +6,12 @@ import re
 import struct
 import zlib
 from collections import Counter
-from typing import Any
 
+from hubspec.protocols.forms import Json
 from hubspec.protocols.parsing import misshapen
 
 DIMENSIONS = 1536
 MOST_DIMENSIONS = 16_384
-
-Json = dict[str, Any]
 
 
 def embed(text: str, dimensions: int) -> list[float]:

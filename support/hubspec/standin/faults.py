@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
 from hubspec.protocols.forms import ModelAnswer
-from hubspec.standin.question import Question
+from hubspec.standin.scripts import Question
 
 _TASK = re.compile(
     r"^(?P<head>[ \t]*(?:[-*][ \t]*)?Task \d+:[ \t]*)(?P<owner>@[\w-]+[ \t:-]*)?(?P<title>.*)\n?", re.M
@@ -35,14 +35,14 @@ class ModelFault:
     description: str
     rewrite: Callable[[str, Question], str]
     stages: tuple[str, ...] = ()
-    """Where it strikes; everywhere but in the background, if empty."""
+    """The stages that it affects. If empty, all but the background ones."""
     silence: bool = False
     """It amounts to no answer at all, which almost any scenario notices."""
 
     def inject(self, answer: ModelAnswer, question: Question) -> ModelAnswer:
         """`answer` with this fault in it. Errors and hangs are left alone; only silence stops a tool call."""
-        strikes = question.stage in self.stages if self.stages else not question.background
-        if not strikes or answer.is_error or answer.hangs or not (answer.text or self.silence):
+        applies = question.stage in self.stages if self.stages else not question.background
+        if not applies or answer.is_error or answer.hangs or not (answer.text or self.silence):
             return answer
         text = self.rewrite(answer.text or " ", question)
         if not text:

@@ -1,22 +1,61 @@
-"""One attempt at a scenario, as the stand-in sees it."""
+"""Each scenario's calls and the answers that it has lined up, and which scenario a call belongs to."""
 
 import re
 import threading
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Future
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from hubspec.conversation import ModelCall, ToolCall
 from hubspec.errors import BadInput, HubspecError
 from hubspec.protocols.forms import ModelAnswer
 from hubspec.standin.cassettes import Player, Recorder
-from hubspec.standin.question import Question
-from hubspec.standin.queues import Queues
+from hubspec.standin.scripts import Question
 from hubspec.text.wording import suggest
 
 _UUID = re.compile(r"([0-9a-f]{8})(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+
+_OLD_MARKERS_KEPT = 256
+"""How many markers of ended scenarios are kept. A late call is late by a scenario or two, not by dozens."""
+
+
+@dataclass
+class _Queue:
+    waiting: deque[ModelAnswer] = field(default_factory=deque)
+    repeating: ModelAnswer | None = None
+
+    def next(self) -> ModelAnswer | None:
+        if not self.waiting:
+            return self.repeating
+        answer = self.waiting.popleft()
+        if not answer.tool_calls:  # a repeated tool call would never let the agent finish
+            self.repeating = answer
+        return answer
+
+
+class _Queues:
+    def __init__(self) -> None:
+        self._queues: dict[tuple[str | None, str | None], _Queue] = defaultdict(_Queue)
+
+    def add(self, answers: Iterable[ModelAnswer], agent: str | None, stage: str | None) -> None:
+        self._queues[agent and agent.casefold(), stage].waiting.extend(answers)
+
+    def clear(self, agent: str | None, stage: str | None) -> None:
+        self._queues.pop((agent and agent.casefold(), stage), None)
+
+    def next(self, question: Question) -> ModelAnswer | None:
+        """From the most specific queue that has an answer. A background call must be named by its stage."""
+        agent, stage = question.agent.casefold(), question.stage
+        for key in ((agent, stage), (agent, None), (None, stage), (None, None)):
+            if key not in self._queues or (question.background and key[1] is None):
+                continue
+            if answer := self._queues[key].next():
+                text = re.sub(r"\{(agent|others)\}", lambda name: getattr(question, name[1]), answer.text)
+                return replace(answer, text=text)
+        return None
 
 
 @dataclass
@@ -52,7 +91,7 @@ class Call:
 
 
 class ScenarioCalls:
-    """The scenario's thread uses the first group of methods, and the server's thread the second."""
+    """One attempt at a scenario. The server's thread calls `open`, `queued`, `close` and `report`."""
 
     def __init__(
         self,
@@ -71,7 +110,7 @@ class ScenarioCalls:
         self.stages, self._on_activity, self._recorder = stages, on_activity, recorder
         self._on_call = on_call
         self._lock = threading.Lock()
-        self._queues = Queues()
+        self._queues = _Queues()
         self._calls: list[Call] = []
         self._problems: list[HubspecError] = []
 
@@ -97,12 +136,12 @@ class ScenarioCalls:
         if not 400 <= status <= 599:
             raise BadInput(f"A model fails with an HTTP status from 400 to 599, not {status}.")
         self._line_up(
-            [ModelAnswer("the scenario makes this call fail", status=status)], agent, stage, afresh=True
+            [ModelAnswer("the scenario makes this call fail", status=status)], agent, stage, replacing=True
         )
 
     def hang(self, *, agent: str | None = None, stage: str | None = None) -> None:
         """Never answer from now on, in place of what was lined up for the same agent and stage."""
-        self._line_up([ModelAnswer(hangs=True)], agent, stage, afresh=True)
+        self._line_up([ModelAnswer(hangs=True)], agent, stage, replacing=True)
 
     @property
     def calls(self) -> list[ModelCall]:
@@ -137,7 +176,7 @@ class ScenarioCalls:
             raise self._problems[0]
 
     def end(self, *, save: bool = True) -> None:
-        """Release the calls that still wait, and save the recording if there is a sound one."""
+        """Release the calls that still wait, and save the recording unless a call could not be answered."""
         with self._lock:
             if self.ended.done():
                 return
@@ -171,11 +210,53 @@ class ScenarioCalls:
             self._on_activity()
 
     def _line_up(
-        self, answers: Sequence[ModelAnswer], agent: str | None, stage: str | None, *, afresh: bool = False
+        self, answers: Sequence[ModelAnswer], agent: str | None, stage: str | None, *, replacing: bool = False
     ) -> None:
         if stage is not None and stage not in self.stages:
             raise BadInput(f'The model\'s script has no stage "{stage}". {suggest(stage, self.stages)}')
         with self._lock:
-            if afresh:
+            if replacing:
                 self._queues.clear(agent, stage)
             self._queues.add(answers, agent, stage)
+
+
+class CallRouter:
+    """Tells which scenario a call belongs to, by the markers in its prompt."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._open: list[ScenarioCalls] = []
+        self._old_markers: deque[str] = deque(maxlen=_OLD_MARKERS_KEPT)
+
+    def add(self, scenario: ScenarioCalls) -> None:
+        with self._lock:
+            self._retire()
+            self._open.append(scenario)
+
+    def owner(self, prompt: str) -> ScenarioCalls | None:
+        """The scenario that the prompt names; nobody if it names only ended ones; or else the newest."""
+        with self._lock:
+            self._retire()
+            named = next(
+                (scenario for scenario in reversed(self._open) if _names(prompt, scenario.markers)), None
+            )
+            if named or not self._open or _names(prompt, self._old_markers):
+                return named
+            return self._open[-1]
+
+    def end_all(self) -> None:
+        with self._lock:
+            for scenario in self._open:
+                scenario.end(save=False)
+
+    def _retire(self) -> None:
+        for scenario in [scenario for scenario in self._open if scenario.ended.done()]:
+            self._open.remove(scenario)
+            self._old_markers.extend(scenario.markers)
+
+
+def _names(prompt: str, markers: Iterable[str]) -> bool:
+    """Whole markers only: "user-1" is not in "user-12"."""
+    return any(
+        marker in prompt and re.search(rf"(?<!\w){re.escape(marker)}(?!\w)", prompt) for marker in markers
+    )

@@ -4,11 +4,15 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from hubspec.conversation import ModelCall
+from hubspec.errors import BadInput
 from hubspec.profiles import ModelSettings, Project
-from hubspec.standin.call_router import CallRouter
+from hubspec.standin.answering import Answering
 from hubspec.standin.cassettes import CassetteStore, Player, Recorder
-from hubspec.standin.scenario_calls import ScenarioCalls
-from hubspec.standin.settings import check_model
+from hubspec.standin.faults import FAULTS
+from hubspec.standin.real_model import check_ollama
+from hubspec.standin.scenario_calls import CallRouter, ScenarioCalls
+from hubspec.standin.scripts import Script, load_script
+from hubspec.text.wording import suggest
 
 if TYPE_CHECKING:
     from hubspec.standin.server import Server
@@ -35,13 +39,11 @@ class StandIn:
 
     def start(self) -> None:
         """Raises Broken if the Ollama that is to answer is not ready."""
-        from hubspec.standin.answering import Answering
+        # Imported here, so that a run without a stand-in loads no web server.
         from hubspec.standin.routes import application
         from hubspec.standin.server import Server
 
         if self._settings.mode in ("live", "record") and self._settings.kind == "ollama":
-            from hubspec.standin.availability import check_ollama
-
             check_ollama(self._settings)
         answering = Answering(self._settings, self._script, self._router)
         models = dict.fromkeys(filter(None, ("stand-in", self._settings.model, *self._script.models)))
@@ -73,3 +75,22 @@ class StandIn:
         )
         self._router.add(scenario)
         return scenario
+
+
+def check_model(settings: ModelSettings, project: Project, profile_name: str) -> Script:
+    """Raise BadInput unless a stand-in can work with these settings. Gives its script."""
+    if settings.fault is not None and settings.fault not in FAULTS:
+        raise BadInput(f'There is no model fault "{settings.fault}". {suggest(settings.fault, FAULTS)}')
+    if settings.mode in ("live", "record") and settings.url is None:
+        raise BadInput(
+            f'The profile "{profile_name}" has model.mode "{settings.mode}", which needs "model.url": '
+            "the address of the real model."
+        )
+    if settings.mode == "record" and settings.fault is not None:
+        raise BadInput('"model.fault" cannot be used while recording, since it would spoil the cassettes.')
+    store = CassetteStore.of(settings, project, profile_name)
+    if settings.mode == "record":
+        store.check_writable()
+    if settings.mode == "replay":
+        store.check_readable()
+    return load_script(settings.script, project)

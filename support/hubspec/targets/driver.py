@@ -1,7 +1,7 @@
-"""The seam between hubspec and one kind of target."""
+"""The seam between hubspec and one kind of target, and which of a scenario's needs that kind meets."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, TypeVar
 
@@ -10,8 +10,31 @@ from pydantic import ConfigDict
 from hubspec.conversation import AnyEvent, Sight, Timeline
 from hubspec.conversation.waiting import Pulse
 from hubspec.profiles import Need, Profile, TargetSettings, Timeouts
-from hubspec.targets.capabilities import Chat
-from hubspec.targets.offers import needs_met
+from hubspec.targets import capabilities, learning, memory
+
+BY_SIGHT = {Sight.TOOL_CALLS: Need.TOOL_CALLS, Sight.TOOL_ARGUMENTS: Need.TOOL_ARGUMENTS}
+BY_PROTOCOL: dict[type, tuple[Need, ...]] = {
+    capabilities.Chat: (Need.CHAT,),
+    capabilities.NamedRooms: (Need.CHANNELS,),
+    capabilities.Commands: (Need.COMMANDS,),
+    capabilities.Routing: (Need.INTENT, Need.CHAT_MODE),
+    capabilities.Interjections: (Need.INTERJECT,),
+    capabilities.MessageDetails: (Need.MESSAGE_DETAILS,),
+    capabilities.ToolResults: (Need.TOOL_RESULTS,),
+    capabilities.FileChanges: (Need.WORKSPACE, Need.SHARED_DISK),
+    capabilities.Collaborations: (Need.COLLABORATION, Need.PLAN_APPROVAL, Need.BOUND_WORKSPACE),
+    learning.Learnings: (Need.LEARNING,),
+    memory.Memory: (Need.MEMORY,),
+}
+
+
+def needs_met(sights: Set[Sight], parts: Sequence[type] = ()) -> frozenset[Need]:
+    """The needs that follow from what a driver sees, and from the protocols that its classes implement."""
+    met = {need for sight, need in BY_SIGHT.items() if sight in sights}
+    for protocol, needs in BY_PROTOCOL.items():
+        if any(issubclass(part, protocol) for part in parts):
+            met.update(needs)
+    return frozenset(met)
 
 
 class DriverSettings(TargetSettings):
@@ -33,7 +56,7 @@ class User:
 
 @dataclass
 class ScenarioContext:
-    """What one scenario lends to a driver."""
+    """What a driver is given for one scenario."""
 
     name: str
     """A fresh name, never used before: for users, channels and workspaces."""
@@ -99,7 +122,7 @@ class Driver(ABC, Generic[S]):
     settings_class: ClassVar[type[DriverSettings]] = DriverSettings
     sees: ClassVar[frozenset[Sight]] = frozenset({Sight.MESSAGES})
     """What it puts on the timeline. A check on anything else is skipped or broken, and never passes."""
-    parts: ClassVar[tuple[type, ...]] = (Chat,)
+    parts: ClassVar[tuple[type, ...]] = (capabilities.Chat,)
     """The classes of its sessions and rooms. The protocols that they implement say what it can do."""
     offers: ClassVar[frozenset[Need]] = needs_met(sees, parts)
     """Follows from those two. A driver for the first release states it instead."""

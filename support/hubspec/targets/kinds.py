@@ -3,6 +3,7 @@
 import pkgutil
 import sys
 from functools import cache
+from importlib.metadata import entry_points
 from typing import Any
 
 from hubspec.errors import BadInput
@@ -22,7 +23,9 @@ _BUILT_IN = {
 
 @cache
 def driver_for(kind: str) -> type[Driver[Any]]:
-    known = _BUILT_IN if kind in _BUILT_IN else {kind: kind} if ":" in kind else _installed() | _BUILT_IN
+    known = {kind: kind} if ":" in kind else _BUILT_IN
+    if kind not in known:  # only then, since this scans every installed package
+        known = {entry.name: entry.value for entry in entry_points(group=ENTRY_POINTS)} | _BUILT_IN
     if kind not in known:
         raise BadInput(f'There is no target of kind "{kind}". {suggest(kind, known)}')
     if ":" in kind and (root := str(Project.around().root)) not in sys.path:
@@ -43,9 +46,3 @@ def settings_for(profile: Profile) -> DriverSettings:
     table = profile.target.model_dump(exclude_unset=True)
     model = driver_for(profile.target.kind).settings_class
     return validate(model, table, f'The profile "{profile.name}"', table="target")
-
-
-def _installed() -> dict[str, str]:
-    from importlib.metadata import entry_points  # scans every installed package
-
-    return {entry.name: entry.value for entry in entry_points(group=ENTRY_POINTS)}

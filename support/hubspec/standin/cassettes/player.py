@@ -8,12 +8,9 @@ from collections.abc import Iterable, Sequence
 from hubspec.conversation import ToolCall
 from hubspec.errors import Broken
 from hubspec.protocols.forms import ModelAnswer
-from hubspec.standin.cassettes.drift import Drift, prompt_lines
-from hubspec.standin.cassettes.format import Recording
-from hubspec.standin.cassettes.normalising import normalise, normalise_prompt, rename
-from hubspec.standin.cassettes.store import HOW_TO_RECORD, CassetteStore
-from hubspec.standin.question import Question
-from hubspec.standin.scripts import Script, ScriptedCall, patterns
+from hubspec.standin.cassettes.drift import Drift, normalise, normalise_prompt, prompt_lines, rename
+from hubspec.standin.cassettes.store import HOW_TO_RECORD, CassetteStore, Recording
+from hubspec.standin.scripts import Question, Script, ScriptedCall, patterns
 from hubspec.text.wording import count, shorten
 
 _SIMILAR = 0.5
@@ -34,7 +31,7 @@ class Player:
         self._unplayed = list(self._recorded)
         self._agents = {recording.agent for recording in self._recorded if recording.agent}
         self._traded: set[str] = set()
-        """The agents who have spoken another's part."""
+        """The agents who were given another agent's recorded turn, or lost one."""
         self._turns: list[Recording] = []
         """What has been played of a team's discussion."""
         self._repeated: set[str] = set()
@@ -63,7 +60,7 @@ class Player:
         is_turn = reading.stage.replay == "any-speaker"
         if is_turn and recording.reply:
             self._turns.append(recording)
-        changes = self._drift.news(
+        changes = self._drift.new_differences(
             recording,
             prompt,
             reordered=is_turn or bool(self._traded),

@@ -6,11 +6,9 @@ from urllib.parse import urlsplit
 
 from hubspec.profiles import ModelSettings
 from hubspec.protocols.forms import ModelAnswer
-from hubspec.standin.cassettes.format import FORMAT, Cassette, RecordedCall, Recording, Source
-from hubspec.standin.cassettes.normalising import normalise, normalise_prompt
-from hubspec.standin.cassettes.store import CassetteStore
-from hubspec.standin.question import Question
-from hubspec.standin.scripts import Script
+from hubspec.standin.cassettes.drift import normalise, normalise_prompt
+from hubspec.standin.cassettes.store import FORMAT, Cassette, CassetteStore, RecordedCall, Recording, Source
+from hubspec.standin.scripts import Question, Script
 
 
 class Recorder:

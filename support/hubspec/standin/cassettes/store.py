@@ -1,4 +1,7 @@
-"""A folder of cassettes, one file a scenario."""
+"""The keys of a cassette, and the folder that holds one for each scenario.
+
+Texts are lists of lines, so that a file reads and diffs well.
+"""
 
 import hashlib
 import json
@@ -6,16 +9,64 @@ import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
+
+from pydantic import Field
 
 from hubspec.errors import BadInput, Broken
-from hubspec.profiles import ModelSettings, Project, validate
+from hubspec.profiles import ModelSettings, Project, Settings, validate
 from hubspec.secrets import mask
-from hubspec.standin.cassettes.format import FORMAT, Cassette
 from hubspec.text.decoding import read_text
 from hubspec.text.saving import save_whole
 
+FORMAT = 1
+
 HOW_TO_RECORD = 'Record it by running the scenario with model.mode = "record".'
+
+
+class Source(Settings):
+    """What gave the answers. The same weights answer differently on different servers."""
+
+    kind: str
+    url: str
+    model: str | None = None
+    """None if each call went to the model that the target asked for."""
+    options: dict[str, Any] = Field(default_factory=dict)
+
+
+class PromptLines(Settings):
+    role: str
+    lines: list[str]
+
+
+class RecordedCall(Settings):
+    name: str
+    arguments: dict[str, Any] = Field(default_factory=dict)
+
+
+class Recording(Settings):
+    agent: str
+    stage: str
+    model: str
+    message: list[str]
+    reply: list[str] | None = None
+    """None if the scenario ended first. With an error status, the error's message."""
+    thinking: list[str] = Field(default_factory=list)
+    tool_calls: tuple[RecordedCall, ...] = ()
+    cut_short: bool = False
+    status: int = 200
+    tools: tuple[str, ...] = ()
+    prompt: tuple[PromptLines, ...]
+
+
+class Cassette(Settings):
+    format: int
+    scenario: str
+    recorded_at: str
+    source: Source
+    markers: tuple[str, ...] = ()
+    """The names that were the scenario's own, such as its user's. A replay swaps in the new ones."""
+    calls: tuple[Recording, ...]
 
 
 @dataclass(frozen=True)

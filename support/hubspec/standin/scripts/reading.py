@@ -1,21 +1,42 @@
 """A script applied to one prompt: who asks, at which stage, and what the rules answer."""
 
 import json
+from dataclasses import dataclass
 from typing import Any
 
 from hubspec.conversation import ToolCall
 from hubspec.errors import Broken
 from hubspec.protocols.forms import ModelAnswer, Prompt
-from hubspec.standin.question import Question
 from hubspec.standin.scripts import patterns, templates
 from hubspec.standin.scripts.format import Conditional, Look, Script, ScriptRule, ScriptStage
-from hubspec.standin.scripts.schemas import as_json
 from hubspec.text.wording import shorten
 
 BUILT_IN = ("agent", "stage", "participants", "others", "message")
 """What any template can use, whatever the script captures."""
 
 Value = str | list[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    """A prompt, and what a script makes of it."""
+
+    prompt: Prompt
+    agent: str = ""
+    stage: str = ""
+    background: bool = False
+    participants: tuple[str, ...] = ()
+    message: str = ""
+    """The words to be answered, without what the target wraps around them."""
+
+    @property
+    def others(self) -> str:
+        """The other participants, as @mentions."""
+        return " and ".join(f"@{name}" for name in self.participants if name != self.agent)
+
+    def __str__(self) -> str:
+        agent = f"{self.agent}'s" if self.agent else "the"
+        return f"{agent} {self.stage or 'model'} call"
 
 
 class ScriptedCall:
@@ -41,7 +62,7 @@ class ScriptedCall:
             return ModelAnswer("the script makes this call fail", status=rule.error, delay=rule.delay)
         text = templates.render(rule.reply or "", self._variable)
         if text and self.question.prompt.schema is not None:
-            text = as_json(text, self.question.prompt.schema)
+            text = templates.as_json(text, self.question.prompt.schema)
         calls = () if rule.tool is None else (ToolCall(rule.tool, self._arguments(rule)),)
         return ModelAnswer(text, tool_calls=calls, delay=rule.delay, hangs=rule.hang)
 

@@ -1,6 +1,10 @@
-"""A script's replies are Jinja templates over its captures. Captured text is only ever data."""
+"""A script's replies: Jinja templates over its captures, fitted into a JSON Schema where one is asked for.
+
+Captured text is only ever data.
+"""
 
 import functools
+import json
 from collections.abc import Callable
 from typing import Any
 
@@ -9,6 +13,9 @@ from jinja2.sandbox import SandboxedEnvironment
 
 from hubspec.errors import Broken
 from hubspec.text.wording import join, shorten
+
+_DEEPEST = 8
+"""Where a schema that refers to itself is cut off."""
 
 
 def _brief(text: str, length: int = 120) -> str:
@@ -46,3 +53,47 @@ def render(source: str, value_of: Callable[[str], Any]) -> str:
 def _prepared(source: str) -> tuple[Template, frozenset[str]]:
     tree = _JINJA.parse(source)
     return _JINJA.from_string(tree), frozenset(meta.find_undeclared_variables(tree))
+
+
+def as_json(text: str, schema: dict[str, Any]) -> str:
+    """`text` itself if it is a JSON object or list; else the smallest value that fits, with `text` in it."""
+    try:
+        if isinstance(json.loads(text), dict | list):
+            return text
+    except ValueError:
+        pass
+    is_open = schema.keys() <= {"type", "title"} and schema.get("type", "object") == "object"
+    return json.dumps({"answer": text} if is_open else _example(schema, schema, text, 0), ensure_ascii=False)
+
+
+def _example(schema: Any, root: dict[str, Any], text: str, depth: int) -> Any:
+    schema = _resolved(schema, root)
+    if "const" in schema or schema.get("enum"):
+        return schema["const"] if "const" in schema else schema["enum"][0]
+    kind = schema.get("type", "object" if "properties" in schema else "string")
+    kind = next((each for each in kind if each != "null"), "null") if isinstance(kind, list) else kind
+    if kind == "object" and depth < _DEEPEST:
+        fields = schema.get("properties", {}).items()
+        return {name: _example(field, root, text, depth + 1) for name, field in fields}
+    if kind == "array":
+        length = max(schema.get("minItems", 1), 1) if depth < _DEEPEST - 1 else 0
+        return [_example(schema.get("items"), root, text, depth + 1) for _ in range(length)]
+    if kind in ("integer", "number"):
+        return schema.get("minimum", schema.get("exclusiveMinimum", -1) + 1)
+    return {"string": text[: schema.get("maxLength")], "boolean": False}.get(kind)
+
+
+def _resolved(schema: Any, root: dict[str, Any]) -> dict[str, Any]:
+    """`schema` after following references and taking the first of any alternatives that is not null."""
+    for _ in range(_DEEPEST):
+        if not isinstance(schema, dict):
+            break
+        if "$ref" in schema:
+            path, schema = schema["$ref"].split("/")[1:], root
+            for key in path:
+                schema = schema.get(key, {})
+        elif choices := schema.get("anyOf") or schema.get("oneOf") or schema.get("allOf"):
+            schema = next((choice for choice in choices if choice != {"type": "null"}), choices[0])
+        else:
+            return schema
+    return {}

@@ -1,8 +1,8 @@
 """When Honcho has finished with what was written.
 
 Its queue reads as empty until a moment after a post has been accepted. So a post that must queue work is
-followed until the total has risen by that much, and one that should queue none gets a quiet window in
-which to prove us wrong. Copying facts into a scope is not counted in the queue at all.
+followed until the total has risen by that much, and one that should queue none is watched for a quiet
+window in case it does. Copying facts into a scope is not counted in the queue at all.
 """
 
 import time
@@ -95,7 +95,7 @@ class Queue:
 
     def _is_copying(self, scope: str) -> bool:
         with self._api.reading("the state of a scope", f"/scopes/{scope}/status") as status:
-            states = {collaboration["state"] for collaboration in status["backfill_status"].values()}
+            states = {copy["state"] for copy in status["backfill_status"].values()}
         if "failed" in states:
             raise Broken(
                 f'Honcho failed to copy facts into the scope "{scope}".', cure="See its deriver's log."

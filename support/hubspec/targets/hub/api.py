@@ -1,6 +1,7 @@
 """One user's requests to the hub: credentials, the rate limit, and what each error status means."""
 
 import time
+from collections import deque
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,14 +10,47 @@ from hubspec.net.http import Http, Response
 from hubspec.net.statuses import rejection
 from hubspec.profiles import Timeouts
 from hubspec.secrets import keep_secret
-from hubspec.targets.hub.pacing import Pace
 from hubspec.text.wording import duration, shorten
 
+RATE_SECONDS = 60
+WRITES = 115
+FREE_READS = 60
+READ_SPACING = 1.5
+"""At this pace a whole window adds only 40 reads to the free ones."""
+
 NO_SUCH_ROUTE = "404 page not found"
-"""Go's own words, where the hub never saw the request and so refused nothing."""
+"""What Go's router answers for an unknown route. That is not a refusal by the hub."""
 FIRST_BACKOFF = 0.25
 LAST_TRY_SECONDS = 1
 """Clean-up does not wait out a second full timeout on a hub that has stopped answering."""
+
+
+class Pace:
+    """Keeps under the hub's rate limit.
+
+    Reads and writes share one counter, and writes are refused once it reaches 120 in a minute.
+    So reads slow down long before that, and leave room for the next write.
+    """
+
+    def __init__(self) -> None:
+        self._sent: deque[float] = deque()
+
+    def wait_for_turn(self, *, writing: bool) -> None:
+        time.sleep(self.delay(time.monotonic(), writing=writing))
+        self.count(time.monotonic())
+
+    def delay(self, now: float, *, writing: bool) -> float:
+        recent = [sent for sent in self._sent if sent > now - RATE_SECONDS]
+        if len(recent) >= WRITES:
+            return recent[-WRITES] + RATE_SECONDS - now
+        if len(recent) >= FREE_READS and not writing:
+            return max(0, recent[-1] + READ_SPACING - now)
+        return 0
+
+    def count(self, now: float) -> None:
+        self._sent.append(now)
+        while self._sent[0] <= now - RATE_SECONDS:
+            self._sent.popleft()
 
 
 @dataclass(frozen=True)
@@ -41,7 +75,7 @@ class Api:
     def log_in(self) -> bool:
         """False on a hub that has no sessions, as beta.12 has none."""
         body = {"username": self.user} | ({"role": self._role} if self._role else {})
-        response = self._patiently("POST", "/api/auth/session", body, {})
+        response = self._waiting_out_429("POST", "/api/auth/session", body, {})
         if response.status == 404:
             return False
         if not response.ok:
@@ -62,7 +96,7 @@ class Api:
         return response.json()
 
     def write(self, doing: str, path: str, body: Any = None, *, method: str = "POST", **params: Any) -> Any:
-        """`doing` ends the sentence "The hub refused to ...". It says no with 500 as with 400."""
+        """`doing` ends the sentence "The hub refused to ...". The hub also refuses with a 500."""
         response = self.request(method, path, body, **params)
         if response.status in (400, 404, 409, 500) and _gist(response) != NO_SUCH_ROUTE:
             raise Refused(f"The hub refused to {doing}", reason=_gist(response))
@@ -72,12 +106,12 @@ class Api:
 
     def request(self, method: str, path: str, body: Any = None, **params: Any) -> Response:
         """Repeats only what the hub turned away unread: after a 429, and after a 401 for a lost session."""
-        response = self._patiently(method, path, body, params)
+        response = self._waiting_out_429(method, path, body, params)
         if response.status == 401 and "X-NJ-Session" in self.headers and self.log_in():
-            return self._patiently(method, path, body, params)
+            return self._waiting_out_429(method, path, body, params)
         return response
 
-    def _patiently(self, method: str, path: str, body: Any, params: dict[str, Any]) -> Response:
+    def _waiting_out_429(self, method: str, path: str, body: Any, params: dict[str, Any]) -> Response:
         patience = self.access.timeouts.reply
         deadline, pause = time.monotonic() + patience, FIRST_BACKOFF
         while (response := self._once(method, path, body, params)).status == 429:

@@ -6,7 +6,7 @@ from urllib.parse import quote
 from hubspec.conversation import Approval, FileChange
 from hubspec.targets.driver import ScenarioContext
 from hubspec.targets.hub.api import Api
-from hubspec.targets.hub.rooms import HubRooms
+from hubspec.targets.hub.channels import HubRooms
 from hubspec.targets.hub.wire import HubChange, parse_all
 
 

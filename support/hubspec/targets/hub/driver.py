@@ -1,24 +1,28 @@
-"""Reaching a hub, and finding out which release of the API it speaks."""
+"""Reaching a hub, and one scenario on it: what it can do there, and its clean-up."""
 
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 
 from hubspec.conversation import Sight
-from hubspec.errors import Unreadable
+from hubspec.conversation.waiting import wait_for
+from hubspec.errors import Broken, Refused, Unreadable
 from hubspec.net.http import Http, NeverSent
 from hubspec.profiles import Profile
-from hubspec.targets.driver import Driver, DriverSettings, ScenarioContext
-from hubspec.targets.hub.api import Access, Api
+from hubspec.targets.driver import Driver, DriverSettings, Probe, ScenarioContext, Session
+from hubspec.targets.hub.api import Access, Api, Pace
 from hubspec.targets.hub.changes import HubChanges
-from hubspec.targets.hub.channel import Channel
+from hubspec.targets.hub.channels import Channel, HubRooms
+from hubspec.targets.hub.collaborations import HubCollaboration, HubCollaborations
 from hubspec.targets.hub.details import HubDetails
 from hubspec.targets.hub.learning import HubLearnings
-from hubspec.targets.hub.pacing import Pace
-from hubspec.targets.hub.rooms import HubRooms
-from hubspec.targets.hub.session import HubSession
-from hubspec.targets.hub.starting import HubCollaborations
+from hubspec.targets.hub.probes import HubProbes
 from hubspec.text.wording import shorten
 
 PRACTICE_CAVEAT = "This ran on hubspec's own practice hub, so it proves nothing about a real hub."
+
+FINISH_SECONDS = 2
+"""Seconds for an agent to finish before clean-up, so that it leaves no proposal behind."""
 
 
 class HubSettings(DriverSettings):
@@ -44,7 +48,7 @@ class HubDriver(Driver[HubSettings]):
         self._shared_pace = Pace()
         self._greeted = False
 
-    def begin(self, scenario: ScenarioContext) -> HubSession:
+    def begin(self, scenario: ScenarioContext) -> Session:
         values = scenario.user.values if scenario.user else {}
         api = self.connect(scenario.name, api_key=values.get("api_key"), role=values.get("role"))
         session = HubSession(api, scenario, shared=not (self.profile.is_launched or self.settings.exclusive))
@@ -78,3 +82,110 @@ class HubDriver(Driver[HubSettings]):
         if health.get("practice"):
             self.caveats.append(PRACTICE_CAVEAT)
         self._greeted = True
+
+
+class HubSession(Session):
+    speaks_unasked = True
+
+    def __init__(self, api: Api, scenario: ScenarioContext, *, shared: bool) -> None:
+        self.rooms = HubRooms(api, scenario)
+        self.collaborations = HubCollaborations(api, scenario, self.rooms, shared=shared)
+        self.changes = HubChanges(api, scenario, self.rooms)
+        self.learnings = HubLearnings(api, self.rooms)
+        self._api, self._scenario = api, scenario
+
+    @property
+    def capabilities(self) -> Sequence[object]:
+        return [self.rooms, self.collaborations, self.changes, self.learnings, HubDetails()]
+
+    @property
+    def is_responsive(self) -> bool:
+        return self._api.is_responsive
+
+    def busy(self) -> list[str]:
+        started = self.collaborations.started
+        closed = [each.room for each in started if each.state().phase.is_final]
+        unseen = [each for each in started if not each.room.sees_thinking]
+        return [
+            *(agent for room in self.rooms.channels for agent in room.feed.thinking(closed=room in closed)),
+            *(agent for collaboration in unseen for agent in collaboration.awaited()),
+        ]
+
+    def refresh(self) -> None:
+        for channel in self.rooms.channels:
+            channel.history.read(afresh=True)
+        for collaboration in self.collaborations.started:
+            collaboration.freshness.expire()
+            collaboration.state()
+
+    def probes(self) -> Sequence[Probe]:
+        return HubProbes(self._api, self._scenario, self.rooms).probes()
+
+    def close(self, *, keep: bool) -> list[str]:
+        channels = list(self.rooms.channels)
+        try:
+            if keep:
+                return self._whereabouts()
+            self._undo()
+            return []
+        finally:
+            for channel in channels:
+                channel.feed.close()
+
+    def _whereabouts(self) -> list[str]:
+        return [
+            *(
+                f"Kept the channel {channel.name} on {self._api.access.url}."
+                for channel in self.rooms.channels
+            ),
+            *(f"Kept the collaboration {collaboration.id}." for collaboration in self.collaborations.started),
+            *(f'Kept the learning "{text}".' for text in sorted(self.learnings.taught)),
+            *(f"Left {name} switched as the scenario had it." for name in self.learnings.to_put_back),
+        ]
+
+    def _undo(self) -> None:
+        refusals: list[str] = []
+        for collaboration in self.collaborations.started:
+            with _noting(refusals):
+                _cancel(collaboration)
+        with suppress(Unreadable):
+            wait_for(lambda: not self.busy(), FINISH_SECONDS, self._scenario.pulse)
+        for change in self.changes.pending() if self.rooms.channels else ():
+            with _noting(refusals):
+                self.changes.decide(change, approve=False)
+        for channel in list(self.rooms.channels):
+            with _noting(refusals):
+                self.rooms.remove(channel)
+        with _noting(refusals):
+            self.learnings.forget_ours()
+        for put_back in reversed(self.learnings.to_put_back.values()):
+            with _noting(refusals):
+                put_back()
+        if refusals:
+            raise Broken("The scenario could not be undone.", details=refusals)
+
+
+def _cancel(collaboration: HubCollaboration) -> None:
+    try:
+        if not _is_over(collaboration):
+            collaboration.cancel()
+    except Refused:
+        if not _is_over(collaboration):  # or else it completed just before the cancel
+            raise
+
+
+def _is_over(collaboration: HubCollaboration) -> bool:
+    """One that cannot be read is cancelled all the same, or it would stay open for good."""
+    collaboration.freshness.expire()
+    with suppress(Unreadable):
+        return collaboration.state().phase.is_final
+    return False
+
+
+@contextmanager
+def _noting(refusals: list[str]) -> Iterator[None]:
+    """One refusal must not leave the rest behind."""
+    try:
+        yield
+    except Refused as refusal:
+        refusals.append(refusal.message)

@@ -1,19 +1,71 @@
-"""The hub's learnings. Under an API key all scenarios are one user, so this one keeps to those it made."""
+"""The hub's learnings, and the packs and the setting that switch them on."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 from urllib.parse import quote
 
 from hubspec.conversation import Message
 from hubspec.errors import Broken, Failed, Refused
+from hubspec.net.statuses import rejection
 from hubspec.targets.hub.api import Api
-from hubspec.targets.hub.rooms import HubRooms
-from hubspec.targets.hub.switches import HubSwitches
+from hubspec.targets.hub.channels import HubRooms
 from hubspec.targets.hub.wire import Shape, parse, parse_all
 from hubspec.targets.learning import Imported, Learning, Proposal, Reach, Tuning
-from hubspec.text.wording import shorten
+from hubspec.text.wording import shorten, suggest
+
+LEARNING_PACK = "specialist-tuning"
+OPT_IN = "personal_learning_enabled"
 
 ROUTE = "/api/learnings"
+
+
+class HubPack(Shape):
+    id: str
+    enabled: bool = False
+
+
+class HubPreferences(Shape):
+    features: dict[str, Any] = {}
+
+
+class HubSwitches:
+    """Packs and settings hold for everyone on the hub, so each change is put back."""
+
+    def __init__(self, api: Api, rooms: HubRooms) -> None:
+        self.to_put_back: dict[str, Callable[[], None]] = {}
+        """Each is entered before its change is sent, which may land although the answer is lost."""
+        self._api, self._rooms = api, rooms
+
+    def enable_pack(self, pack: str) -> None:
+        answer = self._api.get("/api/packs")
+        listed = parse_all(HubPack, answer.get("packs") if isinstance(answer, dict) else answer)
+        packs = {each.id: each.enabled for each in listed}
+        if pack not in packs:
+            raise Broken(f'The hub has no pack "{pack}". {suggest(pack, packs)}')
+        if not packs[pack]:
+            self.to_put_back.setdefault(f'the pack "{pack}"', partial(self._switch_pack, pack, False))
+            self._switch_pack(pack, True)
+            self._rooms.forget_who_is_online()  # a pack may bring agents
+
+    def set_learning(self, *, on: bool) -> None:
+        if on:
+            self.enable_pack(LEARNING_PACK)
+        was_on = bool(parse(HubPreferences, self._api.get("/api/settings")).features.get(OPT_IN))
+        if was_on != on:
+            self.to_put_back.setdefault("personal learning", partial(self._opt_in, was_on))
+            self._opt_in(on)
+
+    def _switch_pack(self, pack: str, on: bool) -> None:
+        route = f"/api/packs/{quote(pack, safe='')}"
+        self._api.write(f'switch the pack "{pack}"', route, {"enabled": on}, method="PUT")
+
+    def _opt_in(self, on: bool) -> None:
+        # The hub replaces all its settings with what it is sent, so the others go back as they came.
+        settings = self._api.get("/api/settings")
+        features = parse(HubPreferences, settings).features | {OPT_IN: on}
+        body = settings | {"features": features}
+        self._api.write("switch personal learning", "/api/settings", body, method="PUT")
 
 
 class HubLearning(Shape):
@@ -46,20 +98,19 @@ class HubExpert(Shape):
     suggested_ollama_tag: str = ""
 
 
-class HubLearnings:
-    def __init__(self, api: Api, rooms: HubRooms, switches: HubSwitches) -> None:
+class HubLearnings(HubSwitches):
+    """Under an API key all scenarios are one user, so this keeps to the learnings that its scenario made."""
+
+    def __init__(self, api: Api, rooms: HubRooms) -> None:
+        super().__init__(api, rooms)
         self.taught: set[str] = set()
-        self._api, self._rooms, self._switches = api, rooms, switches
         self._older: set[str] | None = None
         self._bundle: Any = None
 
-    def enable_pack(self, pack: str) -> None:
-        self._switches.enable_pack(pack)
-
     def set_learning(self, *, on: bool) -> None:
-        self._switches.set_learning(on=on)
+        super().set_learning(on=on)
         if on:
-            self._older_ids()  # now, so that one which the hub saves unasked counts as new
+            self._older_ids()  # read now, so that one which the hub saves unasked counts as new
 
     def save(self, text: str, category: str | None, reach: Reach) -> None:
         agent, older = self._rooms.online[reach.agent or ""], self._older_ids()
@@ -109,8 +160,8 @@ class HubLearnings:
         """Found by their text, since an import gives them new ids."""
         if not self.taught:
             return
-        if "personal learning" in self._switches.to_put_back:
-            self._switches.set_learning(on=True)  # the scenario may have ended with it off
+        if "personal learning" in self.to_put_back:
+            super().set_learning(on=True)  # the scenario may have ended with it off
         for learning in self.listed(Reach()):
             if learning.text.strip() in self.taught:
                 self.forget(learning)
@@ -134,8 +185,6 @@ class HubLearnings:
         if response.status in (400, 403, 409):
             raise Refused(f"The hub refused to {doing}", reason=shorten(response.text, 300))
         if not response.ok:
-            raise Broken(
-                f"{response.source} answered HTTP {response.status}: {shorten(response.text, 300)}",
-                cure='If this release has no learnings, add "learning" to `lacks` in the profile.',
-            )
+            cure = 'that this release has learnings. If not, add "learning" to `lacks` in the profile'
+            raise rejection(response, credentials="api_key and hub_token in the profile", address=cure)
         return response.json() if response.content else None

@@ -11,14 +11,13 @@ from hubspec.profiles import Need
 from hubspec.targets.capabilities import Setting
 from hubspec.targets.driver import Probe, ScenarioContext
 from hubspec.targets.hub.api import Api
-from hubspec.targets.hub.channel import Channel
-from hubspec.targets.hub.rooms import HubRooms
+from hubspec.targets.hub.channels import Channel, HubRooms
 from hubspec.targets.hub.wire import HubChannel, HubMessage, parse_all
 
 FRAME_SECONDS = 2
 
 
-class Checkup:
+class HubProbes:
     _channel: Channel
     _sent: Message
 

@@ -1,0 +1,160 @@
+"""The real model behind the stand-in: pass a call on to it, and check before a run that Ollama has it."""
+
+import asyncio
+import shlex
+import threading
+from concurrent.futures import Future
+from contextlib import closing
+from itertools import takewhile
+from typing import Any
+from urllib.parse import urlsplit
+
+from hubspec.errors import Broken, Unreachable, Unreadable
+from hubspec.net.http import Http, NeverSent, Response
+from hubspec.net.statuses import rejection, stated_error
+from hubspec.profiles import ModelSettings
+from hubspec.protocols import ollama, openai
+from hubspec.protocols.forms import Json, ModelAnswer, Prompt
+from hubspec.secrets import keep_secret, mask
+from hubspec.text.wording import join, shorten
+
+LONGEST_CALL = 30 * 60
+"""Seconds. The scenario's own timeouts end a call long before this."""
+
+_BAD_REQUEST = (400, 413, 422)
+"""The target's request caused these, so they are passed on to it. Any other error breaks the scenario."""
+
+_CHECK_SECONDS = 30
+"""Enough, since neither request of the check loads a model."""
+
+_USUAL_HOSTS = ("127.0.0.1:11434", "localhost:11434")
+_OTHER_ADDRESS = 'set its address in "model.url", which the profile "live" takes from OLLAMA_URL'
+
+
+class Relay:
+    def __init__(self, settings: ModelSettings) -> None:
+        self._settings = settings
+        self._protocol = ollama if settings.kind == "ollama" else openai
+        self._url = self._protocol.endpoint(settings.url or "")
+        self._headers = _credentials(settings)
+
+    async def ask(self, prompt: Prompt) -> ModelAnswer:
+        """Raises Broken if the model gives no answer. Cancelling drops a stream, which stops the model."""
+        result: Future[ModelAnswer] = Future()
+        dropped = threading.Event()
+
+        def run() -> None:
+            if result.set_running_or_notify_cancel():
+                try:
+                    result.set_result(self._ask(prompt, dropped))
+                except Exception as error:
+                    result.set_exception(error)
+
+        # Not an executor, whose threads would keep the process alive until the model has finished.
+        threading.Thread(target=run, name="stand-in relay", daemon=True).start()
+        try:
+            return await asyncio.wrap_future(result)
+        finally:
+            dropped.set()
+
+    def _ask(self, prompt: Prompt, dropped: threading.Event) -> ModelAnswer:
+        body = self._request_for(prompt)
+        with (
+            closing(Http("The real model", timeout=LONGEST_CALL, headers=self._headers)) as http,
+            http.stream("POST", self._url, json=body) as stream,
+        ):
+            if not stream.ok:
+                response = stream.read()
+                if response.status not in _BAD_REQUEST:
+                    raise _rejection(response)
+                return ModelAnswer(mask(stated_error(response) or response.text), status=response.status)
+            try:
+                if body["stream"]:
+                    said = self._protocol.read_stream(
+                        takewhile(lambda _: not dropped.is_set(), stream.chunks)
+                    )
+                else:
+                    said = self._protocol.read_completion(stream.read().json())
+            except Unreadable as error:
+                raise Unreadable(f"{stream.source} gave no usable answer.", details=[error.message]) from None
+        # Thoughts that the model wrote into its text stay there: dealing with them is the target's job.
+        thinking = said.thinking if said.written == said.text else ""
+        return ModelAnswer(said.written, thinking, said.tool_calls, said.cut_off, tokens=said.tokens)
+
+    def _request_for(self, prompt: Prompt) -> Json:
+        """The profile's model and options win over the target's own."""
+        settings = self._settings
+        body = prompt.body if prompt.protocol == settings.kind else self._protocol.write_request(prompt)
+        # Ollama answers one call at a time, and only a stream can be dropped when its scenario ends.
+        ours = {"model": settings.model or prompt.model, "stream": prompt.stream or settings.kind == "ollama"}
+        return dict(self._protocol.with_options(body | ours, settings.options))
+
+
+def _credentials(settings: ModelSettings) -> dict[str, str]:
+    keep_secret(settings.api_key)
+    return openai.headers(settings.api_key)
+
+
+def _rejection(response: Response) -> Broken:
+    return rejection(response, credentials='"model.api_key"', address='"model.url" and "model.model"')
+
+
+def check_ollama(settings: ModelSettings) -> None:
+    """Raise Broken, with the command that cures it, unless Ollama is running and its model can chat."""
+    with closing(Http("Ollama", timeout=_CHECK_SECONDS, headers=_credentials(settings))) as http:
+        server = _OllamaServer(http, settings.url or "")
+        pulled = server.pulled()
+        if settings.model:
+            server.check_model(settings.model, pulled)
+
+
+class _OllamaServer:
+    def __init__(self, http: Http, url: str) -> None:
+        self._http, self._url = http, url
+        address = urlsplit(url)
+        host = address.netloc.rpartition("@")[2]
+        self._where = f"{address.scheme}://{host}"
+        self._program = "ollama" if host in _USUAL_HOSTS else f"OLLAMA_HOST={shlex.quote(self._where)} ollama"
+
+    def pulled(self) -> list[str]:
+        try:
+            response = self._http.request("GET", ollama.endpoint(self._url, "tags"))
+        except NeverSent as error:
+            raise Unreachable(
+                f"Ollama is not running at {self._where}.",
+                details=[] if "refused" in error.message else [error.message],
+                cure=f"Start it with: {self._program} serve\nIf it runs elsewhere, {_OTHER_ADDRESS}.",
+            ) from None
+        if not response.ok and response.status != 404:
+            raise _rejection(response)
+        models = _field(response, "models")
+        if not isinstance(models, list):
+            raise Unreadable(
+                f"The server at {self._where} is not Ollama: it has no list of models.",
+                details=[f'HTTP {response.status}: "{shorten(response.text)}"'],
+                cure=f'For an OpenAI-style server, set model.kind = "openai". For Ollama, {_OTHER_ADDRESS}.',
+            )
+        return sorted(str(model.get("name")) for model in models if isinstance(model, dict))
+
+    def check_model(self, name: str, pulled: list[str]) -> None:
+        """Ollama is asked, since it has its own rules for case, tags and registries in a name."""
+        response = self._http.request("POST", ollama.endpoint(self._url, "show"), json={"model": name})
+        if response.status == 404:
+            raise Broken(
+                f'Ollama at {self._where} has not pulled the model "{name}".',
+                details=[f"It has {join(pulled) or 'no models'}."],
+                cure=f"Pull it with: {self._program} pull {shlex.quote(name)}",
+            )
+        if not response.ok:
+            raise _rejection(response)
+        abilities = _field(response, "capabilities")
+        if isinstance(abilities, list) and "completion" not in abilities:
+            raise Broken(f'The model "{name}" cannot chat.', cure='Name another in "model.model".')
+
+
+def _field(response: Response, key: str) -> Any:
+    try:
+        body = response.json()
+    except Unreadable:
+        return None
+    return body.get(key) if isinstance(body, dict) else None
