@@ -31,6 +31,7 @@ def test_openai(path):
     assert (sent.path, sent.headers["Authorization"]) == ("/v1/chat/completions", "Bearer k-123")
     assert sent.json["response_format"]["json_schema"]["schema"] == SCHEMA
     assert sent.json["temperature"] == 0
+    assert sent.json.keys() == {"model", "messages", "response_format", "temperature"}
 
 
 def test_ollama_is_told_not_to_drop_part_of_the_text():

@@ -67,6 +67,8 @@ class ModelClient:
         body = self._protocol.write_request(replace(prompt, sampling=limit | temperature))
         if kind == "ollama":
             body["truncate"] = False  # or Ollama silently drops what does not fit, and half a text is judged
+        elif kind == "openai":
+            del body["stream"]  # no stream is the default there
         response = self._http.request("POST", self._url, json=body)
         # Hosted reasoning models refuse any temperature. They gave no verdict, so asking again is fair.
         if temperature and response.status == 400 and "temperature" in response.text:
