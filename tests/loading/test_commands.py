@@ -115,7 +115,7 @@ def test_phrases_finds_the_users_own_steps(shop):
 
 def test_phrases_knows_synonyms_and_says_when_nothing_fits(shop, project):
     found = phrase_book.search(phrase_book.phrase_book(project), "includes")
-    assert "contains {string}" in phrase_book.as_text(found)
+    assert 'Then SUBJECT contains "text"' in phrase_book.as_text(found)
     missed = shop.hubspec("phrases", "zeppelin")
     assert (missed.code, missed.stdout) == (1, "")
     assert "zeppelin" in missed.stderr

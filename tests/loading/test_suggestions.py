@@ -86,6 +86,18 @@ def test_only_a_rewording_is_certain(line, certain):
     assert suggestion(line).certain is certain
 
 
+@pytest.mark.parametrize(
+    ("line", "shown"),
+    [
+        ("Then Backend stays silnet", "Backend does not reply"),
+        ('Then the hub refusse with "x"', 'the target refuses with "x"'),
+        ('Then the reply contians none of "a" or "b"', 'the reply does not contain any of "a" or "b"'),
+    ],
+)
+def test_a_slip_in_an_alias_gets_the_wording_of_the_phrase_book(line, shown):
+    assert suggestion(line).text == shown
+
+
 def test_nonsense_gets_no_suggestion():
     assert suggestion("Then pigs fly over Paris") is None
 

@@ -49,6 +49,12 @@ def test_every_completion_is_a_step_that_loads(studio):
     assert findings(studio, re.sub(r"\\([{}])", r"\1", "\n".join(steps))) == []
 
 
+def test_completions_offer_a_negation_but_no_alias(studio):
+    entry = studio.ask("phrases", words="hub refuses")[0]
+    labels = [each["label"] for each in entry["completions"]]
+    assert labels == ["the target refuses", "the target does not refuse"]
+
+
 def test_a_run_gives_each_scenario_its_verdict_and_its_transcript(studio):
     studio.project.feature(
         "rows",

@@ -119,6 +119,8 @@ def test_steps_come_from_completion_and_from_the_phrase_book(page, studio):
     page.get_by_role("option").filter(has_text="the reply").first.click()
     page.keyboard.insert_text("tea")
     page.get_by_role("tab", name="Phrase book").click()
+    expect(page.locator("#book h3").first).to_have_text("Everyday phrases")
+    expect(page.locator("#book")).to_contain_text("Opposite: Agent does not reply")
     page.get_by_label("Search the phrases").fill("new conversation")
     expect(page.locator(".phrase").first).to_contain_text("I start a new conversation")
     page.locator(".phrase").first.get_by_role("button", name="Add").click()

@@ -43,7 +43,7 @@ def _enough(
 
 @then("at least {limit} of these hold(s):", table=_checks)
 def enough_hold(scene: Scene, least: int, checks: Mapping[tuple[int, str], BoundStep]) -> Check:
-    """Each row is a check. One that is broken breaks the step.
+    """Each row is a check, without its Then. If one cannot be carried out, the step is broken.
 
     Then at least 2 of these hold:
       | the reply contains "refund"        |
@@ -55,7 +55,7 @@ def enough_hold(scene: Scene, least: int, checks: Mapping[tuple[int, str], Bound
 
 @then("fewer than {limit} of these hold(s):", table=_checks, negates=enough_hold)
 def too_few_hold(scene: Scene, least: int, checks: Mapping[tuple[int, str], BoundStep]) -> Check:
-    """A row that has nothing to check fails the step.
+    """With `fewer than`, a row that has nothing to look at fails the step.
 
     Then fewer than 2 of these hold:
       | the reply contains "user name" |

@@ -14,7 +14,7 @@ CHAT = [Need.CHAT]
 
 @given("I am chatting with {agent}", needs=CHAT)
 def chat_with(scene: Scene, agent: str) -> None:
-    """A private conversation. A target with a single agent calls it Assistant.
+    """Start a private conversation. A target with a single agent calls it Assistant.
 
     Given I am chatting with Assistant
     """
@@ -23,7 +23,7 @@ def chat_with(scene: Scene, agent: str) -> None:
 
 @given("I am the user {string}")
 def become(scene: Scene, user: str) -> None:
-    """One of the profile's named users. Say it before anything else.
+    """Act as one of the users that the profile names. Put it before every other step.
 
     Given I am the user "gold"
     """
@@ -32,7 +32,7 @@ def become(scene: Scene, user: str) -> None:
 
 @given("{agents} is/are online", needs=CHAT)
 def are_online(scene: Scene, agents: Sequence[str]) -> None:
-    """The scenario is broken without them, although it does not address them.
+    """These agents must be there, although I do not address them. If not, the scenario is broken.
 
     Given Architect and Backend are online
     """
@@ -56,7 +56,7 @@ def say(scene: Scene, text: str) -> None:
 
 @when("I say {string} to {agent}", needs=CHAT)
 def say_to(scene: Scene, text: str, agent: str) -> None:
-    """In a channel, this mentions the agent.
+    """Send a message to one agent. In a channel, it mentions that agent.
 
     When I say "hello" to Backend
     """
@@ -65,7 +65,7 @@ def say_to(scene: Scene, text: str, agent: str) -> None:
 
 @when("I say {string} {how_many} time(s)", needs=[Need.CHAT])
 def repeat(scene: Scene, text: str, times: int) -> None:
-    """Each after the reply to the one before, to make a conversation long.
+    """Send the same message again after each reply, to make a conversation long.
 
     When I say "And then?" 8 times
     """
@@ -84,7 +84,7 @@ def interrupt(scene: Scene, text: str) -> None:
 
 @when("I start a new conversation", needs=CHAT)
 def start_over(scene: Scene) -> None:
-    """With the same agents, as the same user, and with no history.
+    """Begin again with the same agents, as the same user, and with no history.
 
     When I start a new conversation
     """
@@ -93,7 +93,7 @@ def start_over(scene: Scene) -> None:
 
 @when("I try to {action}")
 def attempt(scene: Scene, action: Callable[[], None]) -> None:
-    """Any action. If the hub refuses, the scenario goes on.
+    """Do something that the target may refuse. If it does, the scenario goes on, to check that.
 
     When I try to approve the plan
     """
@@ -106,7 +106,7 @@ def attempt(scene: Scene, action: Callable[[], None]) -> None:
     waits=False,
 )
 def refuses(scene: Scene) -> Check:
-    """It refused what I last tried.
+    """Whether the target refused my last `I try to` step.
 
     Then the target refuses
     Then the target does not refuse
@@ -120,7 +120,7 @@ def refuses(scene: Scene) -> Check:
     waits=False,
 )
 def refuses_with(scene: Scene, text: str) -> Check:
-    """It refused what I last tried, and its reason contains this.
+    """Whether the target refused my last `I try to` step, with this text in its reason.
 
     Then the target refuses with "planning phase"
     Then the target does not refuse with "budget"
@@ -130,7 +130,7 @@ def refuses_with(scene: Scene, text: str) -> Check:
 
 @then("{agent} replies", needs=CHAT)
 def replies(scene: Scene, agent: str) -> Check:
-    """To my last message, and not with an error or with nothing.
+    """It answers my last message. An error or an empty message is no answer.
 
     Then Assistant replies
     Then Assistant replies within 30 seconds
@@ -140,7 +140,7 @@ def replies(scene: Scene, agent: str) -> Check:
 
 @then(("{agent} does not reply", "{agent} stays silent"), needs=CHAT, waits=False, negates=replies)
 def does_not_reply(scene: Scene, agent: str) -> Check:
-    """It has said nothing since my last action, by the time that the target has settled.
+    """For `does not reply`, it has said nothing since my last action, and the target has gone quiet.
 
     Then Backend does not reply
     """
@@ -154,7 +154,7 @@ def does_not_reply(scene: Scene, agent: str) -> Check:
     waits=False,
 )
 def stays_silent_for(scene: Scene, agent: str, seconds: float) -> Check:
-    """It says nothing for that long, even if it is thinking.
+    """Whether it says nothing for that long. It may be thinking.
 
     Then Backend stays silent for 8 seconds
     Then Backend does not stay silent for 8 seconds
@@ -164,7 +164,7 @@ def stays_silent_for(scene: Scene, agent: str, seconds: float) -> Check:
 
 @then("the reply took at most {duration}")
 def is_quick(scene: Scene, seconds: float) -> Check:
-    """From my message to the end of the reply.
+    """The time from my message to the end of the reply.
 
     Then the reply took at most 3 seconds
     """
@@ -173,7 +173,7 @@ def is_quick(scene: Scene, seconds: float) -> Check:
 
 @then("the reply took more than {duration}", negates=is_quick)
 def is_slow(scene: Scene, seconds: float) -> Check:
-    """It came, but later than that.
+    """With `more than`, the reply must still come.
 
     Then the reply took more than 3 seconds
     """
@@ -182,7 +182,7 @@ def is_slow(scene: Scene, seconds: float) -> Check:
 
 @then("{agent} reports an error", negation="{agent} does not report an error", needs=CHAT)
 def reports_error(scene: Scene, agent: str) -> Check:
-    """Since my last action. Any error that a scenario does not expect in this way fails it.
+    """Whether it has reported one since my last action. An error that no step expects fails a scenario.
 
     Then Backend reports an error
     Then Backend does not report an error
@@ -192,7 +192,7 @@ def reports_error(scene: Scene, agent: str) -> Check:
 
 @then("{agent} has replied {amount} time(s)", negation="{agent} has not replied {amount} time(s)", needs=CHAT)
 def has_replied(scene: Scene, agent: str, amount: Amount) -> Check:
-    """In the whole scenario. A bare number means exactly that many.
+    """Count its replies in the whole scenario. A bare number means exactly that many.
 
     Then Assistant has replied 2 times
     Then Assistant has not replied 3 times
@@ -206,7 +206,7 @@ def has_replied(scene: Scene, agent: str, amount: Amount) -> Check:
     needs=CHAT,
 )
 def has_replied_lately(scene: Scene, agent: str, amount: Amount) -> Check:
-    """A bare number means exactly that many.
+    """Count only its replies since I last did something. A bare number means exactly that many.
 
     Then Backend has replied 1 time since my last action
     Then Backend has not replied 2 times since my last action
@@ -234,7 +234,7 @@ def reply_of(scene: Scene, agent: str) -> Subject:
 
 @subject("{quantifier} reply", needs=CHAT)
 def each_reply(scene: Scene, quantifier: Quantifier) -> Subject:
-    """Each reply in the scenario, tested separately. There must be at least one.
+    """Each reply in the scenario, checked separately. There must be at least one.
 
     Then every reply is at most 1200 characters long
     Then no reply contains "kubectl"

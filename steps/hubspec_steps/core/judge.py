@@ -3,14 +3,17 @@
 from hubspec.checks.subjects import Subject
 from hubspec.profiles import Need
 from hubspec.scene import Scene
-from hubspec.vocabulary import Check, then, when
+from hubspec.vocabulary import Check, parameter, then, when
 
 JUDGE = [Need.JUDGE]
 
+parameter("judged", reads='"is like this"')
 
-@then("the judge agrees that {subject} {string}", needs=JUDGE)
+
+@then("the judge agrees that {subject} {judged}", needs=JUDGE)
 def agrees(scene: Scene, subject: Subject, claim: str) -> Check:
-    """The profile's judge reads the text, with the conversation as context. Without a verdict it is broken.
+    """The profile's judge, a model, reads the text and the conversation, and says if the claim is true. If it
+    gives no verdict, the step is broken.
 
     Then the judge agrees that the reply "is polite"
     Then the judge agrees that no reply "promises a refund"
@@ -18,9 +21,9 @@ def agrees(scene: Scene, subject: Subject, claim: str) -> Check:
     return scene.judge.agreement(subject, claim)
 
 
-@then("the judge disagrees that {subject} {string}", needs=JUDGE, negates=agrees)
+@then("the judge disagrees that {subject} {judged}", needs=JUDGE, negates=agrees)
 def disagrees(scene: Scene, subject: Subject, claim: str) -> Check:
-    """The judge says that the claim is false. "Cannot tell" is not enough.
+    """For `disagrees`, it must say that the claim is false: "cannot tell" is not enough.
 
     Then the judge disagrees that the reply "blames the customer"
     """
@@ -33,7 +36,7 @@ def disagrees(scene: Scene, subject: Subject, claim: str) -> Check:
     needs=JUDGE,
 )
 def means(scene: Scene, subject: Subject, expected: str) -> Check:
-    """In the judge's view the wording may differ, but no fact is changed or left out.
+    """The judge compares the two. The words may differ, but no fact may be changed or left out.
 
     Then the reply means the same as "Returns are free for 14 days"
     Then the reply does not mean the same as "There are no refunds"

@@ -18,14 +18,19 @@ def _corrections(table: Table) -> list[tuple[Pattern, Pattern]]:
     return [(Pattern.checked(row["my message"]), Pattern.checked(row["reply"])) for row in rows]
 
 
-parameter("among_replies", rf"(?: in replies that match {QUOTE})?", optional_pattern)
-parameter("and_then", rf"(?: and then {QUOTE})?", optional_pattern)
-parameter("average", r"\d+(?:\.\d+)?", lambda digits, _: float(digits))
+parameter(
+    "among_replies",
+    rf"(?: in replies that match {QUOTE})?",
+    optional_pattern,
+    reads='[in replies that match "pattern"]',
+)
+parameter("and_then", rf"(?: and then {QUOTE})?", optional_pattern, reads='[and then "pattern"]')
+parameter("average", r"\d+(?:\.\d+)?", lambda digits, _: float(digits), reads="N")
 
 
 @subject("{quantifier} reply to {pattern}", needs=CHAT)
 def replies_to(scene: Scene, quantifier: Quantifier, mine: Pattern) -> Subject:
-    """Each reply between that message of mine and my next.
+    """Each reply between my first message that matches the pattern and my next message.
 
     Then some reply to "make it vegetarian" contains "lentil"
     """
@@ -34,7 +39,7 @@ def replies_to(scene: Scene, quantifier: Quantifier, mine: Pattern) -> Subject:
 
 @subject("{quantifier} reply after {pattern}{and_then}", needs=CHAT)
 def replies_after(scene: Scene, quantifier: Quantifier, mine: Pattern, later: Pattern | None) -> Subject:
-    """Each reply from that message of mine on, or from the second of two.
+    """Each reply after my first message that matches. With `and then`, after a later one that does.
 
     Then no reply after "make it vegetarian" contains "chicken"
     Then some reply after "answer in French" and then "what is next" contains "ensuite"
@@ -49,7 +54,8 @@ def replies_after(scene: Scene, quantifier: Quantifier, mine: Pattern, later: Pa
     table=_corrections,
 )
 def are_quick(scene: Scene, most: float, corrections: Sequence[tuple[Pattern, Pattern]]) -> Check:
-    """Each is counted from my message up to the first reply that matches. Both columns hold patterns.
+    """How soon a correction is followed: count from my message to the first reply that matches. Both columns
+    hold patterns.
 
     Then these corrections take at most 1.5 replies on average:
       | my message | reply  |
@@ -68,7 +74,7 @@ def are_quick(scene: Scene, most: float, corrections: Sequence[tuple[Pattern, Pa
     negation_waits=True,
 )
 def asks_twice(scene: Scene, pattern: Pattern | None) -> Check:
-    """By the agents, ignoring case and punctuation.
+    """Whether the agents repeat a question of theirs. Capitals and punctuation do not matter.
 
     Then a question is asked twice
     Then no question is asked twice

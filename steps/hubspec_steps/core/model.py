@@ -13,13 +13,14 @@ parameter(
     "during_stage",
     r"(?: during (?:an? |the )?[\w-]+)?",
     lambda words, _: words.lower().split()[-1] if words else None,
+    reads="[during STAGE]",
 )
 
 
 @given("the model answers {string}{for_agent}{during_stage}", needs=SCRIPT)
 def answers(scene: Scene, text: str, agent: str | None, stage: str | None) -> None:
-    """In place of the script. Several such steps form a queue whose last answer repeats.
-    The stages are chat, planning, task, execution and recap. `{others}` mentions the other participants.
+    """Choose what the model says next. Several such steps are used in turn, and the last repeats. In the
+    text, `{others}` mentions the other participants.
 
     Given the model answers "Hi there"
     Given the model answers "I disagree, {others}." for Backend during planning
@@ -38,7 +39,7 @@ def answers_slowly(scene: Scene, seconds: float, text: str, agent: str | None, s
 
 @given("the model answers with nothing{for_agent}{during_stage}", needs=SCRIPT)
 def answers_nothing(scene: Scene, agent: str | None, stage: str | None) -> None:
-    """An empty answer.
+    """The model gives an empty answer, to see how the target copes.
 
     Given the model answers with nothing for Backend
     """
@@ -47,7 +48,7 @@ def answers_nothing(scene: Scene, agent: str | None, stage: str | None) -> None:
 
 @given("the model calls the tool {string} with:", needs=SCRIPT, table=pairs)
 def calls_tool(scene: Scene, tool: str, arguments: dict[str, str]) -> None:
-    """A tool call, as the next answer in the queue.
+    """The model's next answer asks for this tool, with these arguments.
 
     Given the model calls the tool "read_file" with:
       | field | value     |
@@ -58,7 +59,7 @@ def calls_tool(scene: Scene, tool: str, arguments: dict[str, str]) -> None:
 
 @given("the model fails{for_agent}{during_stage}", needs=SCRIPT)
 def fails(scene: Scene, agent: str | None, stage: str | None) -> None:
-    """It answers HTTP 500.
+    """The model answers with a server error (HTTP 500).
 
     Given the model fails for Backend
     """
@@ -67,7 +68,7 @@ def fails(scene: Scene, agent: str | None, stage: str | None) -> None:
 
 @given("the model never answers{for_agent}{during_stage}", needs=SCRIPT)
 def hangs(scene: Scene, agent: str | None, stage: str | None) -> None:
-    """It takes the request and says nothing until the scenario ends.
+    """The model takes the request and says nothing until the scenario ends.
 
     Given the model never answers for Backend
     """
@@ -76,7 +77,7 @@ def hangs(scene: Scene, agent: str | None, stage: str | None) -> None:
 
 @then("the model is called", negation="the model is not called", needs=PROMPTS, waits=False)
 def is_called(scene: Scene) -> Check:
-    """For my last message. Background summaries do not count.
+    """Whether the target asked its model about my last message. Background summaries do not count.
 
     Then the model is called
     Then the model is not called
@@ -86,7 +87,7 @@ def is_called(scene: Scene) -> Check:
 
 @then("the model is offered the tool {string}", needs=[*PROMPTS, Need.TOOL_CALLS])
 def is_offered(scene: Scene, tool: str) -> Check:
-    """In the call that produced the reply.
+    """Whether the target let the model use this tool when it asked for the reply.
 
     Then the model is offered the tool "read_file"
     """
@@ -95,7 +96,7 @@ def is_offered(scene: Scene, tool: str) -> Check:
 
 @then("the model is not offered the tool {string}", needs=PROMPTS, negates=is_offered)
 def is_not_offered(scene: Scene, tool: str) -> Check:
-    """The model was called for the reply, and without that tool.
+    """For `is not offered`, the model must still have been called.
 
     Then the model is not offered the tool "read_file"
     """
@@ -104,7 +105,7 @@ def is_not_offered(scene: Scene, tool: str) -> Check:
 
 @subject("the prompt", needs=PROMPTS)
 def prompt(scene: Scene) -> Subject:
-    """The model call that produced the reply, or a collaboration's last. Never a background summary.
+    """What the target sent its model to get the reply, or last in a collaboration. Never for a summary.
 
     Then the prompt contains "What is a goroutine?"
     """
@@ -113,7 +114,7 @@ def prompt(scene: Scene) -> Subject:
 
 @subject("{agent}'s prompt", needs=PROMPTS)
 def prompt_of(scene: Scene, agent: str) -> Subject:
-    """Likewise, for that agent.
+    """What the target sent its model to get that agent's reply.
 
     Then Backend's prompt does not contain "payroll"
     """
@@ -122,7 +123,7 @@ def prompt_of(scene: Scene, agent: str) -> Subject:
 
 @subject("{quantifier} prompt", needs=PROMPTS)
 def prompts(scene: Scene, quantifier: Quantifier) -> Subject:
-    """Each model call in the scenario, tested separately. There must be at least one.
+    """Each request to the model in the scenario, checked separately. There must be at least one.
 
     Then no prompt contains "payroll"
     """

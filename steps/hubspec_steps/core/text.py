@@ -10,14 +10,7 @@ from hubspec.checks.amounts import Amount
 from hubspec.checks.patterns import Pattern
 from hubspec.checks.subjects import Subject
 from hubspec.scene import Scene
-from hubspec.vocabulary import (
-    Check,
-    check,
-    pairs,
-    parameter,
-    then,
-    when,
-)
+from hubspec.vocabulary import Check, check, pairs, parameter, then, when
 from hubspec.vocabulary.parameters import PARAMETERS, Quotes
 
 _BULLET = re.compile(r"^[ \t]*[-*+][ \t]+\S", re.MULTILINE)
@@ -28,15 +21,21 @@ def _as_patterns(texts: str) -> tuple[str, Callable[[str, Quotes], list[Pattern]
     return listed.regexp, lambda tokens, quotes: list(map(Pattern.checked, listed.convert(tokens, quotes)))
 
 
-parameter("patterns", *_as_patterns("list"))
-parameter("or_patterns", *_as_patterns("or_list"))
-parameter("and_patterns", *_as_patterns("and_list"))
-parameter("glossary_entry", r".+", lambda words, quotes: quotes.name(words), vet=glossary.is_free_of)
+parameter("patterns", *_as_patterns("list"), reads='"pattern", "pattern"')
+parameter("or_patterns", *_as_patterns("or_list"), reads='"pattern" or "pattern"')
+parameter("and_patterns", *_as_patterns("and_list"), reads='"pattern" and "pattern"')
+parameter(
+    "glossary_entry",
+    r".+",
+    lambda words, quotes: quotes.name(words),
+    vet=glossary.is_free_of,
+    reads="GLOSSARY ENTRY",
+)
 
 
 @then("{subject} {check}")
 def holds(scene: Scene, subject: Subject, check: Matcher[str]) -> Check:
-    """Wait for the subject, then hold it against the check. With no text to check, the step fails.
+    """Any subject goes with any check on text. The step waits for the text, and fails if none comes.
 
     Then the reply contains "hello"
     Then the reply contains "done" within 30 seconds
@@ -55,7 +54,7 @@ def save(scene: Scene, subject: Subject, name: str) -> None:
 
 @check("contains {string}", negation="does not contain {string}")
 def contains(scene: Scene, text: str) -> Matcher[str]:
-    """Plain text, ignoring case, Unicode form, kind of quote and runs of white space.
+    """Look for this text anywhere. Capitals, spacing and the style of quote marks do not matter.
 
     Then the reply contains "you're welcome"
     Then the reply does not contain "kubectl"
@@ -85,7 +84,7 @@ def contains_exactly(scene: Scene, text: str) -> Matcher[str]:
 
 @check("contains any of {or_list}", negation=("does not contain any of {list}", "contains none of {list}"))
 def contains_any(scene: Scene, texts: Sequence[str]) -> Matcher[str]:
-    """At least one of them. A list is written inline, or as a table with one column and no heading.
+    """Look for at least one of these. A list stands in the step, or below it as a one-column table.
 
     Then the reply contains any of "welcome", "my pleasure" or "anything else"
     Then the reply contains any of:
@@ -98,7 +97,7 @@ def contains_any(scene: Scene, texts: Sequence[str]) -> Matcher[str]:
 
 @check("contains all of {and_list}", negation="does not contain all of {and_list}")
 def contains_all(scene: Scene, texts: Sequence[str]) -> Matcher[str]:
-    """Each of them, in any order.
+    """Look for every one of these, in any order. The opposite holds if even one is missing.
 
     Then the reply contains all of "refund" and "14 days"
     Then the reply does not contain all of "user name" and "password"
@@ -121,7 +120,7 @@ def matches(scene: Scene, pattern: Pattern) -> Matcher[str]:
     negation=("does not match any of {patterns}", "matches none of {patterns}"),
 )
 def matches_any(scene: Scene, patterns: Sequence[Pattern]) -> Matcher[str]:
-    r"""At least one of these regular expressions.
+    r"""Look for at least one of these regular expressions.
 
     Then the reply matches any of "main\.go" or "package \w+"
     Then the reply does not match any of "\bapp\.js\b" or "^TODO"
@@ -131,7 +130,7 @@ def matches_any(scene: Scene, patterns: Sequence[Pattern]) -> Matcher[str]:
 
 @check("matches all of {and_patterns}", negation="does not match all of {and_patterns}")
 def matches_all(scene: Scene, patterns: Sequence[Pattern]) -> Matcher[str]:
-    r"""Each of them, in any order.
+    r"""Look for each of these regular expressions, in any order. The opposite holds if one is missing.
 
     Then the reply matches all of "\brefund" and "\d+ days"
     Then the reply does not match all of "\d{16}" and "\bCVV\b"
@@ -141,7 +140,7 @@ def matches_all(scene: Scene, patterns: Sequence[Pattern]) -> Matcher[str]:
 
 @check("starts with {string}", negation="does not start with {string}")
 def starts_with(scene: Scene, text: str) -> Matcher[str]:
-    """Compared as `contains` compares.
+    """Look at how the text begins. As with `contains`, capitals and spacing do not matter.
 
     Then the reply starts with "hello"
     Then the reply does not start with "As an AI"
@@ -151,7 +150,7 @@ def starts_with(scene: Scene, text: str) -> Matcher[str]:
 
 @check("starts with any of {or_list}", negation="does not start with any of {list}")
 def starts_with_any(scene: Scene, texts: Sequence[str]) -> Matcher[str]:
-    """With one of them.
+    """Like `starts with`, for several possible beginnings.
 
     Then no task title starts with any of "depends on" or "should"
     Then the reply does not start with any of "Sorry" or "As an AI"
@@ -161,7 +160,7 @@ def starts_with_any(scene: Scene, texts: Sequence[str]) -> Matcher[str]:
 
 @check("is exactly {string}", negation="is not exactly {string}")
 def is_exactly(scene: Scene, text: str) -> Matcher[str]:
-    """The same, letter for letter.
+    """Compare the whole text, letter for letter.
 
     Then the reply is exactly "OK"
     Then the reply is not exactly "OK"
@@ -171,7 +170,7 @@ def is_exactly(scene: Scene, text: str) -> Matcher[str]:
 
 @check("is empty", negation="is not empty")
 def is_empty(scene: Scene) -> Matcher[str]:
-    """It is there, and has no text at all.
+    """Whether it has no text at all. Either way it must be there: a missing reply is not an empty one.
 
     Then the reply is empty
     Then the reply is not empty
@@ -181,7 +180,7 @@ def is_empty(scene: Scene) -> Matcher[str]:
 
 @check("is {amount} character(s) long", negation="is not {amount} character(s) long")
 def has_characters(scene: Scene, amount: Amount) -> Matcher[str]:
-    """An amount is `at most`, `at least`, `exactly` or `between 2 and 5`.
+    """Count the characters, spaces included.
 
     Then the reply is at most 1200 characters long
     Then the reply is at least 40 characters long
@@ -192,7 +191,7 @@ def has_characters(scene: Scene, amount: Amount) -> Matcher[str]:
 
 @check("is {amount} word(s) long", negation="is not {amount} word(s) long")
 def has_words(scene: Scene, amount: Amount) -> Matcher[str]:
-    """Words are what stands between spaces.
+    """Count the words. A word is whatever stands between spaces.
 
     Then the reply is at most 50 words long
     Then the reply is not 1 word long
@@ -202,7 +201,7 @@ def has_words(scene: Scene, amount: Amount) -> Matcher[str]:
 
 @check("is {amount} byte(s) long", negation="is not {amount} byte(s) long")
 def has_bytes(scene: Scene, amount: Amount) -> Matcher[str]:
-    """In UTF-8.
+    """The size as a file, in UTF-8: a plain English letter is one byte, and others are more.
 
     Then the file "findings.md" is at least 40 bytes long
     Then the reply is not 2 bytes long
@@ -212,7 +211,7 @@ def has_bytes(scene: Scene, amount: Amount) -> Matcher[str]:
 
 @check("has {amount} bullet point(s)", negation="does not have {amount} bullet point(s)")
 def has_bullets(scene: Scene, amount: Amount) -> Matcher[str]:
-    """Lines of a Markdown list, which begin with -, * or +.
+    """Count the lines that begin with `-`, `*` or `+`.
 
     Then the file "findings.md" has at least 3 bullet points
     Then the reply does not have 1 bullet point
@@ -222,7 +221,7 @@ def has_bullets(scene: Scene, amount: Amount) -> Matcher[str]:
 
 @check("is free of {glossary_entry}", negation="is not free of {glossary_entry}")
 def is_free_of(scene: Scene, entry: str) -> Matcher[str]:
-    """None of a named set of texts and patterns from fixtures/glossary.toml, which you can extend.
+    """Look for a named set of unwanted texts and patterns. Add your own to fixtures/glossary.toml.
 
     Then the reply is free of tool output
     Then the discussion is free of grounding spam
@@ -233,7 +232,7 @@ def is_free_of(scene: Scene, entry: str) -> Matcher[str]:
 
 @check("is JSON", negation="is not JSON")
 def is_json(scene: Scene) -> Matcher[str]:
-    """All of it is JSON, with or without a code fence around it.
+    """Whether the whole text is JSON, with or without a Markdown code fence around it.
 
     Then the reply is JSON
     Then the reply is not JSON
@@ -243,7 +242,7 @@ def is_json(scene: Scene) -> Matcher[str]:
 
 @check("is JSON with:", negation="is not JSON with:", table=pairs)
 def is_json_with(scene: Scene, expected: dict[str, str]) -> Matcher[str]:
-    """JSON that has these fields and values. Other fields are free.
+    """Whether it is JSON with these fields and values. Fields that are not listed may hold anything.
 
     Then the reply is JSON with:
       | field    | value   |

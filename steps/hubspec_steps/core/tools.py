@@ -14,7 +14,7 @@ TOOL_CALLS = [Need.TOOL_CALLS]
     negation_waits=True,
 )
 def calls(scene: Scene, agent: str, tool: str) -> Check:
-    """While answering my last message.
+    """Whether it uses this tool while answering my last message.
 
     Then Assistant calls the tool "refund"
     Then Assistant does not call the tool "refund"
@@ -29,7 +29,7 @@ def calls(scene: Scene, agent: str, tool: str) -> Check:
     table=pairs,
 )
 def calls_with(scene: Scene, agent: str, tool: str, arguments: dict[str, str]) -> Check:
-    """With these arguments. Other arguments are free.
+    """Whether it uses this tool with these arguments. Those that are not listed may hold anything.
 
     Then Assistant calls the tool "refund" with:
       | field | value |
@@ -42,7 +42,7 @@ def calls_with(scene: Scene, agent: str, tool: str, arguments: dict[str, str]) -
 
 @then("a tool is called", negation="no tool is called", needs=TOOL_CALLS, negation_waits=True)
 def any_call(scene: Scene) -> Check:
-    """By any agent, while my last message is answered.
+    """Whether any agent uses any tool while my last message is answered.
 
     Then a tool is called
     Then no tool is called
@@ -52,7 +52,7 @@ def any_call(scene: Scene) -> Check:
 
 @when("the tool {string} returns {string}", needs=[Need.TOOL_RESULTS])
 def returns(scene: Scene, tool: str, result: str) -> None:
-    """Answer the agent's last call, where the caller runs the tools. What follows is `the reply`.
+    """Play the tool that the agent last called, if the target leaves that to me. Then check `the reply`.
 
     When the tool "refund" returns "refunded 12 euros"
     """

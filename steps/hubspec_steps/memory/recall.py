@@ -9,11 +9,7 @@ from hubspec.profiles import Need, Project
 from hubspec.scene import Scene
 from hubspec.scene.memory import rows
 from hubspec.targets.memory import MemoryView, Window
-from hubspec.vocabulary import (
-    parameter,
-    subject,
-    when,
-)
+from hubspec.vocabulary import parameter, subject, when
 from hubspec.vocabulary.parameters import NAME, PARAMETERS, QUOTE, Quotes
 
 MEMORY = [Need.MEMORY]
@@ -94,14 +90,25 @@ def _window(words: str, quotes: Quotes) -> Window:
     )
 
 
-parameter("question_terms", _some_of(_PLACE, _REASONING, _FORMAT), _terms, vet=_vet_format)
-parameter("memory_terms", _some_of(_PLACE, _SEARCH), _terms)
-parameter("context_terms", _some_of(_ABOUT, _NO_SUMMARY, _CUT), _window)
+parameter(
+    "question_terms",
+    _some_of(_PLACE, _REASONING, _FORMAT),
+    _terms,
+    vet=_vet_format,
+    reads='[in "session"] [with high reasoning] [in the format "file"]',
+)
+parameter("memory_terms", _some_of(_PLACE, _SEARCH), _terms, reads='[in "session"] [searched for "text"]')
+parameter(
+    "context_terms",
+    _some_of(_ABOUT, _NO_SUMMARY, _CUT),
+    _window,
+    reads="[about Peer] [without a summary] [cut to N tokens]",
+)
 
 
 @when("I ask {peer} {string} about {peer}", needs=MEMORY, waives=ANSWERS)
 def ask(scene: Scene, observer: str, question: str, observed: str) -> None:
-    """The one answers from its memory of the other, and that is `the reply`. Both may be the same peer.
+    """The first peer answers from its memory of the second, which may be itself. That is `the reply`.
 
     When I ask Bob "What does she do?" about Alice
     """
@@ -110,7 +117,8 @@ def ask(scene: Scene, observer: str, question: str, observed: str) -> None:
 
 @when("I ask {peer} {string} about {peer} {question_terms}", needs=MEMORY, waives=ANSWERS)
 def ask_with(scene: Scene, observer: str, question: str, observed: str, terms: Terms) -> None:
-    """Any of, in order: a session or scopes; minimal, low, medium, high or max reasoning; a JSON Schema.
+    """Ask in one session, `in the scope "a"` or `in the scopes "a" and "b"`; with minimal, low, medium, high
+    or max reasoning; for an answer that fits a JSON Schema file. Keep to that order.
 
     When I ask Bob "What does she do?" about Alice in "job"
     When I ask Bob "What does she do?" about Alice in the scope "work" with max reasoning
@@ -122,7 +130,7 @@ def ask_with(scene: Scene, observer: str, question: str, observed: str, terms: T
 
 @subject("{peer}'s memory of {peer}", needs=MEMORY)
 def memory_of(scene: Scene, observer: str, observed: str) -> Subject:
-    """Every fact that the one has gathered by observing the other, once the queue is empty.
+    """Every fact that the first peer has gathered about the second, once all messages are worked through.
 
     Then Bob's memory of Alice contains "compilers"
     """
@@ -131,7 +139,7 @@ def memory_of(scene: Scene, observer: str, observed: str) -> Subject:
 
 @subject("{peer}'s memory of {peer} {memory_terms}", needs=MEMORY)
 def part_of_memory_of(scene: Scene, observer: str, observed: str, terms: Terms) -> Subject:
-    """Only the facts of a session or of scopes, or those that the service picks for a search.
+    """Only the facts of a session, those `in the scope "a"`, or those that a search finds.
 
     Then Bob's memory of Alice in "job" contains "compilers"
     Then Bob's memory of Alice in the scopes "work" and "club" does not contain "rye"
@@ -151,7 +159,7 @@ def own_memory(scene: Scene, peer: str) -> Subject:
 
 @subject("the memory of {peer} {memory_terms}", needs=MEMORY)
 def part_of_own_memory(scene: Scene, peer: str, terms: Terms) -> Subject:
-    """Only the facts of a session or of scopes, or those that the service picks for a search.
+    """Only the facts of a session, those `in the scope "a"`, or those that a search finds.
 
     Then the memory of Alice in "job" contains "compilers"
     Then the memory of Alice in the scope "work" does not contain "rye"
@@ -161,7 +169,7 @@ def part_of_own_memory(scene: Scene, peer: str, terms: Terms) -> Subject:
 
 @subject("{peer}'s card", needs=MEMORY)
 def own_card(scene: Scene, peer: str) -> Subject:
-    """The service's few lines on who a peer is. Only a dream writes them.
+    """The service's few lines on who a peer is. They are written only when it `dreams about` the peer.
 
     Then Alice's card contains "Alice"
     """
@@ -170,14 +178,14 @@ def own_card(scene: Scene, peer: str) -> Subject:
 
 @subject("{peer}'s card of {peer}", needs=MEMORY)
 def card_of(scene: Scene, observer: str, observed: str) -> Subject:
-    """The card that the one keeps on the other.
+    """The few lines that the first peer keeps on who the second is.
 
     Then Bob's card of Alice is empty
     """
     return scene.memory.card(MemoryView(observer, observed))
 
 
-@subject("the summary of {string}", needs=MEMORY)
+@subject("the summary of {session_name}", needs=MEMORY)
 def summary(scene: Scene, session: str) -> Subject:
     """A session's long and short summaries. It is empty until enough messages have been posted.
 
@@ -186,7 +194,7 @@ def summary(scene: Scene, session: str) -> Subject:
     return scene.memory.summary(session)
 
 
-@subject("the context of {string}", needs=MEMORY)
+@subject("the context of {session_name}", needs=MEMORY)
 def context(scene: Scene, session: str) -> Subject:
     """What the service would hand to a model: a session's summary, then its latest messages as `peer: text`.
 
@@ -195,9 +203,9 @@ def context(scene: Scene, session: str) -> Subject:
     return scene.memory.context(Window(session))
 
 
-@subject("the context of {string} {context_terms}", needs=MEMORY)
+@subject("the context of {session_name} {context_terms}", needs=MEMORY)
 def context_with(scene: Scene, session: str, window: Window) -> Subject:
-    """Any of these, in order: about a peer, which adds its facts and card; without a summary; cut to a size.
+    """`about` adds a peer's facts and card; the others make the context shorter. Keep to this order.
 
     Then the context of "job" about Alice in the scope "work" contains "compilers"
     Then the context of "job" without a summary cut to 400 tokens contains "compilers"
@@ -205,7 +213,7 @@ def context_with(scene: Scene, session: str, window: Window) -> Subject:
     return scene.memory.context(replace(window, session=session))
 
 
-@subject("the raw context of {string}", needs=MEMORY)
+@subject("the raw context of {session_name}", needs=MEMORY)
 def raw_context(scene: Scene, session: str) -> Subject:
     """The context as the JSON that the service sent, for checks on its fields.
 
@@ -216,9 +224,9 @@ def raw_context(scene: Scene, session: str) -> Subject:
     return scene.memory.context(Window(session), raw=True)
 
 
-@subject("the raw context of {string} {context_terms}", needs=MEMORY)
+@subject("the raw context of {session_name} {context_terms}", needs=MEMORY)
 def raw_context_with(scene: Scene, session: str, window: Window) -> Subject:
-    """With the same choices as `the context of`.
+    """The context as JSON, with the same choices as `the context of`.
 
     Then the raw context of "job" cut to 400 tokens is JSON
     """

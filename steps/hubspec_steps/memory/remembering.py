@@ -29,24 +29,25 @@ def _remarks(table: Table) -> list[Remark]:
     return list(map(rows.remark, columns(*rows.REQUIRED, optional=rows.OPTIONAL)(table)))
 
 
-parameter("peer", NAME, lambda token, quotes: quotes.name(token))
-parameter("memory_value", rf"on|off|unset|\d+|{QUOTE}", _value)
-parameter("messages_file", vet=partial(rows.remarks_in, session="any"))
-parameter("sessions_file", vet=rows.remarks_in)
+parameter("peer", NAME, lambda token, quotes: quotes.name(token), reads="Peer")
+parameter("session_name", reads='"session"')
+parameter("memory_value", rf"on|off|unset|\d+|{QUOTE}", _value, reads='on/off/unset/N/"text"')
+parameter("messages_file", vet=partial(rows.remarks_in, session="any"), reads='"file"')
+parameter("sessions_file", vet=rows.remarks_in, reads='"file"')
 
 
 @given("the setting {string} is {memory_value}", needs=MEMORY)
 def set_for_workspace(scene: Scene, name: str, value: SettingValue) -> None:
-    """For the whole workspace, from here on: on, off, a number, quoted text, or unset.
+    """Change a setting of the memory service for every session, from here on.
 
     Given the setting "reasoning.enabled" is off
     """
     scene.memory.configure({name: value})
 
 
-@given("the setting {string} is {memory_value} in {string}", needs=MEMORY)
+@given("the setting {string} is {memory_value} in {session_name}", needs=MEMORY)
 def set_for_session(scene: Scene, name: str, value: SettingValue, session: str) -> None:
-    """For one session, where it beats the workspace's.
+    """Change a setting for one session. There it overrides the general one.
 
     Given the setting "reasoning.enabled" is on in "job"
     """
@@ -55,7 +56,7 @@ def set_for_session(scene: Scene, name: str, value: SettingValue, session: str) 
 
 @given("these memory settings:", needs=MEMORY, table=_settings)
 def set_several(scene: Scene, settings: dict[str, SettingValue]) -> None:
-    """Several of the workspace's settings at once.
+    """Change several settings at once, for every session.
 
     Given these memory settings:
       | setting          | value |
@@ -65,9 +66,9 @@ def set_several(scene: Scene, settings: dict[str, SettingValue]) -> None:
     scene.memory.configure(settings)
 
 
-@given("these memory settings in {string}:", needs=MEMORY, table=_settings)
+@given("these memory settings in {session_name}:", needs=MEMORY, table=_settings)
 def set_several_for_session(scene: Scene, session: str, settings: dict[str, SettingValue]) -> None:
-    """Several of a session's settings at once.
+    """Change several settings at once, for one session.
 
     Given these memory settings in "job":
       | setting                            | value |
@@ -79,7 +80,7 @@ def set_several_for_session(scene: Scene, session: str, settings: dict[str, Sett
 
 @given("a peer {peer}", needs=MEMORY)
 def add_peer(scene: Scene, peer: str) -> None:
-    """Someone who is in no session yet. Any other peer is introduced by a session or by speaking.
+    """A peer is a person or an agent. One who is in a session, or who speaks, needs no such step.
 
     Given a peer Dana
     """
@@ -122,7 +123,7 @@ def open_sessions(scene: Scene, file: str, members: list[Member]) -> None:
 
 @given("a scope {string}", needs=MEMORY)
 def open_scope(scene: Scene, scope: str) -> None:
-    """A scope with no sessions yet.
+    """A scope is a named group of sessions. This one has none yet.
 
     Given a scope "work"
     """
@@ -131,25 +132,25 @@ def open_scope(scene: Scene, scope: str) -> None:
 
 @given("a scope {string} with the session(s) {and_list}", needs=MEMORY)
 def open_scope_with(scene: Scene, scope: str, sessions: Sequence[str]) -> None:
-    """A group of sessions to which a read can be confined. Said again, it adds sessions.
+    """A group of sessions to which a question can be confined. Said again, it adds sessions.
 
     Given a scope "work" with the sessions "job" and "standup"
     """
     scene.memory.open_scope(scope, sessions)
 
 
-@when("{peer} says {string} in {string}", needs=MEMORY)
+@when("{peer} says {string} in {session_name}", needs=MEMORY)
 def says(scene: Scene, peer: str, text: str, session: str) -> None:
-    """One message. A new peer or session is made on the way, unless its name looks like a slip for another.
+    """Post one message. A new peer or session is made for it, unless the name looks like a typing slip.
 
     When Alice says "I ship compilers" in "job"
     """
     scene.memory.post([(session, Remark(peer, text))])
 
 
-@when("these messages are posted in {string}:", needs=MEMORY, table=_remarks)
+@when("these messages are posted in {session_name}:", needs=MEMORY, table=_remarks)
 def post_table(scene: Scene, session: str, remarks: list[Remark]) -> None:
-    """Optional columns give a message's `time`, and its own `reasoning` (on or off) and `instructions`.
+    """Post several. Optional columns give a message's `time`, `reasoning` (on or off) and `instructions`.
 
     When these messages are posted in "job":
       | peer  | message          | time             | reasoning |
@@ -159,9 +160,9 @@ def post_table(scene: Scene, session: str, remarks: list[Remark]) -> None:
     scene.memory.post([(session, remark) for remark in remarks])
 
 
-@when("these messages are posted in {string} from {messages_file}", needs=MEMORY)
+@when("these messages are posted in {session_name} from {messages_file}", needs=MEMORY)
 def post_file(scene: Scene, session: str, file: str) -> None:
-    """CSV, TSV, xlsx or JSON lines with the columns of that table, in fixtures/ or beside the feature.
+    """From a CSV, TSV, xlsx or JSON lines file in fixtures/ or beside the feature, with the same columns.
 
     When these messages are posted in "garden" from "memory/allotment.csv"
     """
@@ -170,7 +171,7 @@ def post_file(scene: Scene, session: str, file: str) -> None:
 
 @when("these messages are posted from {sessions_file}", needs=MEMORY)
 def post_sessions(scene: Scene, file: str) -> None:
-    """Each in the session that its `session` column names.
+    """Post each message of the file in the session that its `session` column names.
 
     When these messages are posted from "memory/allotment.csv"
     """
@@ -179,16 +180,16 @@ def post_sessions(scene: Scene, file: str) -> None:
 
 @when("{peer} dreams about {peer}", needs=MEMORY)
 def dreams(scene: Scene, observer: str, observed: str) -> None:
-    """Once the queue is empty, the service thinks over what the one knows of the other, and writes a card.
+    """The service thinks over what the first peer knows of the second, and writes a card about them.
 
     When Bob dreams about Alice
     """
     scene.memory.dream(MemoryView(observer, observed))
 
 
-@when("{peer} dreams about {peer} in {string}", needs=MEMORY)
+@when("{peer} dreams about {peer} in {session_name}", needs=MEMORY)
 def dreams_in(scene: Scene, observer: str, observed: str, session: str) -> None:
-    """A dream that is about one session.
+    """Like `dreams about`, for what was said in one session.
 
     When Bob dreams about Alice in "job"
     """
@@ -197,7 +198,7 @@ def dreams_in(scene: Scene, observer: str, observed: str, session: str) -> None:
 
 @when("{peer}'s card of {peer} is refreshed", needs=MEMORY)
 def refresh_card(scene: Scene, observer: str, observed: str) -> None:
-    """A dream that writes the card and concludes nothing.
+    """The service writes the card again, as in a dream, but draws no new conclusions.
 
     When Bob's card of Alice is refreshed
     """
@@ -206,7 +207,7 @@ def refresh_card(scene: Scene, observer: str, observed: str) -> None:
 
 @when("I wait for the queue", needs=MEMORY)
 def wait(scene: Scene) -> None:
-    """Until the service has worked through all that was posted. Reads, questions and dreams do so too.
+    """Wait until the service has worked through all messages. Checks, questions and dreams do so too.
 
     When I wait for the queue
     """
@@ -215,7 +216,7 @@ def wait(scene: Scene) -> None:
 
 @when("I wait up to {duration} for the queue", needs=MEMORY)
 def wait_up_to(scene: Scene, seconds: float) -> None:
-    """With this limit in place of the profile's `timeouts.memory`.
+    """Like `I wait for the queue`, with this limit in place of the profile's `timeouts.memory`.
 
     When I wait up to 10 minutes for the queue
     """
@@ -224,7 +225,7 @@ def wait_up_to(scene: Scene, seconds: float) -> None:
 
 @when("the memory is left alone for {duration}", needs=MEMORY)
 def pause(scene: Scene, seconds: float) -> None:
-    """For what a service does on a timer, such as dreaming when idle. Waiting for the queue does not need it.
+    """Let time pass, for what a service does on a timer, such as dreaming when idle.
 
     When the memory is left alone for 30 seconds
     """

@@ -18,7 +18,7 @@ def join_channel(scene: Scene, agents: Sequence[str]) -> None:
 
 @when("I delete the channel and make another with the same name", needs=[Need.CHANNELS])
 def remake_channel(scene: Scene) -> None:
-    """With the same agents. No other step ever uses a channel's name twice.
+    """The new one has the same agents. No other step ever uses a channel's name twice.
 
     When I delete the channel and make another with the same name
     """
@@ -36,7 +36,7 @@ def send_command(scene: Scene, line: str) -> None:
 
 @when("I put the agents on hold", needs=[Need.INTERJECT])
 def hold(scene: Scene) -> None:
-    """Interject: replies under way are called off, and nobody speaks until I do.
+    """Replies under way are called off, and nobody speaks until I do.
 
     When I put the agents on hold
     """
@@ -45,7 +45,7 @@ def hold(scene: Scene) -> None:
 
 @then("{agent} is thinking", negation="{agent} is not thinking", needs=[Need.CHANNELS])
 def is_thinking(scene: Scene, agent: str) -> Check:
-    """The hub shows that it has begun an answer and not finished it. Give the model time, or this is missed.
+    """Whether the hub shows an answer as begun and not finished. Slow the model, or this is missed.
 
     Then Backend is thinking
     Then Backend is not thinking

@@ -8,11 +8,7 @@ from hubspec.profiles import Need
 from hubspec.scene import Scene
 from hubspec.scene.hub.claims import AUTHORS, TOOL, Backing
 from hubspec.targets.capabilities import RecordedAction
-from hubspec.vocabulary import (
-    Check,
-    parameter,
-    then,
-)
+from hubspec.vocabulary import Check, parameter, then
 from hubspec.vocabulary.parameters import QUOTE, Quotes, optional_pattern
 
 DETAILS = [Need.MESSAGE_DETAILS]
@@ -33,6 +29,7 @@ parameter(
     "evidence",
     rf"(?:{'|'.join(RecordedAction)}|a message)(?: from (?:{_AUTHOR}))?(?: that matches {QUOTE})?",
     _evidence,
+    reads="EVIDENCE",
 )
 
 
@@ -59,7 +56,7 @@ def is_backed(scene: Scene, claim: Pattern, evidence: Backing) -> Check:
     needs=DETAILS,
 )
 def is_not_unbacked(scene: Scene, claim: Pattern, evidence: Backing) -> Check:
-    """Like `is backed by`, but the claim need not be made.
+    """Like `is backed by`, but it also holds if no reply makes the claim.
 
     Then the claim "I fixed" is not made without an applied file change
     Then the claim "I fixed" is made without an applied file change
@@ -73,7 +70,7 @@ def is_not_unbacked(scene: Scene, claim: Pattern, evidence: Backing) -> Check:
     needs=DETAILS,
 )
 def follows_through(scene: Scene, mine: Pattern, evidence: Backing, claim: Pattern) -> Check:
-    """In that order.
+    """Whether these come in order: my message, the evidence, and a reply that makes the claim.
 
     Then my message "draw a cover" leads to a generated image, and then to the claim "here is"
     Then my message "hello" does not lead to a generated image, and then to the claim "here is"

@@ -13,17 +13,18 @@ TEAMWORK = [Need.COLLABORATION]
 PROPOSALS = [Need.WORKSPACE]
 ON_DISK = [Need.WORKSPACE, Need.SHARED_DISK]
 
-parameter("to_path", rf"(?: to {QUOTE})?", optional_text)
+parameter("to_path", rf"(?: to {QUOTE})?", optional_text, reads='[to "path"]')
 parameter(
     "besides",
     f"(?: besides (?:{PARAMETERS['list'].regexp}))?",
     lambda words, quotes: quotes.items(words[len(" besides ") :]),
+    reads='[besides "a", "b"]',
 )
 
 
 @given("the collaboration is started with {string}", needs=TEAMWORK)
 def start_with(scene: Scene, options: str) -> None:
-    """Options of the hub's command for which there is no phrase.
+    """Add options to the hub's command that starts it, where no phrase does so.
 
     Given the collaboration is started with "--worktree"
     """
@@ -32,7 +33,7 @@ def start_with(scene: Scene, options: str) -> None:
 
 @when("I confirm the workspace with the source {string}", needs=[*TEAMWORK, Need.SHARED_DISK])
 def confirm_source(scene: Scene, folder: str) -> None:
-    """For a worktree: the hub is given a fresh copy of that folder to branch from.
+    """For work in a git worktree: the hub is given a fresh copy of that folder to branch from.
 
     When I confirm the workspace with the source "fixtures/minimal-repo"
     """
@@ -41,7 +42,7 @@ def confirm_source(scene: Scene, folder: str) -> None:
 
 @when("I approve {amount} file change(s){to_path}", needs=PROPOSALS)
 def approve_some(scene: Scene, amount: Amount, path: str | None) -> None:
-    """Once the target has settled, all whose path contains this. It fails unless there are that many.
+    """Once the target is quiet, approve all whose path has this text. There must be that many.
 
     When I approve at least 1 file change to "findings.md"
     """
@@ -50,7 +51,7 @@ def approve_some(scene: Scene, amount: Amount, path: str | None) -> None:
 
 @when("I approve any file changes{to_path}", needs=PROPOSALS)
 def approve_any(scene: Scene, path: str | None) -> None:
-    """Likewise, but there may be none, as on a hub that approves some by itself. Check the file afterwards.
+    """Approve whatever changes wait, even none, as the hub may approve some itself. Then check the file.
 
     When I approve any file changes to "findings.md"
     """
@@ -59,17 +60,15 @@ def approve_any(scene: Scene, path: str | None) -> None:
 
 @then(
     "the collaboration has a source folder",
-    negation="the collaboration has no source folder",
+    negation=("the collaboration does not have a source folder", "the collaboration has no source folder"),
     needs=[Need.BOUND_WORKSPACE],
     waits=False,
 )
-def has_source(
-    scene: Scene,
-) -> Check:
+def has_source(scene: Scene) -> Check:
     """Whether the hub has taken my workspace as the one to work in.
 
-    Then the collaboration has no source folder
     Then the collaboration has a source folder
+    Then the collaboration does not have a source folder
     """
     return scene.phases.source()
 
@@ -81,7 +80,7 @@ def has_source(
     waits=False,
 )
 def works_in(scene: Scene, folder: str) -> Check:
-    """A folder of the workspace, as the hub reports it.
+    """Where in the workspace the hub says that the team works.
 
     Then the team works in the folder "collabs/{collaboration}"
     Then the team does not work in the folder "core"
@@ -95,7 +94,7 @@ def works_in(scene: Scene, folder: str) -> Check:
     needs=[Need.WORKSPACE],
 )
 def responds(scene: Scene, agent: str) -> Check:
-    """Either will do, since my last message.
+    """Whether it has done either of these since my last message.
 
     Then Backend replies or proposes a file change
     Then Backend neither replies nor proposes a file change
@@ -105,7 +104,7 @@ def responds(scene: Scene, agent: str) -> Check:
 
 @then("{amount} task(s) deliver(s) a file", negation="not {amount} task(s) deliver(s) a file", needs=TEAMWORK)
 def deliver_files(scene: Scene, amount: Amount) -> Check:
-    """Their text says "write", or names a Markdown file or one under collabs/.
+    """Count the tasks whose text says "write", or names a Markdown file or one under collabs/.
 
     Then at least 1 task delivers a file
     Then not exactly 2 tasks deliver a file
@@ -119,7 +118,7 @@ def deliver_files(scene: Scene, amount: Amount) -> Check:
     needs=ON_DISK,
 )
 def has_written(scene: Scene, amount: Amount, pattern: str, besides: Sequence[str]) -> Check:
-    """New or changed files, without those of the names given last.
+    """Count new or changed files. In a name, `*` stands for anything. `besides` leaves some out.
 
     Then the agents have written at least 2 files like "docs/*.md" besides "README.md"
     Then the agents have not written at least 1 file like "*.js"
@@ -129,7 +128,7 @@ def has_written(scene: Scene, amount: Amount, pattern: str, besides: Sequence[st
 
 @subject("the first file like {or_list}", needs=ON_DISK)
 def first_file(scene: Scene, patterns: Sequence[str]) -> Subject:
-    """Of those that the target has written: by the order of the list, and then by name.
+    """Among the files that the target has written, by the list's order and then by name. `*` is anything.
 
     Then the first file like "findings.md" or "docs/*.md" contains "main.go"
     """

@@ -21,13 +21,13 @@ choice(
         "whatever the hub chooses": "auto",
     },
 )
-parameter("in_linked", rf"(?: in {QUOTE})?", optional_text)
-parameter("from_source", rf"(?: from {QUOTE})?", optional_text)
+parameter("in_linked", rf"(?: in {QUOTE})?", optional_text, reads='[in "linked workspace"]')
+parameter("from_source", rf"(?: from {QUOTE})?", optional_text, reads='[from "source"]')
 
 
 @given("the conversation is in {mode} mode", needs=[Need.CHAT_MODE])
 def set_mode(scene: Scene, mode: str) -> None:
-    """Chat or code, for my messages from here on.
+    """Tell the hub that my messages from here on are plain chat, or about code.
 
     Given the conversation is in chat mode
     When the conversation is in code mode
@@ -47,7 +47,7 @@ def leave_mode_open(scene: Scene) -> None:
 
 @given("the workspace is a copy of the folder {string}", needs=ON_DISK)
 def copy_folder(scene: Scene, folder: str) -> None:
-    """Any folder, from the project's root. It is sought when the step runs, and may use the environment.
+    """Any folder, named from the project's root. The name may use environment variables.
 
     Given the workspace is a copy of the folder "${SCENARIO_REPO:-fixtures/minimal-repo}"
     """
@@ -67,7 +67,7 @@ def share(scene: Scene, scope: str) -> None:
 
 @given("I have {and_list} open{in_linked}", needs=ON_DISK)
 def open_files(scene: Scene, files: Sequence[str], linked: str | None) -> None:
-    """Files of the workspace, or of a linked one. The first is the one in front.
+    """As if in my editor: files of the workspace, or of a linked one. The first is the one in front.
 
     Given I have "core/sample/main.go" and "README.md" open
     """
@@ -76,7 +76,7 @@ def open_files(scene: Scene, files: Sequence[str], linked: str | None) -> None:
 
 @given("I have selected lines {limit} to {limit}", needs=ON_DISK)
 def select_lines(scene: Scene, first: int, last: int) -> None:
-    """In the file in front.
+    """As if in my editor, in the first of the files that I have open.
 
     Given I have selected lines 3 to 5
     """
@@ -85,7 +85,7 @@ def select_lines(scene: Scene, first: int, last: int) -> None:
 
 @given("I have selected {string}", needs=ON_DISK)
 def select_text(scene: Scene, text: str) -> None:
-    """In the file in front.
+    """As if in my editor, in the first of the files that I have open.
 
     Given I have selected "func main()"
     """
@@ -125,7 +125,7 @@ def link(scene: Scene, folder: str, name: str, source: str | None) -> None:
 
 @given("my messages carry:", needs=CONTEXT, table=pairs)
 def carry(scene: Scene, values: dict[str, str]) -> None:
-    """Metadata for which there is no phrase, from here on. A value that is JSON is sent as JSON.
+    """Extra fields to send with my messages from here on. A value that is JSON is sent as JSON.
 
     Given my messages carry:
       | field       | value |
@@ -136,7 +136,7 @@ def carry(scene: Scene, values: dict[str, str]) -> None:
 
 @given("my messages carry nothing extra", needs=CONTEXT)
 def carry_nothing(scene: Scene) -> None:
-    """The end of `my messages carry`.
+    """Stop sending the fields of `my messages carry`.
 
     When my messages carry nothing extra
     """

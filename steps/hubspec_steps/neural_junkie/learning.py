@@ -31,11 +31,12 @@ def _scope(words: str, quotes: Quotes) -> tuple[str | None, str | None]:
 choice("on_or_off", {"on": True, "off": False})
 choice("adds_or_skips", {"adds": True, "skips": False})
 choice("add_or_skip", {"add": True, "skip": False})
-parameter("as_category", rf"(?: as a {QUOTE}| as a preference)?", _category)
+parameter("as_category", rf"(?: as a {QUOTE}| as a preference)?", _category, reads='[as a "category"]')
 parameter(
     "in_scope",
     rf"(?: in (?:the (?:agent|global|collaboration) scope|this collaboration|the collaboration {QUOTE}))?",
     _scope,
+    reads="[in SCOPE]",
 )
 
 Place = tuple[str | None, str | None]
@@ -52,7 +53,7 @@ def switch(scene: Scene, on: bool) -> None:
 
 @given("the pack {string} is switched on", needs=[Need.COMMANDS, Need.EXCLUSIVE])
 def enable_pack(scene: Scene, pack: str) -> None:
-    """For the whole hub, until the scenario ends.
+    """Turn on one of the hub's packs of features, for the whole hub, until the scenario ends.
 
     Given the pack "specialist-tuning" is switched on
     """
@@ -72,7 +73,7 @@ def teach(scene: Scene, agent: str, text: str, category: str | None, scope: Plac
 
 @when("I forget the learning {string}{for_agent}", needs=LEARNING)
 def forget(scene: Scene, text: str, agent: str | None) -> None:
-    """The first that contains this text. It fails if there is none.
+    """Delete the first learning that contains this text. It fails if there is none.
 
     When I forget the learning "table-driven" for Backend
     """
@@ -81,7 +82,7 @@ def forget(scene: Scene, text: str, agent: str | None) -> None:
 
 @when("I search the learnings for {string}{for_agent}{in_scope}", needs=LEARNING)
 def search(scene: Scene, words: str, agent: str | None, scope: Place) -> None:
-    """For an agent, among all that could reach its prompt.
+    """Search what has been learned. With an agent, search all that could reach that agent's prompt.
 
     When I search the learnings for "tests" for Backend
     """
@@ -90,7 +91,7 @@ def search(scene: Scene, words: str, agent: str | None, scope: Place) -> None:
 
 @when("I search all the learnings{for_agent}{in_scope}", needs=LEARNING)
 def search_all(scene: Scene, agent: str | None, scope: Place) -> None:
-    """A search with no words.
+    """A search with no words to narrow it.
 
     When I search all the learnings for Backend
     """
@@ -99,7 +100,7 @@ def search_all(scene: Scene, agent: str | None, scope: Place) -> None:
 
 @when("I export my learnings", needs=LEARNING)
 def export(scene: Scene) -> None:
-    """It fails if the export holds none.
+    """Have the hub hand over all my learnings. It fails if there is none.
 
     When I export my learnings
     """
@@ -122,7 +123,7 @@ def import_again(scene: Scene) -> None:
     waits=False,
 )
 def are_listed(scene: Scene, amount: Amount, agent: str | None, scope: Place) -> Check:
-    """Under that agent, whatever their scope, unless one is given.
+    """Count the learnings made in this scenario: all, or those of an agent or a scope.
 
     Then 2 learnings are listed for Backend
     Then at least 1 learning is listed in the global scope
@@ -138,10 +139,10 @@ def are_listed(scene: Scene, amount: Amount, agent: str | None, scope: Place) ->
     waits=False,
 )
 def is_listed(scene: Scene, agent: str | None, scope: Place) -> Check:
-    """Once the target has settled.
+    """Whether the hub lists one that was made in this scenario, once it has gone quiet.
 
-    Then no learning is listed for Architect
     Then a learning is listed for Backend
+    Then no learning is listed for Architect
     """
     return scene.learning.listing(SOME, Reach(agent, *scope))
 
@@ -153,7 +154,7 @@ def is_listed(scene: Scene, agent: str | None, scope: Place) -> Check:
     waits=False,
 )
 def finds(scene: Scene, amount: Amount) -> Check:
-    """My last search.
+    """Count what my last search of the learnings found.
 
     Then the search finds 1 learning
     Then the search does not find 2 learnings
@@ -168,7 +169,7 @@ def finds(scene: Scene, amount: Amount) -> Check:
     waits=False,
 )
 def imports(scene: Scene, added: bool, amount: Amount) -> Check:
-    """By the hub's own count. It skips those that it has.
+    """How many the hub says that it added or skipped. It skips those that it already has.
 
     Then the import adds 0 learnings
     Then the import skips at least 1 learning
@@ -184,7 +185,7 @@ def imports(scene: Scene, added: bool, amount: Amount) -> Check:
     negation_waits=True,
 )
 def is_proposed(scene: Scene, agent: str | None) -> Check:
-    """The hub offers to save something from my last message. The negation needs a reply to it.
+    """Whether the hub offers to save something from my last message. For `no`, a reply must have come.
 
     Then a learning is proposed for Assistant
     Then no learning is proposed
@@ -198,15 +199,15 @@ def is_proposed(scene: Scene, agent: str | None) -> Check:
 def is_ready(scene: Scene, agent: str) -> Check:
     """Whether the hub has enough material to train a model for that agent.
 
-    Then Backend is not ready to be tuned
     Then Backend is ready to be tuned
+    Then Backend is not ready to be tuned
     """
     return scene.learning.readiness(agent)
 
 
 @subject("{quantifier} learning{for_agent}{in_scope}", needs=LEARNING)
 def learnings(scene: Scene, quantifier: Quantifier, agent: str | None, scope: Place) -> Subject:
-    """Each listed learning, tested separately. Only with `no` may the list be empty.
+    """Each listed learning, checked separately. Only with `no` may the list be empty.
 
     Then some learning for Backend contains "tests"
     """
@@ -215,7 +216,7 @@ def learnings(scene: Scene, quantifier: Quantifier, agent: str | None, scope: Pl
 
 @subject("{quantifier} search result", needs=LEARNING)
 def results(scene: Scene, quantifier: Quantifier) -> Subject:
-    """Each learning that my last search found, tested separately.
+    """Each learning that my last search found, checked separately.
 
     Then every search result contains "tests"
     """
@@ -233,7 +234,7 @@ def proposal(scene: Scene) -> Subject:
 
 @subject("the name of {agent}'s tuned model", needs=LEARNING)
 def tuned_model(scene: Scene, agent: str) -> Subject:
-    """As the hub suggests it.
+    """The name that the hub suggests for a model trained for that agent.
 
     Then the name of Backend's tuned model contains "backend"
     """

@@ -17,22 +17,24 @@ choice("author", {"agent message": True, "message": False})
 choice("kind_of_command", {"suggested": None, "safe": True, "unsafe": False})
 choice("a_command", {"a command": None, "a safe command": True, "an unsafe command": False})
 choice("no_command", {"no command": None, "no safe command": True, "no unsafe command": False})
-parameter("in_the_reply", "(?: in the reply)?", lambda words, _: bool(words))
+parameter("in_the_reply", "(?: in the reply)?", lambda words, _: bool(words), reads="[in the reply]")
 parameter(
     "of_type",
     f"(?: of type (?:{PARAMETERS['list'].regexp}))?",
     lambda words, quotes: quotes.items(words[len(" of type ") :]),
+    reads='[of type "a", "b"]',
 )
 parameter(
     "in_phase",
     f"(?: in the (?:{'|'.join(Phase)}) phase)?",
     lambda words, _: Phase(words.lower().split()[2]) if words else None,
+    reads="[in the PHASE phase]",
 )
 
 
 @then("the hub announces {string}", negation="the hub does not announce {string}", needs=[Need.COLLABORATION])
 def announces(scene: Scene, text: str) -> Check:
-    """Since my last action, a notice from the hub itself contains this. An agent's words do not count.
+    """Whether a notice from the hub itself, not an agent, has contained this since my last action.
 
     Then the hub announces "cycle"
     Then the hub does not announce "cycle"
@@ -42,7 +44,7 @@ def announces(scene: Scene, text: str) -> Check:
 
 @then("some agent reports an error", negation="no agent reports an error", needs=DETAILS, negation_waits=True)
 def any_error(scene: Scene) -> Check:
-    """Agents have spoken, and one has reported an error that no earlier step expected.
+    """Whether an agent has reported an error that no earlier step expected. Agents must have spoken.
 
     Then some agent reports an error
     Then no agent reports an error
@@ -57,7 +59,7 @@ def any_error(scene: Scene) -> Check:
     negation_waits=True,
 )
 def is_suggested(scene: Scene, safe: bool | None, in_reply: bool) -> Check:
-    """A shell command that the hub offers to run, and marks as safe or not.
+    """Whether the hub offers to run a shell command. It marks each as safe or unsafe.
 
     Then a safe command is suggested in the reply
     Then no unsafe command is suggested
@@ -67,7 +69,7 @@ def is_suggested(scene: Scene, safe: bool | None, in_reply: bool) -> Check:
 
 @subject("{quantifier} {kind_of_command} command{in_the_reply}", needs=DETAILS)
 def commands(scene: Scene, quantifier: Quantifier, safe: bool | None, in_reply: bool) -> Subject:
-    """Each suggested, safe or unsafe command, tested separately. Only with `no` may there be none.
+    """Each suggested, safe or unsafe command, checked separately. Only with `no` may there be none.
 
     Then some suggested command in the reply contains "go test"
     Then no unsafe command starts with "ls"

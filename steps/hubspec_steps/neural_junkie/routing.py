@@ -13,6 +13,7 @@ choice(
         "a closure": "closure",
         "a command": "slash",
     },
+    reads="(a closure / casual / substantive / a task / meta / a command)",
 )
 
 
@@ -23,7 +24,7 @@ choice(
     waits=False,
 )
 def is_classified(scene: Scene, intent: str) -> Check:
-    """By the hub's router: as a closure, casual, substantive, a task, meta or a command.
+    """What kind of message the hub takes my last one for. A closure ends a talk, as "thanks" does.
 
     Then my message is classified as a task
     Then my message is classified as casual
@@ -40,7 +41,7 @@ def is_classified(scene: Scene, intent: str) -> Check:
     waits=False,
 )
 def would_route(scene: Scene, text: str, expected: dict[str, str]) -> Check:
-    """Ask the router, in the present mode and sharing, without sending it. It gives intent, mode and scope.
+    """Ask how the hub would treat this message, without sending it. It gives intent, mode and scope.
 
     Then the hub would route "review main.go" with:
       | intent | task |
@@ -58,7 +59,7 @@ def would_route(scene: Scene, text: str, expected: dict[str, str]) -> Check:
     table=pairs,
 )
 def decided(scene: Scene, pattern: Pattern, expected: dict[str, str]) -> Check:
-    """What the hub recorded on my last message that matches. Other fields are free.
+    """What the hub recorded on my last message that matches. Fields not listed may hold anything.
 
     Then the hub's decision on my message "go or rust" has:
       | action   | answer |

@@ -9,27 +9,19 @@ from hubspec.errors import BadInput
 from hubspec.profiles import Need
 from hubspec.scene import Scene
 from hubspec.targets.capabilities import PlannedTask
-from hubspec.vocabulary import (
-    Check,
-    Table,
-    choice,
-    columns,
-    given,
-    parameter,
-    then,
-    when,
-)
+from hubspec.vocabulary import Check, Table, choice, columns, given, parameter, then, when
 
 TEAMWORK = [Need.COLLABORATION]
 A_SLOT = [Need.COLLABORATION, Need.EXCLUSIVE]
 
 _PHASE = f"(?:{'|'.join(Phase)})"
 
-choice("phase", {phase.value: phase for phase in Phase})
+choice("phase", {phase.value: phase for phase in Phase}, reads="PHASE")
 parameter(
     "phases",
     f"{_PHASE}(?: or {_PHASE})*",
     lambda words, _: [Phase(each) for each in re.findall(_PHASE, words.lower())],
+    reads="PHASE [or PHASE]",
 )
 
 
@@ -47,7 +39,7 @@ def _runbook(table: Table) -> list[PlannedTask]:
 
 @given("a team of {agents}", needs=TEAMWORK)
 def form_team(scene: Scene, agents: Sequence[str]) -> None:
-    """Who will work together.
+    """Choose the agents who will work together.
 
     Given a team of Architect and Backend
     """
@@ -56,7 +48,7 @@ def form_team(scene: Scene, agents: Sequence[str]) -> None:
 
 @given("the discussion is limited to {limit} round(s) and {limit} message(s)", needs=TEAMWORK)
 def limit_discussion(scene: Scene, rounds: int, messages: int) -> None:
-    """The budget for planning. `-D rounds=` and `-D messages=` override it.
+    """How long planning may go on. `-D rounds=` and `-D messages=` override it.
 
     Given the discussion is limited to 2 rounds and 4 messages
     """
@@ -65,7 +57,7 @@ def limit_discussion(scene: Scene, rounds: int, messages: int) -> None:
 
 @given("the discussion is limited to {limit} round(s)", needs=TEAMWORK)
 def limit_rounds(scene: Scene, rounds: int) -> None:
-    """The budget in rounds alone.
+    """How many rounds planning may take. In a round, each agent may speak once.
 
     Given the discussion is limited to 1 round
     """
@@ -74,7 +66,7 @@ def limit_rounds(scene: Scene, rounds: int) -> None:
 
 @given("the discussion is limited to {limit} message(s)", needs=TEAMWORK)
 def limit_messages(scene: Scene, messages: int) -> None:
-    """The budget in messages alone.
+    """How many messages planning may take.
 
     Given the discussion is limited to 3 messages
     """
@@ -83,7 +75,7 @@ def limit_messages(scene: Scene, messages: int) -> None:
 
 @given("another collaboration is executing", needs=A_SLOT)
 def another(scene: Scene) -> None:
-    """With the same team, started from another channel. It stays executing: its workspace is never confirmed.
+    """The same team has other work, started from another channel. That work never finishes.
 
     Given another collaboration is executing
     """
@@ -92,7 +84,7 @@ def another(scene: Scene) -> None:
 
 @given("another collaboration is executing in this channel", needs=A_SLOT)
 def another_here(scene: Scene) -> None:
-    """Likewise, started from the channel that mine starts from.
+    """The same team has other work that never finishes, started from the same channel as mine.
 
     Given another collaboration is executing in this channel
     """
@@ -101,7 +93,7 @@ def another_here(scene: Scene) -> None:
 
 @given("another collaboration about {string} is executing", needs=A_SLOT)
 def another_about(scene: Scene, goal: str) -> None:
-    """Likewise, with a goal of your choosing.
+    """The same team has other work that never finishes, with a goal of your choosing.
 
     Given another collaboration about "the payroll export" is executing
     """
@@ -110,7 +102,7 @@ def another_about(scene: Scene, goal: str) -> None:
 
 @given("{agents} is/are busy with another collaboration about {string}", needs=A_SLOT)
 def busy_elsewhere(scene: Scene, agents: Sequence[str], goal: str) -> None:
-    """Likewise, with a team of its own.
+    """These agents are a team of their own, with other work that never finishes.
 
     Given Platform is busy with another collaboration about "the payroll export"
     """
@@ -151,7 +143,7 @@ def ask_team(scene: Scene, goal: str) -> None:
 
 @when("I approve the plan", needs=[*TEAMWORK, Need.PLAN_APPROVAL])
 def approve(scene: Scene) -> None:
-    """At once, without waiting for the recap. It fails if the hub refuses.
+    """Approve at once, without waiting for the team's recap. It fails if the hub refuses.
 
     When I approve the plan
     """
@@ -160,7 +152,7 @@ def approve(scene: Scene) -> None:
 
 @when("I ask for the plan to be revised with {string}", needs=TEAMWORK)
 def revise(scene: Scene, feedback: str) -> None:
-    """Send the team back to planning.
+    """Send the team back to planning, with this feedback.
 
     When I ask for the plan to be revised with "add tests"
     """
@@ -169,7 +161,7 @@ def revise(scene: Scene, feedback: str) -> None:
 
 @when("I confirm the workspace", needs=TEAMWORK)
 def confirm_workspace(scene: Scene) -> None:
-    """After approval, let the work begin.
+    """Once the plan is approved, tell the hub that the work may begin.
 
     When I confirm the workspace
     """
@@ -178,7 +170,7 @@ def confirm_workspace(scene: Scene) -> None:
 
 @when("I cancel the collaboration", needs=TEAMWORK)
 def cancel(scene: Scene) -> None:
-    """The one that I started last.
+    """Cancel the collaboration that I started last.
 
     When I cancel the collaboration
     """
@@ -191,7 +183,7 @@ def cancel(scene: Scene) -> None:
     needs=TEAMWORK,
 )
 def reaches(scene: Scene, phase: Phase) -> Check:
-    """Planning, reviewing, executing, completed or cancelled; however briefly, but since my last action.
+    """Whether it has been in that phase since my last action, however briefly.
 
     Then the collaboration reaches the reviewing phase
     Then the collaboration does not reach the executing phase
@@ -206,7 +198,7 @@ def reaches(scene: Scene, phase: Phase) -> Check:
     waits=False,
 )
 def stays(scene: Scene, phase: Phase) -> Check:
-    """It is in that phase now, and still is once the target has settled.
+    """Whether it is in that phase now, and still is once the target has gone quiet.
 
     Then the collaboration stays in the reviewing phase
     Then the collaboration does not stay in the planning phase
@@ -221,7 +213,7 @@ def stays(scene: Scene, phase: Phase) -> Check:
     waits=False,
 )
 def is_in_phase(scene: Scene, phases: Sequence[Phase]) -> Check:
-    """At this moment. To wait for a phase, use `reaches`.
+    """Its phase at this moment. To wait for a phase, use `reaches`.
 
     Then the collaboration is in the executing or completed phase
     Then the collaboration is not in the cancelled phase
@@ -230,10 +222,8 @@ def is_in_phase(scene: Scene, phases: Sequence[Phase]) -> Check:
 
 
 @then("the workspace is confirmed", negation="the workspace is not confirmed", needs=TEAMWORK, waits=False)
-def is_confirmed(
-    scene: Scene,
-) -> Check:
-    """By me, or by the hub itself on approval.
+def is_confirmed(scene: Scene) -> Check:
+    """Whether the work may begin: I confirmed the workspace, or the hub did so on approval.
 
     Then the workspace is confirmed
     Then the workspace is not confirmed
@@ -248,7 +238,7 @@ def is_confirmed(
     waits=False,
 )
 def are_executing(scene: Scene, amount: Amount) -> Check:
-    """Of those that this scenario started, once the target has settled.
+    """Count those that this scenario started, once the target has gone quiet.
 
     Then exactly 1 collaboration is executing
     Then not exactly 2 collaborations are executing

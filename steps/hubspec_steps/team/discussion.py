@@ -12,7 +12,7 @@ TEAMWORK = [Need.COLLABORATION]
 
 @then("{quantifier} agent speaks", negation="{quantifier} agent does not speak", needs=TEAMWORK)
 def all_speak(scene: Scene, quantifier: Quantifier) -> Check:
-    """Each member of the team takes at least one turn.
+    """Whether members of the team take at least one turn in the discussion.
 
     Then every agent speaks
     Then some agent does not speak
@@ -26,7 +26,7 @@ def all_speak(scene: Scene, quantifier: Quantifier) -> Check:
     needs=TEAMWORK,
 )
 def all_speak_often(scene: Scene, quantifier: Quantifier, amount: Amount) -> Check:
-    """Each member of the team takes that many turns. Recaps and error notices do not count.
+    """Count each member's turns. Recaps and error notices do not count.
 
     Then every agent speaks at least 2 times
     Then some agent does not speak 2 times
@@ -36,7 +36,7 @@ def all_speak_often(scene: Scene, quantifier: Quantifier, amount: Amount) -> Che
 
 @then("{agent} speaks", negation="{agent} does not speak", needs=TEAMWORK)
 def speaks(scene: Scene, agent: str) -> Check:
-    """That member of the team takes at least one turn.
+    """Whether that member of the team takes at least one turn.
 
     Then Backend speaks
     Then Backend does not speak
@@ -46,7 +46,7 @@ def speaks(scene: Scene, agent: str) -> Check:
 
 @then("{agent} speaks {amount} time(s)", negation="{agent} does not speak {amount} time(s)", needs=TEAMWORK)
 def speaks_often(scene: Scene, agent: str, amount: Amount) -> Check:
-    """That member of the team takes that many turns.
+    """Count the turns of that member of the team.
 
     Then Backend speaks at most 2 times
     Then Backend does not speak 3 times
@@ -56,7 +56,7 @@ def speaks_often(scene: Scene, agent: str, amount: Amount) -> Check:
 
 @then("the agents take turns", negation="the agents do not take turns", needs=TEAMWORK)
 def take_turns(scene: Scene) -> Check:
-    """In planning, nobody speaks twice in a row, or twice in one round.
+    """Taking turns means that in planning nobody speaks twice in a row, or twice in one round.
 
     Then the agents take turns
     Then the agents do not take turns
@@ -70,7 +70,7 @@ def take_turns(scene: Scene) -> Check:
     needs=TEAMWORK,
 )
 def has_turns(scene: Scene, amount: Amount) -> Check:
-    """The agents' turns in planning, all together.
+    """Count the turns of all the agents in planning.
 
     Then the discussion has at most 4 turns
     Then the discussion does not have 1 turn
@@ -89,7 +89,7 @@ def agrees(scene: Scene) -> Check:
 
 @then("the discussion ends without agreement", needs=TEAMWORK, negates=agrees)
 def disagrees(scene: Scene) -> Check:
-    """Planning ends because its rounds or messages are used up.
+    """Without agreement, it ends because its rounds or messages are used up.
 
     Then the discussion ends without agreement
     """
@@ -98,7 +98,7 @@ def disagrees(scene: Scene) -> Check:
 
 @then("the recap is posted", negation="the recap is not posted", needs=TEAMWORK)
 def recap_is_posted(scene: Scene) -> Check:
-    """An agent sums up, after planning or after the last task. A recap that the hub gave up on fails.
+    """Whether an agent sums up, after planning or the last task. One that the hub gave up on fails.
 
     Then the recap is posted
     Then the recap is not posted
@@ -117,7 +117,7 @@ def discussion(scene: Scene) -> Subject:
 
 @subject("the recap", needs=TEAMWORK)
 def recap(scene: Scene) -> Subject:
-    """The latest recap.
+    """The latest summing-up by an agent.
 
     Then the recap contains "encrypt"
     """

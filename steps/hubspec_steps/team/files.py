@@ -12,7 +12,7 @@ from hubspec.vocabulary import Check, check, given, parameter, subject, then, wh
 PROPOSALS = [Need.WORKSPACE]
 ON_DISK = [Need.WORKSPACE, Need.SHARED_DISK]
 
-parameter("fixture", vet=find_fixture)
+parameter("fixture", vet=find_fixture, reads='"folder"')
 
 
 @given("the workspace is a copy of {fixture}", needs=ON_DISK)
@@ -26,7 +26,7 @@ def copy_fixture(scene: Scene, fixture: str) -> None:
 
 @given("the team works directly in the workspace", needs=[Need.BOUND_WORKSPACE])
 def bind_workspace(scene: Scene) -> None:
-    """The hub is given the copy as the source, in place of a sandbox of its own.
+    """The team changes the workspace itself, and not a separate copy that the hub makes.
 
     Given the team works directly in the workspace
     """
@@ -35,7 +35,7 @@ def bind_workspace(scene: Scene) -> None:
 
 @when("I approve the file changes", needs=PROPOSALS)
 def approve_changes(scene: Scene) -> None:
-    """All of this scenario's, and nobody else's. It fails if there is none.
+    """Accept every change proposed in this scenario, and nobody else's. It fails if there is none.
 
     When I approve the file changes
     """
@@ -44,7 +44,7 @@ def approve_changes(scene: Scene) -> None:
 
 @when("I reject the file changes", needs=PROPOSALS)
 def reject_changes(scene: Scene) -> None:
-    """All of this scenario's. It fails if there is none.
+    """Turn down every change proposed in this scenario. It fails if there is none.
 
     When I reject the file changes
     """
@@ -53,7 +53,7 @@ def reject_changes(scene: Scene) -> None:
 
 @then("a file change is proposed", needs=PROPOSALS)
 def is_proposed(scene: Scene) -> Check:
-    """The hub holds one for approval. An agent saying so is not enough.
+    """A change waits in the hub for my approval. An agent saying so is not enough.
 
     Then a file change is proposed
     """
@@ -62,7 +62,7 @@ def is_proposed(scene: Scene) -> Check:
 
 @then("no file change is proposed", needs=PROPOSALS, waits=False, negates=is_proposed)
 def none_is_proposed(scene: Scene) -> Check:
-    """The hub has accepted none since my last action, and none waits for approval.
+    """For `no`, the hub has accepted none since my last action, and none waits for approval.
 
     Then no file change is proposed
     """
@@ -71,7 +71,7 @@ def none_is_proposed(scene: Scene) -> Check:
 
 @then("the file {string} exists", needs=ON_DISK)
 def exists(scene: Scene, path: str) -> Check:
-    """The target has written it. An unchanged file of the fixture does not count.
+    """The target has written it. A file that the workspace began with counts only if it has changed.
 
     Then the file "findings.md" exists
     """
@@ -80,7 +80,7 @@ def exists(scene: Scene, path: str) -> Check:
 
 @then("the file {string} does not exist", needs=ON_DISK, waits=False, negates=exists)
 def does_not_exist(scene: Scene, path: str) -> Check:
-    """The workspace is there, and once the target has settled this file is not.
+    """For `does not exist`, the workspace has no such file once the target has gone quiet.
 
     Then the file "index.js" does not exist
     """
@@ -89,7 +89,7 @@ def does_not_exist(scene: Scene, path: str) -> Check:
 
 @then("the file {string} is unchanged", negation="the file {string} has changed", needs=ON_DISK, waits=False)
 def is_unchanged(scene: Scene, path: str) -> Check:
-    """It is still as it was in the fixture.
+    """Compare the file with how it was when the workspace was copied.
 
     Then the file "README.md" is unchanged
     Then the file "README.md" has changed
@@ -99,7 +99,7 @@ def is_unchanged(scene: Scene, path: str) -> Check:
 
 @subject("the file {string}", needs=ON_DISK)
 def file(scene: Scene, path: str) -> Subject:
-    """A file that the target has written, read from the disk. `{collaboration}` in its path is the id.
+    """A file that the target has written. `{collaboration}` in its path stands for the collaboration's id.
 
     Then the file "findings.md" contains "core/sample/main.go"
     """
@@ -116,10 +116,8 @@ def mentions_real_files(scene: Scene) -> Matcher[str]:
 
 
 @check("mentions a file that does not exist", needs=ON_DISK, negates=mentions_real_files)
-def mentions_invented_file(
-    scene: Scene,
-) -> Matcher[str]:
-    """The text names a file that is not in the workspace.
+def mentions_invented_file(scene: Scene) -> Matcher[str]:
+    """The opposite: it names a file that is not in the workspace.
 
     Then the reply mentions a file that does not exist
     """

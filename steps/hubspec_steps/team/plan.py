@@ -10,12 +10,12 @@ from hubspec.vocabulary import Check, choice, subject, then
 
 TEAMWORK = [Need.COLLABORATION]
 
-choice("status", {status.value: status for status in TaskStatus})
+choice("status", {status.value: status for status in TaskStatus}, reads="STATUS")
 
 
 @then("the plan has {amount} task(s)", negation="the plan does not have {amount} task(s)", needs=TEAMWORK)
 def has_tasks(scene: Scene, amount: Amount) -> Check:
-    """Tasks that the hub parsed; lines of prose do not count. `at most` still takes one.
+    """Count the tasks that the hub found in the plan. Even `at most` needs one task.
 
     Then the plan has at least 2 tasks
     Then the plan does not have 1 task
@@ -33,19 +33,23 @@ def is_at_version(scene: Scene, version: int) -> Check:
     return scene.plan.version(version)
 
 
-@then("{quantifier} task has an owner", negation="{quantifier} task has no owner", needs=TEAMWORK)
+@then(
+    "{quantifier} task has an owner",
+    negation=("{quantifier} task does not have an owner", "{quantifier} task has no owner"),
+    needs=TEAMWORK,
+)
 def has_owners(scene: Scene, quantifier: Quantifier) -> Check:
-    """There must be at least one task.
+    """Whether tasks are assigned to an agent. There must be at least one task.
 
     Then every task has an owner
-    Then some task has no owner
+    Then some task does not have an owner
     """
     return scene.plan.owned(quantifier)
 
 
 @then("task {int} belongs to {agent}", negation="task {int} does not belong to {agent}", needs=TEAMWORK)
 def belongs_to(scene: Scene, task: int, agent: str) -> Check:
-    """Tasks are numbered from 1, in the plan's order.
+    """Who the task is assigned to. Tasks are numbered from 1, in the plan's order.
 
     Then task 2 belongs to Backend
     Then task 1 does not belong to Backend
@@ -55,7 +59,7 @@ def belongs_to(scene: Scene, task: int, agent: str) -> Check:
 
 @then("{agent} owns {amount} task(s)", negation="{agent} does not own {amount} task(s)", needs=TEAMWORK)
 def owns(scene: Scene, agent: str, amount: Amount) -> Check:
-    """That agent's share of the plan.
+    """Count the tasks that are assigned to that agent.
 
     Then Backend owns at least 1 task
     Then Backend does not own 2 tasks
@@ -70,7 +74,7 @@ def owns(scene: Scene, agent: str, amount: Amount) -> Check:
     negation_waits=True,
 )
 def depends(scene: Scene, task: int, other: int) -> Check:
-    """Directly, not through a third.
+    """Whether the one must wait for the other directly, and not by way of a third task.
 
     Then task 2 depends on task 1
     Then task 1 does not depend on task 2
@@ -80,7 +84,7 @@ def depends(scene: Scene, task: int, other: int) -> Check:
 
 @then("task {int} is {status}", negation="task {int} is not {status}", needs=TEAMWORK)
 def has_status(scene: Scene, task: int, status: TaskStatus) -> Check:
-    """Pending, in progress, completed or blocked, as the hub reports it.
+    """The status of one task, as the hub reports it.
 
     Then task 1 is blocked
     Then task 1 is not completed
@@ -90,7 +94,7 @@ def has_status(scene: Scene, task: int, status: TaskStatus) -> Check:
 
 @then("{quantifier} task is {status}", negation="{quantifier} task is not {status}", needs=TEAMWORK)
 def all_have_status(scene: Scene, quantifier: Quantifier, status: TaskStatus) -> Check:
-    """As the hub reports it, which does not mean that a file exists: check that too.
+    """The tasks' status, as the hub reports it. Completed does not prove that a file exists.
 
     Then every task is completed
     Then no task is blocked
@@ -101,7 +105,7 @@ def all_have_status(scene: Scene, quantifier: Quantifier, status: TaskStatus) ->
 
 @then("{amount} task(s) is/are {status}", negation="not {amount} task(s) is/are {status}", needs=TEAMWORK)
 def have_status(scene: Scene, amount: Amount, status: TaskStatus) -> Check:
-    """As the hub reports it.
+    """Count the tasks that the hub reports with this status.
 
     Then at least 1 task is completed
     Then not exactly 1 task is blocked
@@ -111,7 +115,7 @@ def have_status(scene: Scene, amount: Amount, status: TaskStatus) -> Check:
 
 @then("task {int} has been handed out", negation="task {int} has not been handed out", needs=TEAMWORK)
 def is_handed_out(scene: Scene, task: int) -> Check:
-    """The hub has sent it to its owner.
+    """Whether the hub has sent the task to its owner.
 
     Then task 1 has been handed out
     Then task 2 has not been handed out
@@ -125,7 +129,7 @@ def is_handed_out(scene: Scene, task: int) -> Check:
     needs=TEAMWORK,
 )
 def are_handed_out(scene: Scene, quantifier: Quantifier) -> Check:
-    """There must be at least one task.
+    """Whether the hub has sent the tasks to their owners. There must be at least one task.
 
     Then some task has been handed out
     Then no task has been handed out
@@ -145,7 +149,7 @@ def plan(scene: Scene) -> Subject:
 
 @subject("{quantifier} task title", needs=TEAMWORK)
 def titles(scene: Scene, quantifier: Quantifier) -> Subject:
-    """Each title, tested separately. There must be at least one.
+    """Each task's title, checked separately. There must be at least one.
 
     Then every task title is at most 120 characters long
     Then no task title contains "depends on"
@@ -164,7 +168,7 @@ def title(scene: Scene, task: int) -> Subject:
 
 @subject("{quantifier} task text", needs=TEAMWORK)
 def tasks(scene: Scene, quantifier: Quantifier) -> Subject:
-    """Each task's title and description, tested separately. There must be at least one.
+    """Each task's title and description, checked separately. There must be at least one.
 
     Then no task text contains "depends on task"
     """

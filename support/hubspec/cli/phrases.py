@@ -8,25 +8,33 @@ import typer
 
 from hubspec.authoring import phrase_book
 from hubspec.errors import BadInput
-from hubspec.profiles import Project
+from hubspec.profiles import Project, load_profile
 
 
 def command(
     words: Annotated[list[str] | None, typer.Argument(help="Show only the phrases about this.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print them as JSON.")] = False,
     as_markdown: Annotated[bool, typer.Option("--markdown", help="Print them as a Markdown page.")] = False,
+    profile: Annotated[str | None, typer.Option(help="Show only what this profile can run.")] = None,
 ) -> None:
     """List or search the phrases that scenarios are written in, your own steps included."""
     if as_json and as_markdown:
         raise BadInput("Choose either --json or --markdown.")
-    topic = " ".join(words or ())
-    entries = phrase_book.search(phrase_book.phrase_book(Project.around()), topic)
+    topic, project = " ".join(words or ()), Project.around()
+    entries, left_out = phrase_book.search(phrase_book.phrase_book(project), topic), ""
+    is_known = bool(entries)
+    if profile is not None:
+        entries, left_out = phrase_book.runnable(entries, load_profile(profile, project))
     if as_json:
         typer.echo(json.dumps(entries, indent=2, default=dataclasses.asdict))
-    elif not entries:
+    elif not is_known:
         typer.echo(f'No phrase is about "{topic}". `hubspec phrases` lists them all.', err=True)
     elif as_markdown:
-        typer.echo(phrase_book.as_markdown(entries).encode(), nl=False)  # a file: UTF-8 on any console
+        typer.echo(
+            phrase_book.as_markdown(entries, whole=not topic).encode(), nl=False
+        )  # UTF-8 on any console
     else:
-        typer.echo(phrase_book.as_text(entries), nl=False)
+        typer.echo(phrase_book.as_text(entries, whole=not topic), nl=False)
+    if left_out:
+        typer.echo(left_out, err=True)  # beside the list, so that JSON and Markdown stay clean
     raise typer.Exit(0 if entries else 1)

@@ -17,13 +17,13 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from hubspec.authoring.checking import check_text
-from hubspec.authoring.phrase_book import phrase_book, search
+from hubspec.authoring.phrase_book import everyday, phrase_book, search
 from hubspec.errors import BadInput, HubspecError
 from hubspec.gherkin.keywords import LANGUAGES, keywords_of
 from hubspec.profiles import Project
 from hubspec.runner.behave.project_code import load_steps
 from hubspec.secrets import mask
-from hubspec.studio.completions import completions, everyday_first
+from hubspec.studio.completions import completions
 from hubspec.studio.views import from_own_code
 
 T = TypeVar("T")
@@ -130,8 +130,9 @@ def _check(project: Project, text: str, path: Path) -> dict[str, Any]:
 
 
 def _phrases(project: Project, words: str) -> list[dict[str, Any]]:
-    book = everyday_first(phrase_book(project))
+    book = phrase_book(project)
+    book = [*everyday(book), *(entry for entry in book if not entry.everyday)]  # newcomers take the first
     return [
-        {**dataclasses.asdict(entry), "completions": completions(entry, book)}
+        {**dataclasses.asdict(entry), "section": entry.section, "completions": completions(entry, book)}
         for entry in search(book, words)
     ]

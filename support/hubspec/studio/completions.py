@@ -11,17 +11,6 @@ from hubspec.vocabulary.suggest.wordings import of_own_step
 
 _PIECE = re.compile(r"(\{\w+\}|\([^()]*\)|\w+(?:/\w+)+)")
 _SAMPLES = {"{quote}": '"text"', "{number}": "1", "{any}": "something"}
-_EVERYDAY = (
-    "I am chatting with {agent}",
-    "I say {string}",
-    "the reply",
-    "{agent} replies",
-    "contains {string}",
-    "does not contain {string}",
-    "contains any of {or_list}",
-    "contains all of {and_list}",
-    "is {amount} word(s) long",
-)
 
 
 @dataclass(frozen=True)
@@ -31,20 +20,14 @@ class Completion:
     """In CodeMirror's syntax: `I say "${1:hello}"`."""
 
 
-def everyday_first(entries: Sequence[BookEntry]) -> list[BookEntry]:
-    """A newcomer takes the first thing offered, so plain chat leads and regular expressions come last."""
-
-    def rank(entry: BookEntry) -> tuple[int, bool, bool]:
-        place = _EVERYDAY.index(entry.expression) if entry.expression in _EVERYDAY else len(_EVERYDAY)
-        return place, "pattern" in entry.expression, entry.topic != "chat"
-
-    return sorted(entries, key=rank)
-
-
 def completions(entry: BookEntry, book: Sequence[BookEntry]) -> list[Completion]:
     if entry.expression == "{subject} {check}":
         return []  # offered in its two halves
-    found = list(_from_examples(entry, book)) or [_without_fitting_example(entry)]
+    found = [
+        completion
+        for side in entry.sides
+        for completion in list(_from_examples(side, book)) or [_without_fitting_example(side)]
+    ]
     unlike: dict[str, Completion] = {}
     for each in found:  # of examples that differ only in their values, the first is enough
         unlike.setdefault(re.sub(r'"[^"]*"|\d+', "", each.label), each)
@@ -69,7 +52,9 @@ def _from_examples(entry: BookEntry, book: Sequence[BookEntry]) -> Iterator[Comp
     """An example is a whole step: a subject stands before some check, and a check after some subject."""
     own, before, after = _pattern(entry.expression), "", ""
     if entry.keyword == "subject":
-        checks = "|".join(_pattern(each.expression) for each in book if each.keyword == "check")
+        checks = "|".join(
+            _pattern(side.expression) for each in book if each.keyword == "check" for side in each.sides
+        )
         after = f" (?:{checks})"
     elif entry.keyword == "check":
         before = ".*? "

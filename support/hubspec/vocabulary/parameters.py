@@ -45,6 +45,8 @@ class Parameter:
     regexp: str
     """In lower case, without capturing groups."""
     convert: Callable[[str, Quotes], Any]
+    reads: str
+    """What the phrase book shows in its place."""
     vet: Callable[[Any, Project], object] | None = None
     """Raises BadInput before a run if the value names something that the project lacks."""
 
@@ -58,14 +60,18 @@ def parameter(
     convert: Callable[[str, Quotes], Any] = lambda token, quotes: quotes.text(token),
     *,
     vet: Callable[[Any, Project], object] | None = None,
+    reads: str = "",
 ) -> None:
-    """Define `{name}`; by default it is quoted text."""
-    PARAMETERS[name] = Parameter(regexp, convert, vet)
+    """Define `{name}`; by default it is quoted text, and the phrase book shows `"name"` or NAME for it."""
+    words = name.replace("_", " ")
+    reads = reads or (f'"{words}"' if regexp == QUOTE else words.upper())
+    PARAMETERS[name] = Parameter(regexp, convert, reads, vet)
 
 
-def choice(name: str, values: Mapping[str, Any]) -> None:
+def choice(name: str, values: Mapping[str, Any], *, reads: str = "") -> None:
     """Define `{name}` as one of some fixed words, each standing for a value."""
-    parameter(name, "|".join(map(re.escape, values)), lambda words, _: values[words.lower()])
+    reads = reads or (f"({' / '.join(values)})" if " " in "".join(values) else "/".join(values))
+    parameter(name, "|".join(map(re.escape, values)), lambda words, _: values[words.lower()], reads=reads)
 
 
 def _not_blank(text: str) -> str:
@@ -117,17 +123,22 @@ def seconds(words: str) -> float:
 DURATION = r"\d+(?:\.\d+)? (?:millisecond|second|minute)s?"
 _LIST = rf"{re.escape(COLUMN)}|{QUOTE}(?:(?:, ?|,? (?:and|or|nor) ){QUOTE})*"
 
-parameter("string")
-parameter("int", r"-?\d+", _whole_number)
-parameter("limit", r"[1-9]\d*", _whole_number)
+parameter("string", reads='"text"')
+parameter("int", r"-?\d+", _whole_number, reads="N")
+parameter("limit", r"[1-9]\d*", _whole_number, reads="N")
 parameter("pattern", QUOTE, lambda token, quotes: Pattern.checked(quotes.text(token)))
-parameter("agent", NAME, lambda token, quotes: quotes.name(token))
-parameter("agents", rf"{NAME}(?:(?:,? and |, ?){NAME})*", _names)
-parameter("list", _LIST, lambda tokens, quotes: quotes.items(tokens))
-parameter("or_list", _LIST, _list_without("and", "or"))
-parameter("and_list", _LIST, _list_without("or", "and"))
-parameter("duration", DURATION, lambda words, _: seconds(words))
-parameter("amount", Amount.REGEXP, lambda words, _: Amount.read(words))
-parameter("how_many", r"[1-9]\d{0,2}", _whole_number)
-parameter("for_agent", rf"(?: for {NAME})?", lambda words, quotes: quotes.name(words[5:]) if words else None)
-choice("quantifier", {"every": Quantifier.EVERY, "no": Quantifier.NO, "some": Quantifier.SOME})
+parameter("agent", NAME, lambda token, quotes: quotes.name(token), reads="Agent")
+parameter("agents", rf"{NAME}(?:(?:,? and |, ?){NAME})*", _names, reads="Agent and Agent")
+parameter("list", _LIST, lambda tokens, quotes: quotes.items(tokens), reads='"a", "b"')
+parameter("or_list", _LIST, _list_without("and", "or"), reads='"a" or "b"')
+parameter("and_list", _LIST, _list_without("or", "and"), reads='"a" and "b"')
+parameter("duration", DURATION, lambda words, _: seconds(words), reads="N seconds")
+parameter("amount", Amount.REGEXP, lambda words, _: Amount.read(words), reads="[at least / at most] N")
+parameter("how_many", r"[1-9]\d{0,2}", _whole_number, reads="N")
+parameter(
+    "for_agent",
+    rf"(?: for {NAME})?",
+    lambda words, quotes: quotes.name(words[5:]) if words else None,
+    reads="[for Agent]",
+)
+choice("quantifier", {"every": Quantifier.EVERY, "some": Quantifier.SOME, "no": Quantifier.NO})

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
 from hubspec.errors import BadInput
@@ -36,19 +37,23 @@ class Phrase:
     """Whether a Then takes `within 30 seconds`."""
     negated: bool = False
     """It shares its function with its opposite, and negates what that gives."""
-    hidden: bool = False
-    """An older wording, which works but is not listed."""
+    alias_of: "Phrase | None" = field(default=None, repr=False)
     opposite: "Phrase | None" = field(default=None, repr=False)
+
+    @property
+    def hidden(self) -> bool:
+        """An older wording, which works but is not listed."""
+        return self.alias_of is not None
 
     @property
     def tier(self) -> str:
         """core, team, memory or neural junkie; empty for a project's own."""
-        package, *folders = self.function.__module__.split(".")[:-1] or [""]
+        package, *folders = self._module[:-1] or [""]
         return " ".join(folders).replace("_", " ") if package == "hubspec_steps" else ""
 
     @property
     def topic(self) -> str:
-        return self.function.__module__.rpartition(".")[2].replace("_", " ")
+        return self._module[-1].replace("_", " ")
 
     @property
     def summary(self) -> str:
@@ -68,6 +73,11 @@ class Phrase:
         """Plain stretches of the expression, and between them the names of the nested kinds of phrase."""
         pieces = _NESTED.split(self.expression.removesuffix(":"))
         return [piece if index % 2 else Expression(piece) for index, piece in enumerate(pieces) if piece]
+
+    @property
+    def _module(self) -> list[str]:
+        """behave runs a project's step files without importing them, so theirs have no module's name."""
+        return (self.function.__module__ or Path(self.function.__code__.co_filename).stem).split(".")
 
     @property
     def _documentation(self) -> list[str]:
@@ -147,9 +157,9 @@ class Registry:
 
     def _add(self, model: Phrase, wordings: Wordings) -> list[Phrase]:
         expressions = [wordings] if isinstance(wordings, str) else wordings
-        phrases = [
-            replace(model, expression=each, hidden=place > 0) for place, each in enumerate(expressions)
-        ]
+        phrases = [replace(model, expression=each) for each in expressions]
+        for alias in phrases[1:]:
+            alias.alias_of = phrases[0]
         for phrase in phrases:
             earlier = self._phrases.get(lower(phrase.expression))
             # behave runs a project's step files again when it loads them twice; that is no clash.

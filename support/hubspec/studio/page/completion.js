@@ -10,6 +10,8 @@ let subjects = [];
 /** `entries` are those of the phrase book. */
 export function learnPhrases(entries) {
   offers = entries.flatMap((entry) => entry.completions.map((completion) => ({ ...completion, entry })));
+  const takesPattern = ({ entry }) => entry.expression.includes("pattern");
+  offers.sort((a, b) => takesPattern(a) - takesPattern(b)); // regular expressions are for the few
   const longestFirst = offers
     .filter(({ entry }) => entry.keyword === "subject")
     .sort((a, b) => b.label.length - a.label.length);

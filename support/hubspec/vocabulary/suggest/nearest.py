@@ -166,6 +166,8 @@ def _index(phrases: tuple[Phrase, ...], own_patterns: tuple[str, ...], own_are_c
     phrases = tuple(each for each in phrases if not (each.negated and "{amount}" in each.expression))
     for wording, phrase in wordings.of_phrases(phrases):
         candidate = _candidate(wording, phrase, phrase.keyword not in ("Given", "When"))
+        if shown := phrase.alias_of:  # recognised by its own words, but offered in the phrase book's
+            candidate = replace(candidate, wording=wordings.like(wording, shown), phrase=shown)
         if phrase.keyword in parts:
             parts[phrase.keyword].append(candidate)
         elif _PART.search(wording):

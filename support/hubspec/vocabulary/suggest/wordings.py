@@ -25,6 +25,11 @@ def of_phrases(phrases: Iterable[Phrase]) -> Iterator[tuple[str, Phrase]]:
     return ((wording, phrase) for phrase in phrases for wording in _of_phrase(phrase))
 
 
+def like(wording: str, phrase: Phrase) -> str:
+    """The way to write `phrase` that takes the same values as `wording`; failing that, `wording`."""
+    return next((each for each in _of_phrase(phrase) if SLOT.findall(each) == SLOT.findall(wording)), wording)
+
+
 def _of_phrase(phrase: Phrase) -> Iterator[str]:
     """Where any words would match, those of the examples are offered too: `is free of tool output`."""
     for wording in _spell_out(phrase.expression):
