@@ -9,7 +9,7 @@ from typing import Any
 
 from hubspec.convert.draft import Draft
 from hubspec.convert.fields import Fields
-from hubspec.convert.formats import format_of
+from hubspec.convert.formats import converter_for
 from hubspec.errors import BadInput
 from hubspec.profiles import Project
 from hubspec.runner.loading import inspect_text
@@ -44,9 +44,8 @@ def _convert(source: Path, feature: Path, project: Project) -> Conversion:
     draft = Draft(source, project)
     try:
         document = _read_json(source)
-        convert = format_of(document).convert
         fields = Fields(document)
-        convert(fields, draft)
+        converter_for(document)(fields, draft)
         draft.note_unknown(fields)
         data_files = {feature.with_name(name): text for name, text in draft.data_files.items()}
         text = draft.text()

@@ -48,7 +48,7 @@ class Draft:
 
     def then(self, wording: str, *values: Value, table: Rows = (), within: float | None = None) -> None:
         if within:
-            wording += f" within {gherkin.duration(within).text}"
+            wording += f" within {gherkin.duration(within)}"
         self._add("Then", gherkin.step(wording, values, table))
 
     def comment(self, text: str) -> None:
@@ -61,7 +61,7 @@ class Draft:
 
     @contextmanager
     def leaving_out(self, what: str | None) -> Iterator[None]:
-        """Steps written inside become comments, ready to be taken up. With None, they count as usual."""
+        """Steps written inside become comments, for the user to enable. With None, they stay steps."""
         outer = self._is_leaving_out
         if what and not outer:
             self.notes.append(f"Not carried over: {what}.")

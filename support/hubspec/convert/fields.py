@@ -1,8 +1,8 @@
-"""Read a JSON object field by field. Whatever no converter asked for is, by that fact, an unknown field."""
+"""Read a JSON object field by field. A field that no converter reads is reported as unknown."""
 
 import json
 import math
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any
 
 from hubspec.errors import BadInput
@@ -59,6 +59,10 @@ class Fields:
             )
         return text or default
 
+    def required_choice(self, name: str, known: Collection[str]) -> str:
+        self.required_text(name)
+        return self.choice(name, known)
+
     def texts(self, *names: str) -> list[str]:
         """A list of texts, or one text alone."""
         name, value = self._find(names)
@@ -91,6 +95,10 @@ class Fields:
             raise self.wrong(self._find(names)[0], "a whole number")
         return None if number is None else int(number)
 
+    def at_least(self, *names: str) -> int:
+        """A lower bound, such as `min_count`. A missing one reads as 1."""
+        return 1 if (least := self.integer(*names)) is None else least
+
     def child(self, name: str) -> "Fields":
         """An object inside this one. A missing one reads as empty, which is false."""
         value = self.value(name)
@@ -105,7 +113,7 @@ class Fields:
         return [self._adopt(each, f"{self.place(name)}[{index}]") for index, each in enumerate(value or ())]
 
     def used(self, *names: str) -> list[str]:
-        """Those of these fields that ask for something, for a note that they are not carried over."""
+        """Mark these fields as read. Returns those whose value is not false or empty."""
         self._asked.update(names)
         return [name for name in names if self._values.get(name)]
 
@@ -116,11 +124,10 @@ class Fields:
         return rest
 
     def unknown(self) -> Iterator[str]:
-        """A sentence for each field, at any depth, that nobody has read. Each is told once."""
+        """A sentence for each field, at any depth, that nobody has read. Each is reported once."""
         known = self._asked - set(self._values)
         for name in self.rest():
-            guess = f' Did you mean "{close}"?' if (close := nearest(name, known, cutoff=0.75)) else ""
-            yield f"The field {self.place(name)} is unknown, and has no effect.{guess}"
+            yield f"The field {self.place(name)} is unknown, and has no effect.{did_you_mean(name, known)}"
         for inner in self._inner.values():
             yield from inner.unknown()
 
@@ -132,3 +139,8 @@ class Fields:
 
     def _adopt(self, values: Mapping[str, Any], place: str) -> "Fields":
         return self._inner.setdefault(place, Fields(values, place))
+
+
+def did_you_mean(name: str, known: Iterable[str]) -> str:
+    """A sentence to append to a note, or nothing if no name is close."""
+    return f' Did you mean "{close}"?' if (close := nearest(name, known, cutoff=0.75)) else ""

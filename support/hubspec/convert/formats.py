@@ -1,36 +1,40 @@
-"""The formats that can be converted. A file's shape tells which it is; its name and folder do not matter."""
+"""Which converter a file needs. Its shape tells; its name and folder do not matter."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable
 from typing import Any
 
 from hubspec.convert.draft import Draft
 from hubspec.convert.fields import Fields
-from hubspec.convert.honcho import steps
-from hubspec.convert.neural_junkie import chat, collab, learning, shapes
+from hubspec.convert.honcho import steps as honcho
+from hubspec.convert.neural_junkie import chat, collab, learning
+from hubspec.convert.neural_junkie.steps import REFUSED
 from hubspec.errors import BadInput
-from hubspec.text.wording import join
+
+# Neural Junkie's three kinds share some actions, with different fields. These belong to one kind alone.
+_LEARNING_ACTIONS = learning.ACTIONS.keys() - chat.ACTIONS.keys() - collab.ACTIONS.keys()
+_COLLAB_ACTIONS = {*collab.ACTIONS, *REFUSED} - chat.ACTIONS.keys()
+_COLLAB_KEYS = {"collaborate", "agents", "expect_deliverables", "solo_leg"}
 
 
-@dataclass(frozen=True)
-class Format:
-    name: str
-    recognises: Callable[[Mapping[str, Any]], bool]
-    convert: Callable[[Fields, Draft], None]
-
-
-FORMATS: tuple[Format, ...] = (
-    Format("Honcho's unified tests", steps.recognises, steps.convert),
-    Format("Neural Junkie's learning", shapes.is_learning, learning.convert),
-    Format("collab", shapes.is_collab, collab.convert),
-    Format("chat scenarios", shapes.is_chat, chat.convert),
-)
-"""The first that recognises a file converts it."""
-
-
-def format_of(document: object) -> Format:
-    for each in FORMATS:
-        if isinstance(document, dict) and each.recognises(document):
-            return each
-    known = join((each.name for each in FORMATS), "or")
+def converter_for(document: Any) -> Callable[[Fields, Draft], None]:
+    if isinstance(document, dict):
+        if any("step_type" in step for step in _objects(document.get("steps"))):
+            return honcho.convert
+        steps = _objects(document.get("steps") or document.get("turns"))
+        actions = {str(name) for step in steps if (name := step.get("action") or step.get("type"))}
+        setup = document.get("setup")
+        if (
+            actions & _LEARNING_ACTIONS
+            or any("timeout_sec" in step or "learning_proposal" in step for step in steps)
+            or (steps and isinstance(setup, dict) and "enable_personal_learning" in setup)
+        ):
+            return learning.convert
+        if actions or document.get("steps") == []:
+            is_collab = actions & _COLLAB_ACTIONS or _COLLAB_KEYS & document.keys()
+            return collab.convert if is_collab else chat.convert
+    known = "Honcho's unified tests, Neural Junkie's learning, collab or chat scenarios"
     raise BadInput("It is not a scenario of a known shape.", cure=f"Expected an object with steps: {known}.")
+
+
+def _objects(value: object) -> list[dict[str, Any]]:
+    return [each for each in value if isinstance(each, dict)] if isinstance(value, list) else []

@@ -1,11 +1,13 @@
 """Spell any text in Gherkin so that hubspec reads the same text back."""
 
+import json
 import re
 import textwrap
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from hubspec.checks import fields
 from hubspec.errors import BadInput
 from hubspec.text.wording import count, join, shorten
 from hubspec.vocabulary.quoting import separate
@@ -29,6 +31,9 @@ class Words:
 
     text: str
 
+    def __str__(self) -> str:
+        return self.text
+
 
 @dataclass(frozen=True)
 class Items:
@@ -49,7 +54,7 @@ def name(text: str) -> Words:
 
 
 def names(texts: Sequence[str]) -> Words:
-    return Words(join(name(text).text for text in texts))
+    return Words(join(str(name(text)) for text in texts))
 
 
 def duration(seconds: float) -> Words:
@@ -119,20 +124,18 @@ def _try_to_quote(text: str) -> str | None:
         return None
     # Straight quotes cannot hold a backslash that stands before a quote, or at the end.
     spellings = ('"{}"'.format(text.replace('"', '\\"')), f"“{text}”", f"'{text}'")
-    # A spelling that fails to close would swallow the quotes after it, so some are put there.
+    # Read each spelling back with other quoted texts after it: one that fails to close swallows them.
     wanted = ('"0" "1" "2" "3"', [text, "a", "b", "c"])
     return next((each for each in spellings if separate(f"{each} \"a\" “b” 'c'") == wanted), None)
 
 
 def _texts(value: Value) -> Sequence[str]:
-    return (
-        value.texts if isinstance(value, Items) else [value.text if isinstance(value, Words) else str(value)]
-    )
+    return value.texts if isinstance(value, Items) else [str(value)]
 
 
 def _inline(value: Value) -> str | None:
     if isinstance(value, int | Words):
-        return _texts(value)[0]
+        return str(value)
     quoted = [each for each in map(_try_to_quote, _texts(value)) if each]
     if len(quoted) < len(_texts(value)):
         return None
@@ -170,6 +173,14 @@ def _block(value: Value) -> list[str]:
 def fits_a_cell(text: str) -> bool:
     """A cell has one line, and loses the space at its ends."""
     return text == text.strip() and not _LINE_BREAK.search(text) and not _UNWRITABLE.search(text)
+
+
+def json_cell(value: object) -> str:
+    """A JSON value in a cell. Text stands bare, unless it would be read back as something else."""
+    if isinstance(value, str) and value and fits_a_cell(value) and fields.parse(value) is fields.ABSENT:
+        return value
+    readable = json.dumps(value, ensure_ascii=False)
+    return readable if fits_a_cell(readable) else json.dumps(value)
 
 
 def _table(rows: Rows) -> list[str]:

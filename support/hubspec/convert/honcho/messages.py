@@ -8,12 +8,12 @@ from pathlib import Path
 from hubspec.convert import gherkin
 from hubspec.convert.fields import Fields
 from hubspec.convert.honcho import setup
-from hubspec.convert.honcho.story import Story
+from hubspec.convert.honcho.state import State
 from hubspec.errors import BadInput
 from hubspec.text.decoding import read_text
 
 HISTORY = ("create_session", "add_messages")
-"""A long stretch of these steps is one history, told in many sessions."""
+"""A long run of these steps, over many sessions, becomes one data file."""
 
 FEWEST_SESSIONS_IN_A_FILE = 4
 MOST_ROWS = 15
@@ -24,18 +24,18 @@ _COLUMNS = ("peer", "message", "time", "reasoning", "instructions")
 Row = dict[str, str]
 
 
-def add_message(step: Fields, story: Story) -> None:
-    _post(step.required_text("session_id"), [_row(step)], story)
+def add_message(step: Fields, state: State) -> None:
+    _post(step.required_text("session_id"), [_row(step)], state)
 
 
-def add_messages(step: Fields, story: Story) -> None:
-    _post(step.required_text("session_id"), _rows(step), story)
+def add_messages(step: Fields, state: State) -> None:
+    _post(step.required_text("session_id"), _rows(step), state)
 
 
-def add_from_fixture(step: Fields, story: Story) -> None:
+def add_from_fixture(step: Fields, state: State) -> None:
     name, index = step.required_text("fixture_path"), step.integer("fixture_session_index")
     peers = {"user": step.required_text("user_peer_id"), "assistant": step.text("assistant_peer_id")}
-    sessions = _fixture(story.draft.source.parent, name).children("sessions")
+    sessions = _fixture(state.draft.source.parent, name).children("sessions")
     if index is None or index >= len(sessions):
         raise step.wrong("fixture_session_index", f"a number below {len(sessions)}, for a session of {name}")
     turns = sessions[index].children("messages")[: step.integer("limit")]
@@ -46,23 +46,23 @@ def add_from_fixture(step: Fields, story: Story) -> None:
     ]
     if len(rows) < len(turns):
         skipped = f"{len(turns) - len(rows)} of {len(turns)}"
-        story.draft.note(f"Of the messages in {name}, {skipped} have a role with no peer, and are left out.")
+        state.draft.note(f"Of the messages in {name}, {skipped} have a role with no peer, and are left out.")
     if not rows:
         raise BadInput(f"{step.place('fixture_path')} gives no message to post.")
-    _post(step.required_text("session_id"), rows, story)
+    _post(step.required_text("session_id"), rows, state)
 
 
-def post_as_one_file(steps: Sequence[Fields], story: Story) -> bool:
-    """Tell a history in two steps, if its sessions are new, alike and many. Otherwise write nothing."""
-    made: dict[str, setup.Parts] = {}
+def post_as_one_file(steps: Sequence[Fields], state: State) -> bool:
+    """Write them as two steps and a file, if the sessions are new, many and have the same peers."""
+    made: dict[str, setup.PeerConfigs] = {}
     rows: list[Row] = []
     for step in steps:
         session = step.required_text("session_id")
-        if step.text("description") or session in story.members:
+        if step.text("description") or session in state.members:
             return False
         if step.text("step_type") == "create_session" and not step.child("config"):
-            parts = setup.parts_in(step)
-            if made.setdefault(session, parts) != parts or parts != next(iter(made.values())):
+            peers = setup.peer_configs(step)
+            if made.setdefault(session, peers) != peers or peers != next(iter(made.values())):
                 return False
         elif step.text("step_type") == "add_messages" and session in made:
             rows += [{"session": session} | row for row in _rows(step)]
@@ -71,46 +71,41 @@ def post_as_one_file(steps: Sequence[Fields], story: Story) -> bool:
     used = {row["session"] for row in rows}
     if len(used) < FEWEST_SESSIONS_IN_A_FILE or len(rows) <= MOST_ROWS or not all(made.values()):
         return False
-    _post_history(made, rows, story)
+    file, members = _data_file(rows, state), setup.members_table(next(iter(made.values())))
+    state.draft.given("each session in {} has", file, table=members)
+    for session, peers in made.items():
+        if session not in used:
+            state.draft.given("a session {} with", session, table=members)
+        state.add_members(session, peers)
+    for row in rows:
+        state.add_message(row["peer"], row["session"], row["message"])
+    state.draft.when("these messages are posted from {}", file)
     return True
 
 
-def _post_history(made: dict[str, setup.Parts], rows: Sequence[Row], story: Story) -> None:
-    file, used = _data_file(rows, story), {row["session"] for row in rows}
-    members = setup.members_table(next(iter(made.values())))
-    story.draft.given("each session in {} has", file, table=members)
-    for session, parts in made.items():
-        if session not in used:
-            story.draft.given("a session {} with", session, table=members)
-        setup.enrol(session, parts, story)
+def _post(session: str, rows: Sequence[Row], state: State) -> None:
+    state.ensure_session(session)
     for row in rows:
-        story.hear(row["peer"], row["session"], row["message"])
-    story.draft.when("these messages are posted from {}", file)
-
-
-def _post(session: str, rows: Sequence[Row], story: Story) -> None:
-    story.write_to(session)
-    for row in rows:
-        story.hear(row["peer"], session, row["message"])
+        state.add_message(row["peer"], session, row["message"])
     first, *others = rows
     if len(rows) > MOST_ROWS or not all(_suits_a_cell(cell) for row in rows for cell in row.values()):
-        story.draft.when("these messages are posted in {} from {}", session, _data_file(rows, story))
+        state.draft.when("these messages are posted in {} from {}", session, _data_file(rows, state))
     elif not others and first.keys() == {"peer", "message"} and "<" not in first["message"]:
-        story.draft.when("{} says {} in {}", gherkin.name(first["peer"]), first["message"], session)
+        state.draft.when("{} says {} in {}", gherkin.name(first["peer"]), first["message"], session)
     else:
         heading = [column for column in _COLUMNS if any(column in row for row in rows)]
         table = [heading, *([row.get(column, "") for column in heading] for row in rows)]
-        story.draft.when("these messages are posted in {}", session, table=table)
+        state.draft.when("these messages are posted in {}", session, table=table)
 
 
 def _suits_a_cell(text: str) -> bool:
     return 0 < len(text) <= WIDEST_CELL and gherkin.fits_a_cell(text)
 
 
-def _data_file(rows: Sequence[Row], story: Story) -> str:
+def _data_file(rows: Sequence[Row], state: State) -> str:
     """JSON lines, because a spreadsheet's cell loses the space at its ends."""
     lines = (json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
-    return story.draft.data_file("messages.jsonl", "".join(lines))
+    return state.draft.data_file("messages.jsonl", "".join(lines))
 
 
 def _rows(step: Fields) -> list[Row]:

@@ -1,10 +1,9 @@
 """Neural Junkie's three kinds of JSON scenario.
 
-shapes       which kind a file is
 steps        what all kinds share: actions, time limits, what is never carried over
 patterns     its regular expressions, as the plainest check that means the same
 workspace    the `workspace` object
 chat         chat scenarios, with `metrics` for their transcript metrics
-collab       collaborations, with `collab_checks` and `deliverables`
+collab       collaborations, with `deliverables` for their files
 learning     learning scenarios
 """

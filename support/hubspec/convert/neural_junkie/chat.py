@@ -1,16 +1,14 @@
 """Chat scenarios."""
 
-import json
 from collections.abc import Callable
 from typing import Any
 
-from hubspec.checks import fields as json_fields
 from hubspec.convert import gherkin
 from hubspec.convert.draft import Draft
 from hubspec.convert.fields import Fields
 from hubspec.convert.neural_junkie import metrics, steps, workspace
-from hubspec.convert.neural_junkie.patterns import Checks, usable
-from hubspec.convert.neural_junkie.steps import amount, drop, drop_unless, seconds
+from hubspec.convert.neural_junkie.patterns import Checks, adapted
+from hubspec.convert.neural_junkie.steps import amount, at_least, drop, drop_unless, seconds
 from hubspec.errors import BadInput
 
 USER = "ChatScenario"
@@ -20,6 +18,7 @@ READ_ONLY = (
     r"|git (status|log|diff|show|branch))\b"
 )
 
+_MODES = ("chat", "code")
 _SHARING = {
     "none": "no files",
     "outline": "the workspace's outline",
@@ -28,6 +27,7 @@ _SHARING = {
     "auto": "whatever the hub chooses",
 }
 _ABOUT_AN_AGENT = ("wait_reply", "wait_no_reply", "assert_reply_count")
+_NO_RETRY = "hubspec never tries again"
 _FRESH_USER = "each scenario has one fresh user"
 
 
@@ -39,7 +39,7 @@ def convert(source: Fields, draft: Draft) -> None:
     if chat.has_waited:
         # The old runner's wait also turned down a reply that was really an error's text.
         draft.then("every reply is free of failure notices")
-    drop_unless(source, draft, "cleanup", "clear", why="a scenario removes what it made, unless -D keep=1")
+    steps.drop_cleanup(source, draft, "clear")
 
 
 class Chat:
@@ -57,7 +57,7 @@ class Chat:
         self._mode: str | None = None
         self._scope: str | None = None
         self._extras: dict[str, Any] = {}
-        self._members = self._meet(source, all_steps)
+        self._members = self._open_channel(source, all_steps)
         self._usual_scope = self._open_workspace(source, all_steps)
 
     def agent(self, step: Fields) -> gherkin.Words:
@@ -79,24 +79,22 @@ class Chat:
             self.draft.when("I say {} to {}", text, gherkin.name(addressee))
         self.owes_reply = True
 
-    def surround(self, metadata: dict[str, Any]) -> None:
+    def set_metadata(self, metadata: dict[str, Any]) -> None:
         """Write the steps after which a message carries this metadata."""
         extras = ({"ide_route_agent_type": self._route} if metadata and self._route else {}) | metadata
-        mode = (
-            extras.pop("conversation_mode") if extras.get("conversation_mode") in ("chat", "code") else None
-        )
+        mode = extras.pop("conversation_mode") if extras.get("conversation_mode") in _MODES else None
         # A message with no metadata went without the workspace.
-        unsaid = "none" if self._usual_scope and not metadata else "auto"
-        scope = extras.pop("context_scope") if extras.get("context_scope") in list(_SHARING) else unsaid
-        self.arrange(mode, scope)
+        fallback = "none" if self._usual_scope and not metadata else "auto"
+        scope = extras.pop("context_scope") if extras.get("context_scope") in list(_SHARING) else fallback
+        self.set_mode_and_scope(mode, scope)
         if extras and extras != self._extras:
-            rows = [[name, _as_cell(value)] for name, value in extras.items()]
+            rows = [[name, "" if value == "" else gherkin.json_cell(value)] for name, value in extras.items()]
             self.draft.arrange("my messages carry", table=[["field", "value"], *rows])
         elif self._extras and not extras:
             self.draft.arrange("my messages carry nothing extra")
         self._extras = extras
 
-    def arrange(self, mode: str | None, scope: str) -> None:
+    def set_mode_and_scope(self, mode: str | None, scope: str) -> None:
         if mode != self._mode:
             self._mode = mode
             self.draft.arrange(f"the conversation is in {mode or 'no particular'} mode")
@@ -104,13 +102,12 @@ class Chat:
             self._scope = scope
             self.draft.arrange(f"I share {_SHARING[scope]}")
 
-    def _meet(self, source: Fields, all_steps: list[Fields]) -> list[str]:
+    def _open_channel(self, source: Fields, all_steps: list[Fields]) -> list[str]:
         draft, required = self.draft, source.texts("required_agents")
         drop_unless(source, draft, "channel", "chat-scenarios", why="each scenario has a fresh channel")
         drop_unless(source, draft, "dm_user", USER, why=_FRESH_USER)
         if self._is_private:
-            if others := [agent for agent in required if agent != self.target]:
-                draft.given(f"{{}} {'is' if len(others) == 1 else 'are'} online", gherkin.names(others))
+            steps.require_online(draft, required, [self.target])
             draft.given("I am chatting with {}", gherkin.name(self.target))
             return [self.target]
         awaited = [
@@ -139,21 +136,10 @@ class Chat:
         return "focus" if has_open_files else "outline"
 
 
-def _as_cell(value: Any) -> str:
-    if (
-        isinstance(value, str)
-        and gherkin.fits_a_cell(value)
-        and json_fields.parse(value) is json_fields.ABSENT
-    ):
-        return value
-    readable = json.dumps(value, ensure_ascii=False)
-    return readable if gherkin.fits_a_cell(readable) else json.dumps(value)
-
-
 def _send(chat: Chat, step: Fields) -> None:
     drop_unless(step, chat.draft, "from", USER, why=_FRESH_USER)
     text = step.required_text("content")
-    chat.surround(step.child("metadata").rest())
+    chat.set_metadata(step.child("metadata").rest())
     if text.startswith("/") and not chat.mention:
         chat.draft.when("I send the command {}", text)
     else:
@@ -163,7 +149,7 @@ def _send(chat: Chat, step: Fields) -> None:
 def _wait_reply(chat: Chat, step: Fields) -> None:
     draft, agent = chat.draft, chat.agent(step)
     resending = ("resend_on_generation_error", "resend_content", "resend_metadata", "resend_from")
-    drop(step, draft, "retries", *resending, why="hubspec never tries again")
+    drop(step, draft, "retries", *resending, why=_NO_RETRY)
     within, least, baseline = seconds(step, draft), step.integer("max_new") or 1, step.integer("baseline")
     chat.owes_reply = False
     if least == 1 and baseline is None and step.flag("accept_file_change"):
@@ -172,18 +158,16 @@ def _wait_reply(chat: Chat, step: Fields) -> None:
     drop(step, draft, "accept_file_change", why="only replies are counted")
     chat.has_waited = True
     if baseline is not None:
-        draft.then("{} has replied {}", agent, amount(baseline + least, None, "time"), within=within)
+        draft.then("{} has replied {}", agent, at_least(baseline + least, "time"), within=within)
     elif least > 1:
-        draft.then(
-            "{} has replied {} since my last action", agent, amount(least, None, "time"), within=within
-        )
+        draft.then("{} has replied {} since my last action", agent, at_least(least, "time"), within=within)
     else:
         draft.then("{} replies", agent, within=within)
 
 
 def _wait_no_reply(chat: Chat, step: Fields) -> None:
     draft, agent = chat.draft, chat.agent(step)
-    drop(step, draft, "retries", "reinterject_on_retry", why="hubspec never tries again")
+    drop(step, draft, "retries", "reinterject_on_retry", why=_NO_RETRY)
     how_long = seconds(step, draft, "duration", "timeout") or SILENCE_SECONDS
     chat.owes_reply = False
     draft.then("{} stays silent for {}", agent, gherkin.duration(how_long))
@@ -192,7 +176,7 @@ def _wait_no_reply(chat: Chat, step: Fields) -> None:
 
 
 def _interject(chat: Chat, step: Fields) -> None:
-    drop(step, chat.draft, "retries", why="hubspec never tries again")
+    drop(step, chat.draft, "retries", why=_NO_RETRY)
     drop_unless(step, chat.draft, "held_by", USER, why=_FRESH_USER)
     chat.owes_reply = False
     chat.draft.when("I put the agents on hold")
@@ -209,9 +193,8 @@ def _assert_messages(chat: Chat, step: Fields) -> None:
     else:
         Checks(draft, "no reply").any_of(unwanted)
     if most := step.integer("max_chars"):
-        (reply if last_only else Checks(draft, "the reply")).add(
-            "is {} long", amount(None, most, "character")
-        )
+        measured = reply if last_only else Checks(draft, "the reply")
+        measured.add("is {} long", amount(None, most, "character"))
     if decision := step.child("semantic_turn_decision"):
         _assert_decision(draft, decision)
     elif last_only and not (wanted or unwanted or most):
@@ -227,14 +210,13 @@ def _assert_decision(draft: Draft, decision: Fields) -> None:
     rows = [[name, value] for name, value in given.items() if value]
     if not rows:
         raise BadInput(f"{decision.place('action')}, mutation or recipient_type should say what is expected.")
-    mine = usable(decision.text("user_match", default="."), draft)
+    mine = adapted(decision.text("user_match", default="."), draft)
     with draft.leaving_out("an optional semantic_turn_decision" if decision.flag("optional") else None):
         draft.then("the hub's decision on my message {} has", mine, table=rows)
 
 
 def _assert_reply_count(chat: Chat, step: Fields) -> None:
-    count, most = step.integer("count", "since_start"), step.integer("max_count", "max_since_start")
-    least = 1 if count is None else count
+    least, most = step.at_least("count", "since_start"), step.integer("max_count", "max_since_start")
     most = least if most is None else most
     since, baseline = step.flag("since_baseline"), step.integer("baseline")
     earlier = baseline if since and baseline else 0
@@ -243,25 +225,24 @@ def _assert_reply_count(chat: Chat, step: Fields) -> None:
 
 
 def _assert_debug_context(chat: Chat, step: Fields) -> None:
-    text, mode = step.required_text("message"), step.choice("conversation_mode", ("chat", "code"))
+    text, mode = step.required_text("message"), step.choice("conversation_mode", _MODES)
     scope, is_optional = step.choice("context_scope", _SHARING), step.flag("optional")
     shared = scope or step.child("metadata").choice("context_scope", _SHARING, "auto")
     expected = {"intent": step.text("resolved_intent"), "mode": mode, "scope": scope}
     if not (rows := [[name, value] for name, value in expected.items() if value]):
         return
     if not is_optional:
-        chat.arrange(mode or None, shared)
+        chat.set_mode_and_scope(mode or None, shared)
     with chat.draft.leaving_out("an optional assert_debug_context" if is_optional else None):
         chat.draft.then("the hub would route {} with", text, table=rows)
 
 
 def _assert_suggested_commands(chat: Chat, step: Fields) -> None:
     draft, where = chat.draft, " in the reply" if step.flag("last_reply_only") else ""
-    step.text("from")  # the reply is that of whoever was addressed
+    step.text("from")  # read and ignored: the commands are those of whoever was addressed
     chosen = [pattern] if (pattern := step.text("command_match")) else []
-    with draft.leaving_out(
-        "an optional check that a command is suggested" if step.flag("optional") else None
-    ):
+    optional = "an optional check that a command is suggested"
+    with draft.leaving_out(optional if step.flag("optional") else None):
         if chosen:
             Checks(draft, f"some suggested command{where}").any_of(chosen)
         else:

@@ -8,7 +8,7 @@ from hubspec.convert.draft import Draft
 from hubspec.convert.fields import Fields
 from hubspec.convert.gherkin import Items
 from hubspec.convert.neural_junkie.patterns import Checks
-from hubspec.convert.neural_junkie.steps import amount, drop, seconds
+from hubspec.convert.neural_junkie.steps import at_least, drop, seconds
 
 OWN_FOLDER = "collabs/{collaboration}"
 STUB = "Initial stub created when the plan was approved"
@@ -33,20 +33,18 @@ class Deliverables:
         drop(step, draft, "from_discussion_fallback", why="hubspec never writes a deliverable")
         part, expected = with_id(step.text("path_match", "path_contains")), step.text("target_rel")
         expected = with_id(step.text("expect_path", default=expected))
-        least, size = step.integer("min_approved"), step.integer("min_bytes")
-        least = 1 if least is None else least
-        to = (" to {}", part) if part else ("",)
+        least, size = step.at_least("min_approved"), step.integer("min_bytes")
+        to, parts = (" to {}", [part]) if part else ("", [])
         if step.flag("require_hub_approval") or (least and not expected):
             draft.then("a file change is proposed", within=within)
-            draft.when(f"I approve {{}}{to[0]}", amount(least or 1, None, "file change"), *to[1:])
+            draft.when(f"I approve {{}}{to}", at_least(least or 1, "file change"), *parts)
         else:  # a hub may approve a change by itself, so what counts is the file
-            draft.when(f"I approve any file changes{to[0]}", *to[1:])
+            draft.when(f"I approve any file changes{to}", *parts)
         if expected or not least:
             like = f"{OWN_FOLDER}/*{glob.escape(part)}*" if part else f"{OWN_FOLDER}/*"
             file = Checks(draft, "the file {}", [expected]) if expected else self._first_like([like])
-            file.add(
-                "is {} long", amount(USUAL_BYTES if size is None else size or 1, None, "byte"), within=within
-            )
+            size = USUAL_BYTES if size is None else size or 1
+            file.add("is {} long", at_least(size, "byte"), within=within)
             file.none_of([STUB])
 
     def check(self, step: Fields) -> None:
@@ -60,24 +58,22 @@ class Deliverables:
                 self._check(path, [expected])
 
     def check_stubs(self, step: Fields) -> None:
-        draft, least = self._draft, step.integer("min_stubs")
+        draft, least = self._draft, step.at_least("min_stubs")
         besides = step.texts("skip_names") if "skip_names" in step else _NOT_STUBS
         draft.then("the team works in the folder {}", OWN_FOLDER)
         if step.flag("require_plan_md") is not False:
             draft.then("the file {} exists", f"{OWN_FOLDER}/plan.md")
             besides = [*besides, "plan.md"]
-        if least != 0:
+        if least:
             wording = "the agents have written {} like {}" + (" besides {}" if besides else "")
             others = [Items(besides, "and")] if besides else []
-            draft.then(wording, amount(least or 1, None, "file"), f"{OWN_FOLDER}/*.md", *others)
+            draft.then(wording, at_least(least, "file"), f"{OWN_FOLDER}/*.md", *others)
 
     def _check(self, path: str, layers: list[Fields]) -> None:
         """A step's fields win over those of `expect_deliverables`, and `for_question` wins over both."""
         draft, wanted = self._draft, dict[str, Any]()
-        for given in [
-            *map(_read_check, layers),
-            *(_read_content(each.child("for_question")) for each in layers),
-        ]:
+        for_question = (_read_content(each.child("for_question")) for each in layers)
+        for given in [*map(_read_check, layers), *for_question]:
             wanted |= {name: value for name, value in given.items() if value not in (None, "", [])}
         root = wanted.get("root", "")
         if root.startswith("/"):
@@ -147,7 +143,7 @@ def _read_judge(fields: Fields) -> str | None:
 
 def _check_content(file: Checks, wanted: dict[str, Any]) -> None:
     if size := wanted.get("bytes"):
-        file.add("is {} long", amount(size, None, "byte"))
+        file.add("is {} long", at_least(size, "byte"))
     else:
         file.add("exists" if file.subject == "the file {}" else "is not empty")
     if wanted.get("no_status"):
@@ -158,4 +154,4 @@ def _check_content(file: Checks, wanted: dict[str, Any]) -> None:
     file.any_of(wanted.get("any", ()))
     file.none_of(wanted.get("none", ()))
     if bullets := wanted.get("bullets"):
-        file.add("has {}", amount(bullets, None, "bullet point"))
+        file.add("has {}", at_least(bullets, "bullet point"))

@@ -7,8 +7,8 @@ from hubspec.convert.draft import Draft
 from hubspec.convert.fields import Fields
 from hubspec.convert.gherkin import Words
 from hubspec.convert.neural_junkie import steps
-from hubspec.convert.neural_junkie.patterns import usable
-from hubspec.convert.neural_junkie.steps import amount, counted, drop_unless, seconds
+from hubspec.convert.neural_junkie.patterns import adapted
+from hubspec.convert.neural_junkie.steps import amount, at_least, counted, drop_unless, seconds
 
 PACK = "specialist-tuning"
 
@@ -20,11 +20,11 @@ def convert(source: Fields, draft: Draft) -> None:
     steps.begin(source, draft, "learning")
     drop_unless(source, draft, "channel", "general", why=_FRESH_CHANNEL)
     all_steps = source.children("steps")
-    lesson = Lesson(source, draft, all_steps)
-    steps.run(all_steps, ACTIONS, lesson, draft)
+    learning = Learning(source, draft, all_steps)
+    steps.run(all_steps, ACTIONS, learning, draft)
 
 
-class Lesson:
+class Learning:
     """The old files make up agent ids. Here a learning is for a real agent, found by name."""
 
     def __init__(self, source: Fields, draft: Draft, all_steps: list[Fields]) -> None:
@@ -49,13 +49,12 @@ class Lesson:
         if identifier not in self._names:
             self._names[identifier] = _BY_TYPE.get(identifier.removesuffix("-agent"), identifier)
             if self._names[identifier] == identifier:
-                self.draft.note(
-                    f'Say who "{identifier}" is under [roster] in the profile, or put a name here.'
-                )
+                advice = f'Say who "{identifier}" is under [roster] in the profile, or put a name here.'
+                self.draft.note(advice)
         return gherkin.name(self._names[identifier])
 
     def for_agent(self, step: Fields) -> str:
-        return f" for {self.agent(step).text}" if step.text("agent_id") else ""
+        return f" for {self.agent(step)}" if step.text("agent_id") else ""
 
     def in_scope(self, step: Fields, usual: str = "") -> str:
         scope = step.choice("scope", ("agent", "global", "collaboration"))
@@ -65,101 +64,101 @@ class Lesson:
         return f" in the {scope} scope" if scope not in ("", usual) else ""
 
 
-def _setup_pack(lesson: Lesson, step: Fields) -> None:
-    if (pack := step.text("pack_id", default=PACK)) != PACK or not lesson.opts_in:
-        lesson.draft.arrange("the pack {} is switched on", pack)
-    if lesson.opts_in:
-        lesson.draft.arrange("learning is switched on")
+def _setup_pack(learning: Learning, step: Fields) -> None:
+    if (pack := step.text("pack_id", default=PACK)) != PACK or not learning.opts_in:
+        learning.draft.arrange("the pack {} is switched on", pack)
+    if learning.opts_in:
+        learning.draft.arrange("learning is switched on")
 
 
-def _post(lesson: Lesson, step: Fields) -> None:
+def _post(learning: Learning, step: Fields) -> None:
     step.used("agent_name", "agent_type")
     category = step.text("category", default="preference")
     kind = "" if category == "preference" else f" as a {gherkin.quote(category)}"
-    terms = Words(kind + lesson.in_scope(step, usual="agent"))
-    lesson.draft.when("I teach {} {}{}", lesson.agent(step), step.required_text("content"), terms)
+    terms = Words(kind + learning.in_scope(step, usual="agent"))
+    learning.draft.when("I teach {} {}{}", learning.agent(step), step.required_text("content"), terms)
 
 
-def _assert_learnings(lesson: Lesson, step: Fields) -> None:
-    draft, which = lesson.draft, Words(lesson.for_agent(step) + lesson.in_scope(step))
+def _assert_learnings(learning: Learning, step: Fields) -> None:
+    draft, which = learning.draft, Words(learning.for_agent(step) + learning.in_scope(step))
     if least := _least(step, draft):
         draft.then("{} listed{}", counted(least, "learning"), which)
     if text := step.text("any_match"):
         draft.then("some learning{} contains the exact text {}", which, text)
 
 
-def _forget(lesson: Lesson, step: Fields) -> None:
+def _forget(learning: Learning, step: Fields) -> None:
     text = step.required_text("content_match")
-    lesson.draft.when("I forget the learning {}{}", text, Words(lesson.for_agent(step)))
+    learning.draft.when("I forget the learning {}{}", text, Words(learning.for_agent(step)))
 
 
-def _assert_query(lesson: Lesson, step: Fields) -> None:
-    draft, which = lesson.draft, Words(lesson.for_agent(step) + lesson.in_scope(step))
+def _assert_query(learning: Learning, step: Fields) -> None:
+    draft, which = learning.draft, Words(learning.for_agent(step) + learning.in_scope(step))
     drop_unless(step, draft, "channel", "general", why=_FRESH_CHANNEL)
     if (words := step.text("q")).strip():
         draft.when("I search the learnings for {}{}", words, which)
     else:
         draft.when("I search all the learnings{}", which)
     if least := _least(step, draft):
-        draft.then("the search finds {}", amount(least, None, "learning"))
+        draft.then("the search finds {}", at_least(least, "learning"))
     if text := step.text("any_match"):
         draft.then("some search result contains the exact text {}", text)
 
 
 def _least(step: Fields, draft: Draft) -> int:
-    if (least := step.integer("min_count")) == 0:
+    if not (least := step.at_least("min_count")):
         draft.note("Not carried over: min_count 0, which checks nothing.")
-    return 1 if least is None else least
+    return least
 
 
-def _export_import(lesson: Lesson, step: Fields) -> None:
-    draft = lesson.draft
+def _export_import(learning: Learning, step: Fields) -> None:
+    draft = learning.draft
     added, skipped, exactly = (step.integer(name) for name in ("min_added", "min_skipped", "expect_skipped"))
     draft.when("I export my learnings")
     draft.when("I import the exported learnings")
     if added:
-        draft.then("the import adds {}", amount(added, None, "learning"))
+        draft.then("the import adds {}", at_least(added, "learning"))
     if skipped:
-        draft.then("the import skips {}", amount(skipped, None, "learning"))
+        draft.then("the import skips {}", at_least(skipped, "learning"))
     if exactly is not None:
         draft.then("the import skips {}", amount(exactly, exactly, "learning"))
     if not (added or skipped or exactly is not None):
         draft.then("at least 1 learning is listed")
 
 
-def _send(lesson: Lesson, step: Fields) -> None:
-    drop_unless(step, lesson.draft, "channel", "general", why=_FRESH_CHANNEL)
+def _send(learning: Learning, step: Fields) -> None:
+    drop_unless(step, learning.draft, "channel", "general", why=_FRESH_CHANNEL)
     text = step.required_text("content")
-    lesson.addressed = steps.mentions(text)
-    lesson.draft.when("I say {}", text)
+    learning.addressed = steps.mentions(text)
+    learning.draft.when("I say {}", text)
 
 
-def _wait_reply(lesson: Lesson, step: Fields) -> None:
-    within = seconds(step, lesson.draft, "timeout_sec")
+def _wait_reply(learning: Learning, step: Fields) -> None:
+    within = seconds(step, learning.draft, "timeout_sec")
     if step.flag("learning_proposal"):
-        lesson.draft.then("a learning is proposed", within=within)
-    elif lesson.addressed:
-        lesson.draft.then("{} replies", gherkin.name(lesson.addressed[0]), within=within)
+        learning.draft.then("a learning is proposed", within=within)
+    elif learning.addressed:
+        learning.draft.then("{} replies", gherkin.name(learning.addressed[0]), within=within)
     else:
-        lesson.draft.then("the reply is not empty", within=within)
+        learning.draft.then("the reply is not empty", within=within)
 
 
-def _assert_proposal(lesson: Lesson, step: Fields) -> None:
+def _assert_proposal(learning: Learning, step: Fields) -> None:
     name = step.text("agent_name")
-    lesson.draft.then("a learning is proposed{}", Words(f" for {gherkin.name(name).text}" if name else ""))
+    learning.draft.then("a learning is proposed{}", Words(f" for {gherkin.name(name)}" if name else ""))
 
 
-def _assert_expert(lesson: Lesson, step: Fields) -> None:
-    draft, agent, ready = lesson.draft, lesson.agent(step), step.flag("ready")
+def _assert_expert(learning: Learning, step: Fields) -> None:
+    draft, agent, ready = learning.draft, learning.agent(step), step.flag("ready")
     if ready is not None:
         draft.then(f"{{}} {'is' if ready else 'is not'} ready to be tuned", agent)
     if pattern := step.text("tag_pattern"):
-        draft.then("the name of {}'s tuned model matches {}", agent, f"(?-i:{usable(pattern, draft)})")
+        draft.then("the name of {}'s tuned model matches {}", agent, f"(?-i:{adapted(pattern, draft)})")
     elif ready is None:
         draft.then("the name of {}'s tuned model is not empty", agent)
 
 
-ACTIONS: dict[str, Callable[[Lesson, Fields], None]] = {
+ACTIONS: dict[str, Callable[[Learning, Fields], None]] = {
     "setup_pack": _setup_pack,
     "post_learning": _post,
     "assert_learnings": _assert_learnings,

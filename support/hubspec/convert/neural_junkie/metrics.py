@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from hubspec.convert.draft import Draft
 from hubspec.convert.fields import Fields
 from hubspec.convert.gherkin import Words, quote
-from hubspec.convert.neural_junkie.patterns import ANY_TEXT, usable
+from hubspec.convert.neural_junkie.patterns import ANY_TEXT, adapted
 from hubspec.targets.capabilities import RecordedAction
 
 LATENCY = "correction_latency"
@@ -15,7 +15,7 @@ LATENCY = "correction_latency"
 _COUNTED_WHEN_BAD = ("repeated_question", "unsupported_claim", "stale_plan")
 _MASKS = re.compile("<(path|email|secret|id)>")
 _AUTHORS = {"user": "me", "assistant": "an agent", "tool": "a tool", "system": "the hub"}
-_DEEDS = {
+_ACTIONS = {
     "generated_image": RecordedAction.IMAGE,
     "tool_success": RecordedAction.TOOL,
     "applied_file_change": RecordedAction.FILE_CHANGE,
@@ -28,8 +28,7 @@ _DEEDS = {
 class MetricCase:
     def __init__(self, fields: Fields, draft: Draft) -> None:
         self._fields, self._draft = fields, draft
-        fields.required_text("metric")
-        self.metric = fields.choice("metric", [*_CHECKS, LATENCY])
+        self.metric = fields.required_choice("metric", [*_CHECKS, LATENCY])
         self.mine, self.reply = self.pattern("user_match"), self.pattern("assistant_match")
 
     def pattern(self, name: str, default: str = ANY_TEXT) -> str:
@@ -37,16 +36,16 @@ class MetricCase:
             return default
         if _MASKS.search(text):
             self._draft.note(f'"{text}" looks for masked text, but hubspec checks the text as it was said.')
-        return usable(text, self._draft, multi_line=False, dot_all=True)
+        return adapted(text, self._draft, multi_line=False, dot_all=True)
 
     def evidence(self, usual_role: str = "") -> str:
-        label, pattern = self._fields.choice("evidence_label", _DEEDS), self.pattern("evidence_match", "")
+        label, pattern = self._fields.choice("evidence_label", _ACTIONS), self.pattern("evidence_match", "")
         role = self._fields.choice("evidence_role", _AUTHORS, "" if label else usual_role)
         if not (label or pattern or role in ("tool", "system")):
             raise self._fields.wrong("evidence_match", "a pattern, unless evidence_label is given")
         author = f" from {_AUTHORS[role]}" if role else ""
         matching = f" that matches {quote(pattern)}" if pattern else ""
-        return f"{_DEEDS.get(label, 'a message')}{author}{matching}"
+        return f"{_ACTIONS.get(label, 'a message')}{author}{matching}"
 
 
 def _answer(case: MetricCase) -> list[str]:
@@ -73,14 +72,10 @@ def _follow_through(case: MetricCase) -> list[str]:
 
 
 def _edit_precision(case: MetricCase) -> list[str]:
-    expected, forbidden = (
-        case.pattern("expected_edit_match", case.reply),
-        case.pattern("forbidden_edit_match", ""),
-    )
-    return [
-        f"some message {_matches(expected)}",
-        *([f"no message matches {quote(forbidden)}"] if forbidden else []),
-    ]
+    checks = [f"some message {_matches(case.pattern('expected_edit_match', case.reply))}"]
+    if forbidden := case.pattern("forbidden_edit_match", ""):
+        checks.append(f"no message matches {quote(forbidden)}")
+    return checks
 
 
 def _matches(pattern: str) -> str:

@@ -24,7 +24,7 @@ class Checks:
     subject: str
     values: Sequence[Value] = ()
     multi_line: bool = True
-    """Whether ^ and $ were the ends of a line, and not of the text."""
+    """Whether the old runner took ^ and $ for the ends of a line, and not of the whole text."""
 
     def add(self, check: str, *values: Value, within: float | None = None) -> None:
         self.draft.then(f"{self.subject} {check}", *self.values, *values, within=within)
@@ -45,33 +45,32 @@ class Checks:
         if is_plain := all(_PLAIN.fullmatch(part) and part == " ".join(part.split()) for part in parts):
             texts = _distinct([part.replace("\\", "") for part in parts])
         else:
-            texts = [usable(each, self.draft, multi_line=self.multi_line) for each in patterns]
+            texts = [adapted(each, self.draft, multi_line=self.multi_line) for each in patterns]
         if len(texts) == 1:
             self.add(f"{alone[not is_plain]} {{}}", texts[0])
         else:
             self.add(f"{'contains' if is_plain else 'matches'} {several} {{}}", Items(texts, joined_by))
 
 
-def usable(pattern: str, draft: Draft, *, multi_line: bool = True, dot_all: bool = False) -> str:
+def adapted(pattern: str, draft: Draft, *, multi_line: bool = True, dot_all: bool = False) -> str:
     """The pattern, so that it means the same under hubspec's flags, and fits on a line or in a cell."""
-    Pattern(pattern)
+    Pattern(pattern)  # an invalid pattern refuses the file
     try:
         Pattern.checked(pattern)
     except BadInput:
         draft.note(f'The pattern "{pattern}" matches any text at all, so here it only asks for some text.')
         return ANY_TEXT
     if not gherkin.fits_a_cell(pattern):
-        pattern = re.sub(r"\\.|\s", lambda found: _visible(found, pattern), pattern, flags=re.DOTALL)
+        pattern = re.sub(r"\\.|\s", lambda found: _escaped(found, pattern), pattern, flags=re.DOTALL)
     signs = re.sub(r"\\.|\[[^\]]*\]", "", pattern)
-    flags = ("s" if dot_all and "." in signs else "") + (
-        "" if multi_line or not {"^", "$"} & set(signs) else "-m"
-    )
+    flags = "s" if dot_all and "." in signs else ""
+    flags += "-m" if not multi_line and {"^", "$"} & set(signs) else ""
     if flags == "s":
         return f"(?s){pattern}"
     return f"(?{flags}:{pattern})" if flags else pattern
 
 
-def _visible(found: re.Match[str], pattern: str) -> str:
+def _escaped(found: re.Match[str], pattern: str) -> str:
     """White space at an end, or of any kind but a plain space, as an escape."""
     character = found[0][-1]
     is_inside = found.start() > 0 and found.end() < len(pattern)

@@ -1,4 +1,4 @@
-"""What the three kinds of scenario share."""
+"""What the three kinds of scenario share: the walk through their steps, time limits and counts."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from hubspec.convert.draft import Draft
 from hubspec.convert.fields import Fields
-from hubspec.convert.gherkin import Words
+from hubspec.convert.gherkin import Words, names
 from hubspec.errors import BadInput
 from hubspec.text.wording import join, shorten, suggest
 
@@ -42,6 +42,15 @@ def begin(source: Fields, draft: Draft, kind: str) -> None:
     drop(source, draft, "optional", why="an agent that is offline breaks the scenario, and never passes it")
 
 
+def drop_cleanup(source: Fields, draft: Draft, usual: str) -> None:
+    drop_unless(source, draft, "cleanup", usual, why="a scenario removes what it made, unless -D keep=1")
+
+
+def require_online(draft: Draft, required: Sequence[str], present: Sequence[str]) -> None:
+    if others := [agent for agent in required if agent not in present]:
+        draft.given(f"{{}} {'is' if len(others) == 1 else 'are'} online", names(others))
+
+
 def action_of(step: Fields) -> str:
     return step.required_text("action", "type").strip()
 
@@ -59,8 +68,8 @@ def run(
             )
         before = len(draft)
         actions[name](state, step)
-        is_a_second_look = name == "assert_collab" and "phase" in step
-        if len(draft) == before and not is_a_second_look:
+        repeats_a_wait = name == "assert_collab" and "phase" in step
+        if len(draft) == before and not repeats_a_wait:
             draft.note(f"Not carried over: an {name} that checks nothing.")
 
 
@@ -69,22 +78,22 @@ def refusal(name: str, why: str) -> BadInput:
     return BadInput(f"{name} is not converted: {why}.", cure="To convert the rest, take it out of the JSON.")
 
 
-def drop(fields: Fields, draft: Draft, *names: str, why: str) -> None:
-    if used := fields.used(*names):
+def drop(fields: Fields, draft: Draft, *keys: str, why: str) -> None:
+    if used := fields.used(*keys):
         draft.note(f"Not carried over: {join(used)}; {why}.")
 
 
-def drop_unless(fields: Fields, draft: Draft, name: str, *usual: str, why: str) -> None:
+def drop_unless(fields: Fields, draft: Draft, name: str, usual: str, *, why: str) -> None:
     """For a field whose usual value only says what hubspec does anyway."""
-    if (value := fields.text(name)) and value not in usual:
+    if (value := fields.text(name)) and value != usual:
         draft.note(f'Not carried over: {name} "{value}"; {why}.')
 
 
-def seconds(step: Fields, draft: Draft, *names: str) -> float | None:
+def seconds(step: Fields, draft: Draft, *keys: str) -> float | None:
     """A time limit, if one is given. Without one, the profile's applies."""
-    names = names or ("timeout",)
-    if not isinstance(text := step.value(*names), str):
-        return step.number(*names)
+    keys = keys or ("timeout",)
+    if not isinstance(text := step.value(*keys), str):
+        return step.number(*keys)
     found = _DURATION.fullmatch(text.strip())
     if found and found[2] in ("s", ""):
         return float(found[1])
@@ -107,9 +116,13 @@ def amount(least: int | None, most: int | None, noun: str = "") -> Words:
     return Words(f"{words} {noun}{'' if is_one else 's'}" if noun else words)
 
 
+def at_least(least: int, noun: str) -> Words:
+    return amount(least, None, noun)
+
+
 def counted(least: int, noun: str) -> Words:
     """Such as `at least 1 task is`."""
-    return Words(f"{amount(least, None, noun).text} {'is' if least == 1 else 'are'}")
+    return Words(f"{at_least(least, noun)} {'is' if least == 1 else 'are'}")
 
 
 def mentions(text: str) -> list[str]:
