@@ -37,7 +37,7 @@ def run(*results, mode="live", **tested):
 
 
 def only(before, after, mode="live"):
-    (finding,) = compare(run(before, mode=mode), run(after, mode=mode)).findings
+    (finding,) = compare(run(before, mode=mode), run(after, mode=mode)).changes
     return finding
 
 
@@ -81,8 +81,8 @@ def test_fifty_scenarios_of_forty_trials():
     for _ in range(comparisons):
         rates = [0.95, *(chance.uniform(0.5, 0.95) for _ in range(49))]
         before = simulated(rates)
-        false_alarms += any(f.change != "cannot tell" for f in compare(before, simulated(rates)).findings)
-        fallen = compare(before, simulated([0.6, *rates[1:]])).findings
+        false_alarms += any(f.change != "cannot tell" for f in compare(before, simulated(rates)).changes)
+        fallen = compare(before, simulated([0.6, *rates[1:]])).changes
         found += any(f.change is Change.WORSE and f.scenario.id == "0" for f in fallen)
     assert false_alarms / comparisons <= 0.05
     assert found / comparisons >= 0.6
@@ -105,7 +105,7 @@ def test_runs_that_stopped_early_raise_no_more_false_alarms_than_promised(other)
 
 def test_a_sequential_scenario_that_dies_is_found_among_fifty():
     steady = [result(str(number), "P" * 18, pass_rate=80) for number in range(50)]
-    worst = compare(run(*steady), run(result("0", "FFF", pass_rate=80), *steady[1:])).findings[0]
+    worst = compare(run(*steady), run(result("0", "FFF", pass_rate=80), *steady[1:])).changes[0]
     assert (worst.change, worst.why) == ("worse", "p = 0.034")
 
 
@@ -134,7 +134,7 @@ def test_scenarios_run_once_do_not_blunt_the_test_of_the_others():
 )
 def test_what_counts_as_a_change(mode, before, after, change, code):
     comparison = compare(run(result("s", before), mode=mode), run(result("s", after), mode=mode))
-    assert (comparison.findings[0].change, comparison.exit_code) == (change, code)
+    assert (comparison.changes[0].change, comparison.exit_code) == (change, code)
 
 
 def test_a_known_failure_that_starts_to_pass_is_better():
@@ -145,7 +145,7 @@ def test_a_known_failure_that_starts_to_pass_is_better():
 
 def test_replayed_trials_are_no_evidence_against_live_ones():
     comparison = compare(run(scored("s", 40, 40), mode="replay"), run(scored("s", 20, 40)))
-    assert comparison.findings[0].change == "cannot tell"
+    assert comparison.changes[0].change == "cannot tell"
     assert any("not independent evidence" in warning for warning in comparison.warnings)
 
 

@@ -38,8 +38,8 @@ def finding_of(runs):
     profile, chosen = load_profile("fast", Project(CHECKOUT)), faults.choose(["off-topic"], {})
     table = search.mutate(profile, chosen, runs, by_name=True, jobs=1, every_pair=False, tell=print)
     assert not runs.script
-    assert table.passed is (table.evidence(chosen[0], SCENARIO).finding == "caught")
-    return table.evidence(chosen[0], SCENARIO).finding
+    assert table.passed is (table.results[chosen[0], SCENARIO.id].finding == "caught")
+    return table.results[chosen[0], SCENARIO.id].finding
 
 
 @pytest.mark.parametrize(

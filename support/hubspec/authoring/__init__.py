@@ -1,6 +1,8 @@
-"""Tools for those who write scenarios. None of them needs a target.
+"""Tools for those who write scenarios.
 
 checking      what is wrong with feature files, saved or not
 fixing        mend what can be mended without asking
 phrase_book   the vocabulary and the project's own steps, to search and to print
+capture/      a scenario from a conversation that went wrong
+init/         a new project
 """

@@ -1,4 +1,4 @@
-"""Make the replacements that can mean nothing else, and change no other byte of the file."""
+"""Apply the suggestions that are certain, and change no other byte of the file."""
 
 import os
 import re

@@ -6,7 +6,8 @@ from typing import Annotated
 
 import typer
 
-from hubspec.authoring.capture import as_feature, sources
+from hubspec.authoring.capture import sources
+from hubspec.authoring.capture.drafting import as_feature
 from hubspec.errors import BadInput
 from hubspec.profiles import Options, Project, load_profile
 from hubspec.reports.prose import visible

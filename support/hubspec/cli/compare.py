@@ -6,8 +6,7 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from hubspec.compare import views
-from hubspec.compare.artifacts import artifact_changes
-from hubspec.compare.comparison import compare
+from hubspec.compare.comparison import artifact_changes, compare
 from hubspec.reports import output
 from hubspec.results.record import RECORD, read_run
 

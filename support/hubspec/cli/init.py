@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from hubspec.authoring.init import KINDS, create
+from hubspec.authoring.init.starters import KINDS, create
 
 
 def command(

@@ -1,1 +1,6 @@
-"""Two runs side by side (`hubspec compare`), and one suite under several set-ups (`hubspec matrix`)."""
+"""Runs side by side.
+
+comparison   `hubspec compare`: what is better or worse in the second of two runs
+views        a comparison as text, Markdown and a page
+matrix       `hubspec matrix`: one suite under several profiles and discussion budgets
+"""

@@ -1,21 +1,24 @@
-"""Two runs, scenario by scenario: better, worse, or cannot tell."""
+"""Two runs, scenario by scenario: better, worse or cannot tell, and how their saved artifacts differ."""
 
+import difflib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
+from pathlib import Path
 
+from hubspec.errors import BadInput
 from hubspec.results import Outcome, Run, ScenarioInfo, ScenarioResult, differences
 from hubspec.results.differences import Score
 from hubspec.results.stopping import RISK, fixed_interval
 from hubspec.text.wording import count, join
 
 SMALLEST_CHANGE = 0.1
-"""Advice on trials aims at the change that was seen, but at none smaller than this."""
+"""The advice on how many trials to run aims to detect the change that was seen, or at least this one."""
 
 _WITHOUT_CHANCE = ("scripted", "replay")
 _STOPPING_TAGS = ("pass_rate=", "must_pass=")
 
-# By the first part of a fact's name. Time, seed and the number of trials change nothing that is tested.
+# What a recorded fact is about, by the first part of its name.
 _THINGS = {
     "suite": "commit",
     "target": "commit",
@@ -26,6 +29,10 @@ _THINGS = {
     "messages": "budget",
 }
 _INCIDENTAL = ("time", "seed", "trials")
+"""These facts change nothing that is tested."""
+_MOST_LINES_COMPARED = 5000
+"""Beyond this, difflib can take minutes."""
+_MOST_LINES_SHOWN = 200
 
 
 class Change(StrEnum):
@@ -35,7 +42,7 @@ class Change(StrEnum):
     BETTER = "better"
     CANNOT_TELL = "cannot tell"
     SAME = "same"
-    """Only where there is no chance to allow for."""
+    """Only if neither run used a live model."""
     NOT_COMPARED = "not compared"
 
 
@@ -50,6 +57,7 @@ class Side:
 
     @property
     def at_best(self) -> Score:
+        """The score if every broken trial had passed."""
         return Score(self.score.passed + self.broken, self.score.trials)
 
     @property
@@ -84,7 +92,7 @@ class Difference:
 class Comparison:
     before: Run
     after: Run
-    findings: list[ScenarioChange]
+    changes: list[ScenarioChange]
 
     @property
     def by_chance(self) -> bool:
@@ -102,14 +110,14 @@ class Comparison:
 
     @property
     def gaps(self) -> list[str]:
-        """Why finding no regression would not mean that there is none."""
+        """Why each no regression would not mean that there is none."""
         gaps = []
-        if all(finding.change is Change.NOT_COMPARED for finding in self.findings):
+        if all(each.change is Change.NOT_COMPARED for each in self.changes):
             gaps.append("No scenario was executed in both runs, so nothing was compared.")
         not_run = any(result.verdict.outcome is Outcome.NOT_RUN for result in self.after.scenarios)
         if not_run or len(self.after.scenarios) < self.after.planned:
             gaps.append("Run B stopped before its last scenario.")
-        if broken := sum(finding.after.is_broken for finding in self.findings if finding.after):
+        if broken := sum(each.after.is_broken for each in self.changes if each.after):
             gaps.append(f"{count(broken, 'scenario')} broke in run B, which may hide a regression.")
         return gaps
 
@@ -129,7 +137,7 @@ class Comparison:
 
     @property
     def exit_code(self) -> int:
-        if any(finding.change is Change.WORSE for finding in self.findings):
+        if any(each.change is Change.WORSE for each in self.changes):
             return 1
         return 2 if self.gaps else 0
 
@@ -140,18 +148,18 @@ def compare(before: Run, after: Run) -> Comparison:
     pairs = [(old[key], new[key]) for key in scenarios if key in old and key in new]
     by_chance = [run.model_mode not in _WITHOUT_CHANCE for run in (before, after)]
     if all(by_chance):
-        findings = list(_by_statistics(pairs))
+        changes = list(_by_statistics(pairs))
     elif any(by_chance):
         why = "Only one of the runs sampled a live model."
-        findings = [_finding(a, b, Change.CANNOT_TELL, why) for a, b in pairs]
+        changes = [_change(a, b, Change.CANNOT_TELL, why) for a, b in pairs]
     else:
-        findings = [_plainly(a, b) for a, b in pairs]
+        changes = [_by_outcome(a, b) for a, b in pairs]
     for key, scenario in scenarios.items():
         if absent := [name for name, sides in (("A", old), ("B", new)) if key not in sides]:
             why = f"Not executed in {join(absent, 'or')}."
-            findings.append(ScenarioChange(scenario, old.get(key), new.get(key), Change.NOT_COMPARED, why))
-    findings.sort(key=lambda each: (list(Change).index(each.change), each.scenario.file, each.scenario.line))
-    return Comparison(before, after, findings)
+            changes.append(ScenarioChange(scenario, old.get(key), new.get(key), Change.NOT_COMPARED, why))
+    changes.sort(key=lambda each: (list(Change).index(each.change), each.scenario.file, each.scenario.line))
+    return Comparison(before, after, changes)
 
 
 def _sides(run: Run) -> dict[str, Side]:
@@ -162,7 +170,7 @@ def _sides(run: Run) -> dict[str, Side]:
 
 
 def _side(result: ScenarioResult, run: Run) -> Side:
-    """Attempts count, not the verdict: a known failure that starts to pass fails its run, but is better."""
+    """Scored by attempts, not the verdict: a known failure that now passes fails its run, but is better."""
     outcomes = [attempt.outcome for attempt in result.attempts] or [result.verdict.outcome]
     tally = result.verdict.tally
     score = (
@@ -174,12 +182,12 @@ def _side(result: ScenarioResult, run: Run) -> Side:
     return Side(result, score, min(outcomes.count(Outcome.BROKEN), score.failed), may_stop)
 
 
-def _finding(a: Side, b: Side, change: Change, why: str = "") -> ScenarioChange:
+def _change(a: Side, b: Side, change: Change, why: str = "") -> ScenarioChange:
     return ScenarioChange(b.result.scenario, a, b, change, why)
 
 
 def _direction(a: Side, b: Side) -> tuple[Change, Score, Score] | None:
-    """The change that remains however broken trials would have gone, and the scores that show it least."""
+    """The change that holds whether broken trials count as passed or failed, with the closest scores."""
     if b.at_best.rate < a.score.rate:
         return Change.WORSE, a.score, b.at_best
     if b.score.rate > a.at_best.rate:
@@ -187,12 +195,12 @@ def _direction(a: Side, b: Side) -> tuple[Change, Score, Score] | None:
     return None
 
 
-def _plainly(a: Side, b: Side) -> ScenarioChange:
+def _by_outcome(a: Side, b: Side) -> ScenarioChange:
     if direction := _direction(a, b):
-        return _finding(a, b, direction[0])
+        return _change(a, b, direction[0])
     if a.broken or b.broken:
-        return _finding(a, b, Change.CANNOT_TELL, _about_broken(a, b))
-    return _finding(a, b, Change.SAME)
+        return _change(a, b, Change.CANNOT_TELL, _about_broken(a, b))
+    return _change(a, b, Change.SAME)
 
 
 def _by_statistics(pairs: list[tuple[Side, Side]]) -> Iterator[ScenarioChange]:
@@ -202,11 +210,11 @@ def _by_statistics(pairs: list[tuple[Side, Side]]) -> Iterator[ScenarioChange]:
     for index, (a, b) in enumerate(pairs):
         p_value = adjusted.get(index, 1.0)
         if p_value <= RISK and (direction := _direction(a, b)):
-            yield _finding(a, b, direction[0], f"p = {p_value:.2g}")
+            yield _change(a, b, direction[0], f"p = {p_value:.2g}")
         elif a.is_broken or b.is_broken:
-            yield _finding(a, b, Change.CANNOT_TELL, _about_broken(a, b))
+            yield _change(a, b, Change.CANNOT_TELL, _about_broken(a, b))
         else:
-            yield _finding(a, b, Change.CANNOT_TELL, f"p = {p_value:.2g}; {_advice(a, b, len(pairs))}")
+            yield _change(a, b, Change.CANNOT_TELL, f"p = {p_value:.2g}; {_advice(a, b, len(pairs))}")
 
 
 def _could_tell(a: Side, b: Side) -> bool:
@@ -233,3 +241,46 @@ def _advice(a: Side, b: Side, scenarios: int) -> str:
 
 def _about_broken(a: Side, b: Side) -> str:
     return f"Broken in {join(name for name, side in (('A', a), ('B', b)) if side.broken or side.is_broken)}."
+
+
+@dataclass(frozen=True, slots=True)
+class ArtifactChange:
+    scenario: ScenarioInfo
+    name: str
+    lines: list[str]
+    """A unified diff without its header, or one sentence."""
+
+    @property
+    def title(self) -> str:
+        return f'"{self.name}" of {self.scenario.name or self.scenario.location}'
+
+
+def artifact_changes(comparison: Comparison, before: Path, after: Path) -> Iterator[ArtifactChange]:
+    for each in comparison.changes:
+        if each.before and each.after:
+            old, new = each.before.result.artifacts, each.after.result.artifacts
+            for name in old | new:
+                if name not in old or name not in new:
+                    lines = [f"Saved only in {'A' if name in old else 'B'}."]
+                else:
+                    lines = _diff(_lines(before, old[name]), _lines(after, new[name]))
+                if lines:
+                    yield ArtifactChange(each.scenario, name, lines)
+
+
+def _lines(folder: Path, name: str) -> list[str]:
+    path = folder / name
+    if not path.resolve().is_relative_to(folder.resolve()):
+        raise BadInput(f"{path} leads outside the folder of its run.")
+    try:
+        return path.read_text(encoding="utf-8", errors="replace").split("\n")
+    except OSError as error:
+        raise BadInput(f"Cannot read the artifact {path}: {error.strerror}.") from None
+
+
+def _diff(old: list[str], new: list[str]) -> list[str]:
+    if old != new and max(len(old), len(new)) > _MOST_LINES_COMPARED:
+        return [f"They differ, but are too long to show how: {len(old)} and {len(new)} lines."]
+    lines = list(difflib.unified_diff(old, new, lineterm="", n=2))[2:]
+    hidden = len(lines) - _MOST_LINES_SHOWN
+    return lines if hidden <= 0 else [*lines[:_MOST_LINES_SHOWN], f"... and {count(hidden, 'more line')}."]

@@ -60,7 +60,7 @@ class Cell:
 
 
 @dataclass(frozen=True)
-class Filled:
+class CellResult:
     cell: Cell
     folder: Path
     run: Run
@@ -78,13 +78,14 @@ def plan(project: Project, profiles: Sequence[str], budgets: Sequence[str]) -> l
 
 
 def look_alikes(cells: Sequence[Cell]) -> Iterator[str]:
+    """A warning for each two profiles that would test the same thing."""
     profiles = {cell.profile.name: cell.profile for cell in cells}.values()
     for one, other in combinations(profiles, 2):
         if (one.roster, one.target, one.model) == (other.roster, other.target, other.model):
             yield f'The profiles "{one.name}" and "{other.name}" have the same roster, target and model.'
 
 
-def fill(cell: Cell, matrix_folder: Path, behave_arguments: Sequence[str]) -> Filled:
+def fill(cell: Cell, matrix_folder: Path, behave_arguments: Sequence[str]) -> CellResult:
     if taken := next(filter(None, map(_OURS.match, behave_arguments)), None):
         raise BadInput(f"The matrix sets -D {taken[1]} itself.", cure="Use --profile, --budget and --out.")
     folder, started = matrix_folder / cell.label, time.time()
@@ -93,11 +94,11 @@ def fill(cell: Cell, matrix_folder: Path, behave_arguments: Sequence[str]) -> Fi
     # A record that is older than this cell was left by an earlier matrix.
     if not (folder / RECORD).is_file() or (run := read_run(folder)).started < started:
         raise BadInput(f"behave ran nothing for {cell.label}:", details=printed.splitlines()[-30:])
-    return Filled(cell, folder, run, code == 0 and exit_code(run) == 0)
+    return CellResult(cell, folder, run, code == 0 and exit_code(run) == 0)
 
 
-def table(filled: Sequence[Filled]) -> Rows:
-    def row(each: Filled) -> list[str]:
+def table(filled: Sequence[CellResult]) -> Rows:
+    def row(each: CellResult) -> list[str]:
         rounds, messages = map(str, each.cell.budget or (OWN, OWN))
         result = [prose.counts_line(each.run), duration(each.run.run_seconds), _note(each.run)]
         return [each.cell.profile.name, rounds, messages, ", ".join(_speakers(each)) or "-", *result]
@@ -133,11 +134,9 @@ def _passing_signals_to(behave: Process) -> Iterator[list[int]]:
             signal.signal(number, handler)
 
 
-def _speakers(filled: Filled) -> list[str]:
+def _speakers(cell: CellResult) -> list[str]:
     """Read from the conversations, not from the profile: this is what shows that the roster changed."""
-    transcripts = (
-        each for result in filled.run.scenarios for each in read_transcripts(filled.folder, result)
-    )
+    transcripts = (each for result in cell.run.scenarios for each in read_transcripts(cell.folder, result))
     return sorted({message.speaker for each in transcripts for message in each.messages if message.is_answer})
 
 

@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import hubspec.reports
-from hubspec.compare.artifacts import ArtifactChange
-from hubspec.compare.comparison import Change, Comparison, Side
+from hubspec.compare.comparison import ArtifactChange, Change, Comparison, Side
 from hubspec.reports import output, prose
 from hubspec.reports.templating import html_environment
 from hubspec.results import Run, ScenarioInfo
@@ -64,7 +63,7 @@ def as_page(comparison: Comparison, artifacts: Sequence[ArtifactChange]) -> str:
 
 
 def _headline(comparison: Comparison) -> str:
-    counts = Counter(finding.change for finding in comparison.findings)
+    counts = Counter(each.change for each in comparison.changes)
     return ", ".join(f"{counts[each]} {each}" for each in Change if counts[each] or each is Change.WORSE)
 
 
@@ -100,7 +99,7 @@ def _scenarios(comparison: Comparison) -> output.Rows:
 
     rows = (
         [each.change, shorten(_title(each.scenario), 70), cell(each.before), cell(each.after), each.why]
-        for each in comparison.findings
+        for each in comparison.changes
     )
     return [["Change", "Scenario", "A", "B", "Why"], *rows]
 

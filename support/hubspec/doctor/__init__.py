@@ -1,1 +1,5 @@
-"""Whether a profile is ready (`hubspec doctor`), and how a collaboration stands (`hubspec watch`)."""
+"""Look at a target without running scenarios.
+
+health   `hubspec doctor`: whether a profile is ready
+watch    `hubspec watch`: the state of a collaboration that was kept
+"""

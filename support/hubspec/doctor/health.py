@@ -39,7 +39,7 @@ def examine(options: Options, project: Project) -> list[HealthCheck]:
     about = describe(profile, project)
     checks = [HealthCheck("profile", Health.OK, f"{profile.name}: {about.target}; model {about.model}")]
     with Stage(_without_recording(profile), project, options) as stage:
-        checks += _Examination(stage).checks()
+        checks += _TargetChecks(stage).checks()
     if profile.judge:
         checks.append(_attempt("judge", lambda: check_judge(profile)))
     return mask(checks)
@@ -49,7 +49,7 @@ def is_ready(checks: list[HealthCheck]) -> bool:
     return all(check.health is not Health.FAILED for check in checks)
 
 
-class _Examination:
+class _TargetChecks:
     _scene: Scene
 
     def __init__(self, stage: Stage) -> None:
@@ -73,17 +73,14 @@ class _Examination:
         return "launched in a scratch home" if self._profile.is_launched else "attached"
 
     def _probe_target(self) -> Iterator[HealthCheck]:
-        """Each of a driver's probes builds on those before it."""
+        """Each of a driver's probes builds on those before it, so a failure skips the rest."""
         blocker = None
         for probe in self._scene.session.probes():
-            check = (
-                HealthCheck(probe.name, Health.SKIPPED, f"it needs {blocker}")
-                if blocker
-                else self._probe(probe)
-            )
-            if check.health is Health.FAILED:
-                blocker = probe.name
-            yield check
+            if blocker:
+                yield HealthCheck(probe.name, Health.SKIPPED, f"it needs {blocker}")
+            else:
+                yield (check := self._probe(probe))
+                blocker = probe.name if check.health is Health.FAILED else None
 
     def _probe(self, probe: Probe) -> HealthCheck:
         if probe.need in self._lacks:

@@ -15,7 +15,7 @@ class Fault:
     kind: Literal["model", "hub"]
     description: str
     silence: bool = False
-    """It amounts to no answer at all, so catching it says little of a scenario."""
+    """It makes the reply empty or missing. Nearly any check notices that, so catching it proves little."""
 
     @property
     def settings(self) -> dict[str, str]:

@@ -20,7 +20,7 @@ POLL = 0.02
 LAST_LINES = 30
 
 _OURS = re.compile(r"(?:-D|--define=)?(profile|out|url|cluster)=")
-_LASTING = re.compile(r"(-D|--define|-t|--tags|--lang)(=?.*)", re.DOTALL)
+_KEPT_OPTION = re.compile(r"(-D|--define|-t|--tags|--lang)(=?.*)", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Batch:
 
 
 @dataclass(frozen=True)
-class _Started:
+class _Behave:
     process: Process
     folder: Path
 
@@ -66,7 +66,7 @@ class Runs:
 
     def side_by_side(self, batches: Iterable[Batch], jobs: int) -> Iterator[tuple[Batch, Run]]:
         """A batch is taken only when it can start, so it can be made from the results so far."""
-        waiting, batch_of = iter(batches), dict[_Started, Batch]()
+        waiting, batch_of = iter(batches), dict[_Behave, Batch]()
         with _stopping([]) as running:
             while True:
                 while len(running) < jobs and (batch := next(waiting, None)):
@@ -79,44 +79,44 @@ class Runs:
                     raise Broken(f"The run {done.folder.name} did not finish:", details=done.last_lines())
                 yield batch_of.pop(done), run
 
-    def _start_batch(self, batch: Batch) -> _Started:
+    def _start_batch(self, batch: Batch) -> _Behave:
         settings: dict[str, object] = {f"timeouts.{key}": limit for key, limit in batch.timeouts.items()}
         settings |= batch.fault.settings if batch.fault else {}
         places = dict.fromkeys(f"{self._project.root / each.file}:{each.line}" for each in batch.scenarios)
-        arguments = [*_lasting(self._arguments), "--define=shard=", "--jobs=1", *places]
+        arguments = [*_options_to_keep(self._arguments), "--define=shard=", "--jobs=1", *places]
         return self._start(batch.fault.name if batch.fault else "control", settings, arguments)
 
-    def _start(self, label: str, settings: Mapping[str, object], arguments: Sequence[str]) -> _Started:
+    def _start(self, label: str, settings: Mapping[str, object], arguments: Sequence[str]) -> _Behave:
         folder = self._folder / f"{self.count:03}-{label}"
         self.count += 1
-        # Under the same name, by which cassettes are found.
+        # The new profile keeps the user's profile's name, because cassettes are found by that name.
         profile = folder / f"{self._profile.name}.toml"
         table = {"extends": self._parent, **settings}
         lines = (f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in table.items())
         output.save(profile, "".join(lines))
         # An empty value overrides one in the environment.
         ours = {"profile": profile, "out": folder / "run", "url": "", "cluster": "", "timings": ""}
-        theirs_then_ours = [*arguments, *(f"--define={name}={value}" for name, value in ours.items())]
-        return _Started(start_behave(theirs_then_ours, folder / "behave.log"), folder)
+        defines = [f"--define={name}={value}" for name, value in ours.items()]  # last, so that they win
+        return _Behave(start_behave([*arguments, *defines], folder / "behave.log"), folder)
 
 
-def _lasting(arguments: Sequence[str]) -> Iterator[str]:
+def _options_to_keep(arguments: Sequence[str]) -> Iterator[str]:
     """The options that still matter once the scenarios are named one by one."""
     remaining = iter(arguments)
     for argument in remaining:
-        if found := _LASTING.fullmatch(argument):
+        if found := _KEPT_OPTION.fullmatch(argument):
             yield from [argument] if found[2] else [argument, next(remaining, "")]
 
 
-def _first_to_end(running: Sequence[_Started]) -> _Started:
+def _first_to_end(running: Sequence[_Behave]) -> _Behave:
     while not (ended := [each for each in running if each.process.poll() is not None]):
         time.sleep(POLL)
     return ended[0]
 
 
 @contextmanager
-def _stopping(running: list[_Started]) -> Iterator[list[_Started]]:
-    """Whatever is still in the list at the end gets the time to stop what it has launched."""
+def _stopping(running: list[_Behave]) -> Iterator[list[_Behave]]:
+    """Ends the runs that are still in the list, and waits while they stop what they have launched."""
     try:
         yield running
     finally:

@@ -1,20 +1,18 @@
 """Finding a catch for every fault and every scenario in few runs.
 
-Likely pairs go first. Then whatever still lacks a catch meets everything that it has not met, so nothing
-is named as uncaught or weak on a guess.
+Likely pairs of fault and scenario go first. Then each fault that is still uncaught is tried with every
+scenario, and each scenario that has caught nothing with every fault. So no verdict rests on a guess.
 """
 
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 
 from hubspec.errors import BadInput
-from hubspec.mutate.detection import Detection, FaultResult, examine
+from hubspec.mutate.catches import CatchTable, Detection, FaultResult, detect
 from hubspec.mutate.faults import Fault
 from hubspec.mutate.guessing import Guesses
 from hubspec.mutate.runs import Batch, Runs
-from hubspec.mutate.table import CatchTable
 from hubspec.profiles import Profile
 from hubspec.reports import prose
 from hubspec.results import Outcome, Run, ScenarioInfo
@@ -27,7 +25,7 @@ LEAST_SECONDS = 2.0
 SLOWDOWN = 5
 """Under a fault, a step may take this many times as long as the baseline's slowest."""
 PATIENCE = 3
-"""And this many times that, when it has timed out once."""
+"""A scenario that has timed out is run again with timeouts this many times as long."""
 
 
 def mutate(
@@ -126,7 +124,7 @@ class _Search:
             yield Batch(fault, self._that_matter(fault, None), self._short)
 
     def _most_promising_first(self) -> list[Fault]:
-        """What many have caught, more are likely to catch. Silence proves least, so it is last."""
+        """Faults that many scenarios have caught go first. Catching silence proves least, so it is last."""
         table = self._table
         return sorted(
             table.faults, key=lambda each: (each.silence, -len(table.under(each, Detection.CAUGHT)))
@@ -142,33 +140,32 @@ class _Search:
         return any(self._that_matter(fault, finding) for fault in self._table.faults)
 
     def _try(self, batches: Iterable[Batch]) -> dict[Fault, list[ScenarioInfo]]:
-        """Gives the catches that have been seen only once."""
+        """Run the batches and settle their timeouts. Returns the catches that were seen only once."""
         catches = defaultdict(list)
-        for fault, scenario, evidence in self._run(batches):
-            self._table.put(fault, scenario, evidence)
-            if evidence.finding is Detection.CAUGHT:
+        for fault, scenario, result in self._run(batches):
+            self._table.results[fault, scenario.id] = result
+            if result.finding is Detection.CAUGHT:
                 catches[fault].append(scenario)
         while self._is_open(Detection.TIMED_OUT):
-            self._repeat_timeouts()
-            self._control_timeouts()
+            for fault, scenario, result in self._run(self._timed_out(), again=True):
+                self._table.results[fault, scenario.id] = result
+            self._rule_out_slowness()
         return catches
 
     def _repeat_catches(self, catches: Mapping[Fault, Sequence[ScenarioInfo]]) -> None:
-        """A scenario that meets every fault has many chances to fail by accident."""
+        """A scenario that is run under every fault may fail once by accident, so its catches must repeat."""
         batches = (Batch(fault, scenarios, self._short) for fault, scenarios in catches.items())
-        for fault, scenario, evidence in self._run(batches):
-            first = self._table.evidence(fault, scenario)
-            if evidence.finding is Detection.TIMED_OUT:
-                self._table.put(fault, scenario, evidence)
-            elif evidence.finding is not Detection.CAUGHT:
-                self._table.put(fault, scenario, replace(first, finding=Detection.UNSTEADY))
-
-    def _repeat_timeouts(self) -> None:
-        for fault, scenario, evidence in self._run(self._timed_out(), again=True):
-            self._table.put(fault, scenario, evidence)
+        for fault, scenario, result in self._run(batches):
+            if result.finding is Detection.TIMED_OUT:
+                self._table.results[fault, scenario.id] = result
+            elif result.finding is not Detection.CAUGHT:
+                self._table.revise(fault, scenario, Detection.UNSTEADY)
 
     def _timed_out(self) -> Iterator[Batch]:
-        """Each has a long wait ahead, so it gets a run of its own, and no need gets two at a time."""
+        """A run for each pair that timed out, since each may wait long.
+
+        A pair is put off if another in this round could already catch its fault and prove its scenario.
+        """
         table, served = self._table, set[object]()
         for fault in self._most_promising_first():
             for scenario in self._that_matter(fault, Detection.TIMED_OUT):
@@ -178,8 +175,8 @@ class _Search:
                     served |= needs
                     yield Batch(fault, [scenario], self._long)
 
-    def _control_timeouts(self) -> None:
-        """If the machine is to blame, the scenario is slow without the fault too."""
+    def _rule_out_slowness(self) -> None:
+        """Run them without the fault: if a busy machine is to blame, they are slow then too."""
         table = self._table
         pairs = [
             (fault, each) for fault in table.faults for each in table.under(fault, Detection.TIMED_OUT_AGAIN)
@@ -190,7 +187,7 @@ class _Search:
             quick = {each.scenario.id for each in run.scenarios if each.verdict.outcome is Outcome.PASSED}
             for fault, scenario in pairs:
                 finding = Detection.CAUGHT if scenario.id in quick else Detection.UNCLEAR
-                table.put(fault, scenario, replace(table.evidence(fault, scenario), finding=finding))
+                table.revise(fault, scenario, finding)
 
     def _run(
         self, batches: Iterable[Batch], *, again: bool = False
@@ -200,7 +197,7 @@ class _Search:
             results, limit = {each.scenario.id: each for each in run.scenarios}, min(batch.timeouts.values())
             missing = FaultResult(Detection.BROKEN, message="It was not run.")
             found = [
-                examine(results[each.id], limit, again=again) if each.id in results else missing
+                detect(results[each.id], limit, again=again) if each.id in results else missing
                 for each in batch.scenarios
             ]
             yield from ((batch.fault, *pair) for pair in zip(batch.scenarios, found, strict=True))
@@ -209,5 +206,5 @@ class _Search:
 
 
 def _timeouts(profile: Profile, limit: float) -> dict[str, float]:
-    """Of the waits for the target to do something. None grows."""
+    """The profile's timeouts for the target's answers, each cut to at most `limit`."""
     return {key: min(limit, getattr(profile.timeouts, key)) for key in ("reply", "collaboration", "memory")}

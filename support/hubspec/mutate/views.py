@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from hubspec.mutate.detection import Detection
+from hubspec.mutate.catches import CatchTable, Detection
 from hubspec.mutate.faults import Fault
-from hubspec.mutate.table import CatchTable
 from hubspec.results import Outcome, ScenarioInfo
 from hubspec.results.record import outcomes
 from hubspec.text.wording import count, duration, join, shorten
@@ -25,7 +24,7 @@ def as_lines(table: CatchTable) -> Iterator[str]:
         yield _title(fault)
         for scenario in table.under(fault, Detection.CAUGHT):
             yield f"  {_name(scenario)}"
-            yield f"      {shorten(table.evidence(fault, scenario).step, 100)}"
+            yield f"      {shorten(table.results[fault, scenario.id].step, 100)}"
     if table.uncaught:
         yield from ["", "Faults that nothing caught:"]
     for fault in table.uncaught:
@@ -67,10 +66,10 @@ def as_json(table: CatchTable) -> dict[str, Any]:
 
 
 def _fault_as_json(table: CatchTable, fault: Fault) -> dict[str, Any]:
-    tried = ((scenario, table.get(fault, scenario)) for scenario in table.scenarios)
+    tried = ((scenario, table.results.get((fault, scenario.id))) for scenario in table.scenarios)
     return {
         **vars(fault),
-        "tried": [{"scenario": scenario.id, **vars(evidence)} for scenario, evidence in tried if evidence],
+        "tried": [{"scenario": scenario.id, **vars(result)} for scenario, result in tried if result],
     }
 
 
@@ -89,7 +88,7 @@ def _summary(table: CatchTable) -> Iterator[str]:
     if left_out := [count(counts[outcome], label) for outcome, label in labels.items() if counts[outcome]]:
         yield f"Left out: {join(left_out)}."
     yield (
-        f"Tried {table.tried} of {count(faults * scenarios, 'pair')}, "
+        f"Tried {len(table.results)} of {count(faults * scenarios, 'pair')}, "
         f"in {count(table.runs, 'run')} and {duration(table.seconds)}."
     )
     yield (

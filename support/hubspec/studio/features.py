@@ -47,7 +47,7 @@ class EncodingTooSmall(BadInput):
 class FeatureFolder:
     def __init__(self, folder: Path) -> None:
         self._folder = folder.resolve()
-        self._turn = threading.Lock()
+        self._lock = threading.Lock()
 
     def names(self) -> list[str]:
         paths = (Path(parent, file) for parent, _, files in os.walk(self._folder) for file in files)
@@ -83,7 +83,7 @@ class FeatureFolder:
     def save(self, name: str, text: str, version: str | None, *, as_utf8: bool = False) -> Document:
         """Replace `version` of the file or, given None, make a file that is not there."""
         path = self.locate(name)
-        with self._turn, _saving(name):
+        with self._lock, _saving(name):
             before = _expect(path, name, version)
             after = _encode_like(before or b"", text, name, as_utf8=as_utf8)
             if after != before:

@@ -1,5 +1,6 @@
 """One real `behave`, started for the page and followed through its event log."""
 
+import contextlib
 import json
 import secrets
 import subprocess
@@ -10,7 +11,7 @@ from typing import Any
 
 from hubspec.conversation import Message
 from hubspec.errors import HubspecError
-from hubspec.processes import Process, start_behave
+from hubspec.processes import start_behave
 from hubspec.profiles import Project
 from hubspec.reports import prose
 from hubspec.results import Run, ScenarioInfo, ScenarioResult, StepResult, stored
@@ -20,7 +21,7 @@ from hubspec.studio.views import View
 
 _GRACE = 20
 """Seconds for a run to clean up when the studio closes."""
-_PLEAS = 2
+_SIGNALS_BEFORE_KILL = 2
 """behave heeds two signals: the first ends the step, the second the clean-up."""
 _LAST_LINES = 40
 
@@ -39,8 +40,11 @@ class LiveRun:
         self._events: list[View] = []
         self._stops = 0
         self._is_over = False
-        self._turn = threading.Lock()
-        self._process = self._start(project, f"features/{name}" + f":{line}" * bool(line), profile)
+        self._lock = threading.Lock()
+        location = f"features/{name}:{line}" if line else f"features/{name}"
+        # One job, so that the messages of two trials are never mixed.
+        options = ["--no-color", "--jobs", "1", "-D", f"profile={profile}", "-D", f"event_log={self._log}"]
+        self._process = start_behave([*options, location], self._output, folder=project.root)
 
     @property
     def is_running(self) -> bool:
@@ -48,15 +52,15 @@ class LiveRun:
 
     def progress(self, after: int) -> View:
         """The events from number `after` on. The last of a run is its "end" or its "trouble"."""
-        with self._turn:
+        with self._lock:
             if not self._is_over:
-                self._catch_up()
+                self._read_new_events()
             return {"events": self._events[after:], "over": self._is_over}
 
     def stop(self) -> None:
         """As Ctrl-C would: the scenario is cleaned up, and the reports are written."""
         self._stops += 1
-        if self._stops > _PLEAS:
+        if self._stops > _SIGNALS_BEFORE_KILL:
             self._process.kill()
         else:
             self._process.terminate()
@@ -64,19 +68,12 @@ class LiveRun:
     def close(self) -> None:
         while self.is_running:
             self.stop()
-            try:
+            with contextlib.suppress(subprocess.TimeoutExpired):
                 self._process.wait(_GRACE)
-            except subprocess.TimeoutExpired:
-                continue
         self._scratch.cleanup()
 
-    def _start(self, project: Project, location: str, profile: str) -> Process:
-        # One job, so that the messages of two trials are never mixed.
-        options = ["--jobs", "1", "-D", f"profile={profile}", "-D", f"event_log={self._log}"]
-        return start_behave(["--no-color", *options, location], self._output, folder=project.root)
-
-    def _catch_up(self) -> None:
-        has_exited = not self.is_running  # asked first, so that nothing is written after the last look
+    def _read_new_events(self) -> None:
+        has_exited = not self.is_running  # asked before reading, so that no last event is missed
         with self._log.open("rb") as log:
             log.seek(self._read_to)
             *lines, partial = log.read().split(b"\n")

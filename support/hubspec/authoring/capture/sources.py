@@ -1,4 +1,4 @@
-"""A conversation, from wherever it is."""
+"""Read the conversation to capture: from a run's folder, a running hub or pasted text."""
 
 import re
 from collections import Counter
@@ -71,12 +71,12 @@ def from_hub(
 
 
 def from_text(text: str, me: str | None, roster: Mapping[str, str]) -> Captured:
-    """`Name: text` lines. Any other line goes on with the message above it."""
+    """`Name: text` lines. Any other line continues the message above it."""
     lines = [(_LINE.fullmatch(line), line) for line in text.strip().splitlines()]
     if not lines or lines[0][0] is None:
         raise BadInput('The text should begin with a line such as "Me: hello".')
     labels = Counter(found[1] for found, _ in lines if found)
-    # Inside a reply, "Note: ..." looks like a speaker too.
+    # Inside a reply, "Note: ..." looks like a speaker too. So after the first two, only known names count.
     known = {*map(fold, [*roster, *roster.values(), "Assistant", me or ""]), *_PEOPLE}
     speakers = [name for place, name in enumerate(labels) if place < 2 or fold(name) in known]
     user = _user_among(speakers, me)
