@@ -74,6 +74,18 @@ def test_it_polls_where_the_socket_is_refused_and_leaves_nothing_behind(hub, thr
     assert hub.call("GET", "/api/collaborations") == hub.call("GET", "/api/file-changes") == []
 
 
+def test_a_read_that_the_hub_hangs_up_on_is_made_once_more(hub, through):
+    dropped = []
+
+    def answer(request):
+        if request.path.startswith("/api/collaborations/") and not dropped:
+            return dropped.append(request)
+        return hub.relay(request)
+
+    ran, _ = through(answer, PLANNING)
+    assert (ran.outcome("Planning"), len(dropped)) == ("passed", 1), ran.output
+
+
 def test_it_polls_once_the_socket_drops(hub, tmp_path):
     project = Project(tmp_path)
     project.feature("hub", CHAT + PLANNING)

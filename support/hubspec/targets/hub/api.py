@@ -3,10 +3,11 @@
 import time
 from collections import deque
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from hubspec.errors import Broken, Refused, Unreachable, Unreadable
-from hubspec.net.http import Http, Response
+from hubspec.net.http import Http, NeverSent, Response, TimedOut
 from hubspec.net.statuses import rejection
 from hubspec.profiles import Timeouts
 from hubspec.secrets import keep_secret
@@ -130,15 +131,23 @@ class Api:
         if self.pace:
             self.pace.wait_for_turn(writing=method != "GET")
         timeout = self.access.timeouts.request if self.is_responsive else LAST_TRY_SECONDS
+        send = partial(
+            self.access.http.request,
+            method,
+            self.access.url + path,
+            json=body,
+            params=params,
+            headers=self.headers,
+            timeout=timeout,
+        )
         try:
-            return self.access.http.request(
-                method,
-                self.access.url + path,
-                json=body,
-                params=params,
-                headers=self.headers,
-                timeout=timeout,
-            )
+            try:
+                return send()
+            except Unreachable as error:
+                if method != "GET" or isinstance(error, NeverSent | TimedOut):
+                    raise
+                # beta.12 copies a collaboration without its lock. When that panics, it hangs up on the read.
+                return send()
         except Unreachable:
             self.is_responsive = False
             raise
