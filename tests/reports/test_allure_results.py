@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from hubspec.reports.allure import labels
+from hubspec.reports.prose import visible
 from hubspec.results import Outcome, Problem
 
 
@@ -31,7 +31,8 @@ def results(written):
 def test_one_result_for_each_verdict(written, results):
     statuses = {"known": "skipped", "not run": "skipped"}
     expected = {
-        r.scenario.id: statuses.get(r.verdict.outcome, r.verdict.outcome) for r in written.run.scenarios
+        visible(r.scenario.id): statuses.get(r.verdict.outcome, r.verdict.outcome)
+        for r in written.run.scenarios
     }
     assert {name: test["status"] for name, test in results.items()} == expected
     assert results["Skipped one@8"]["statusDetails"]["message"] == "Skipped: The target lacks memory."
@@ -56,11 +57,6 @@ def test_tags_become_labels_and_links(results):
         labels.items() >= {"severity": "critical", "tag": "smoke", "owner": "ops", "story": "Plans"}.items()
     )
     assert [(link["type"], link["url"]) for link in test["links"]] == [("issue", "https://bugs.example/7")]
-
-
-def test_the_short_cut_for_plain_tags_agrees_with_allure_behave():
-    tags = ("smoke", "trials=3", "chat", "smoke", "owner:me")
-    assert labels.labels_and_links(tags) == labels._ask_allure_behave(tags)
 
 
 def test_the_evidence_is_attached(written, results):
@@ -112,6 +108,6 @@ def test_the_environment(written):
 
 
 def test_importing_the_reports_loads_nothing_heavy():
-    heavy = "{'allure_commons', 'jinja2', 'rich'}"
+    heavy = "{'jinja2', 'rich'}"
     code = f"import sys, hubspec.reports; print({heavy} & sys.modules.keys())"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

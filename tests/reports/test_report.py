@@ -8,11 +8,13 @@ from playwright.sync_api import expect, sync_playwright
 
 from harness import Project as UserProject
 from harness import Server, completion
+from harness.project import CHECKOUT
 from hubspec.errors import BadInput, Broken
 from hubspec.profiles import Project
 from hubspec.reports.allure.history import KEPT, History
 from hubspec.reports.allure.program import find_allure
 from hubspec.reports.allure.publishing import build_report
+from hubspec.reports.folder import is_our_report
 
 SCRIPT = '<script>top.document.title = "taken"</script> kubectl'
 FEATURE = """
@@ -109,6 +111,16 @@ def test_several_runs_stay_apart_and_building_twice_adds_no_history(allure, samp
     assert report == tmp_path / "reports/report.html"
     (entry,) = (tmp_path / "reports/history").iterdir()
     assert len(json.loads(entry.read_bytes())["testResults"]) == 9
+
+
+def test_the_first_releases_run_becomes_a_report(allure, tmp_path):
+    shutil.copytree(CHECKOUT / "tests/release/run", tmp_path / "old")
+    built = UserProject(tmp_path).hubspec("report", "old", "--no-open")
+    assert built.code == 0, built.output
+    assert is_our_report(tmp_path / "old/report.html")
+    (entry,) = (tmp_path / "reports/history").iterdir()
+    shown = {test["name"]: test["status"] for test in json.loads(entry.read_bytes())["testResults"].values()}
+    assert shown == {"A tool call": "passed", "An error": "failed", "A plan": "passed"}
 
 
 def test_history_holds_only_earlier_runs_and_not_too_many(samples, tmp_path):

@@ -1,7 +1,7 @@
 """Views of a run: console, JUnit, Allure results, transcript pages, and the single-file Allure report.
 
-`prepare_folder` and `open_reports` serve a run as it happens. `hubspec.reports.publishing` turns finished
-runs into one Allure report, merging shards on the way.
+`prepare_folder` and `open_reports` serve a run as it happens. `hubspec.reports.allure.publishing` turns
+finished runs into one Allure report, merging shards on the way.
 """
 
 from hubspec.reports.folder import prepare_folder

@@ -5,6 +5,9 @@ from enum import StrEnum
 
 from hubspec.conversation import Transcript
 
+_ELSEWHERE = {"stored": False}
+"""Marks a field that the run record leaves out."""
+
 
 class Outcome(StrEnum):
     PASSED = "passed"
@@ -31,6 +34,28 @@ class Attachment:
     """Kept in the Allure results, not in the run record."""
 
 
+@dataclass(frozen=True, slots=True)
+class AllureParameter:
+    name: str
+    value: str
+    excluded: bool = False
+    """Whether Allure keeps a test's history when the value changes."""
+    mode: str = ""
+
+
+@dataclass(slots=True)
+class AllureDetails:
+    """What a user's steps and hooks set with `allure.dynamic`."""
+
+    title: str = ""
+    description: str = ""
+    description_html: str = ""
+    labels: list[tuple[str, str]] = field(default_factory=list)
+    links: list[tuple[str, str, str]] = field(default_factory=list)
+    """Each has a type, an address or a name to put into that type's pattern, and a text."""
+    parameters: list[AllureParameter] = field(default_factory=list)
+
+
 @dataclass(slots=True)
 class StepResult:
     keyword: str
@@ -45,6 +70,8 @@ class StepResult:
     attachments: list[Attachment] = field(default_factory=list)
     steps: list["StepResult"] = field(default_factory=list)
     """What a user's step opened with `allure.step`."""
+    parameters: list[AllureParameter] = field(default_factory=list, metadata=_ELSEWHERE)
+    """The arguments of a function that `allure.step` decorates."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,9 +103,10 @@ class Attempt:
     output: str = ""
     """What steps and hooks printed."""
     attachments: list[Attachment] = field(default_factory=list)
-    transcript: Transcript = field(default_factory=Transcript)
+    transcript: Transcript = field(default_factory=Transcript, metadata=_ELSEWHERE)
     """Stored in a file of its own, not in the run record."""
     skip_reason: str = ""
     """What a user's hook or step gave to `scenario.skip`."""
     label: str = ""
     """Which row this was, where the rows of an outline give one verdict together."""
+    allure: AllureDetails = field(default_factory=AllureDetails, metadata=_ELSEWHERE)

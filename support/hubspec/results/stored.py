@@ -8,7 +8,6 @@ from typing import Any, TypeVar, cast
 
 import pydantic_core
 
-from hubspec.conversation import Transcript
 from hubspec.errors import BadInput
 
 FORMAT = 1
@@ -18,7 +17,7 @@ T = TypeVar("T")
 
 
 def compact(value: object) -> bytes:
-    """`value` on one line, without the transcripts and attachment contents that are stored elsewhere."""
+    """`value` on one line, without what is stored elsewhere, such as transcripts and attachment contents."""
     # Python's escape for half a surrogate pair is also JSON's.
     return _COMPACT.encode(value).encode(errors="backslashreplace")
 
@@ -69,7 +68,7 @@ def _adapter(kind: Any) -> Any:
 
 @functools.cache
 def _stored_fields(kind: Any) -> tuple[str, ...]:
-    return tuple(field.name for field in dataclasses.fields(kind) if field.type is not Transcript)
+    return tuple(field.name for field in dataclasses.fields(kind) if field.metadata.get("stored", True))
 
 
 def _plain(value: Any) -> object:

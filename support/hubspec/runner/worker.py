@@ -1,19 +1,24 @@
 """The life of a worker: `before_all`, attempts inside their feature and rule, `after_all`."""
 
+import time
 from functools import partial
 
+from allure_behave.utils import TEST_PLAN_SKIP_REASON
+from allure_commons import plugin_manager
 from behave.model import Rule
 
 from hubspec.conversation import Message
+from hubspec.results import Attempt, Outcome
 from hubspec.runner.behave.attempt import AttemptRunner
 from hubspec.runner.behave.capture import captured
 from hubspec.runner.behave.context import SceneContext
 from hubspec.runner.behave.hooks import CaughtError, HookCaller, Layer
 from hubspec.runner.behave.problems import as_text, problem_of
 from hubspec.runner.behave.step_recorder import AllureCalls, StepRecorder
-from hubspec.runner.behave.steps import containers_of
+from hubspec.runner.behave.steps import containers_of, results_for
 from hubspec.runner.cases import Case
 from hubspec.runner.events import Done, Emit, Job, Reached, RunProblem, Said, TargetFacts, WorkerEvent
+from hubspec.runner.loading.selecting import is_in_test_plan
 from hubspec.runner.setup import Setup
 from hubspec.runner.signals import Signals
 from hubspec.scene import Scene, Stage
@@ -31,13 +36,20 @@ class Worker:
         self._layers: list[Layer] = []
         self._facts = TargetFacts((), {})
         self._recorder = StepRecorder()
-        AllureCalls(self._recorder).listen()
+        self._allure_calls = AllureCalls(self._recorder)
+        plugin_manager.register(self._allure_calls)
         if not setup.config.capture_log and "before_all" not in setup.hooks:
             setup.config.setup_logging()
 
     def run(self, job: Job) -> None:
         """Emits `Done` last, whatever happens in the user's code or the target."""
         case = self._cases[job.scenario]
+        if not is_in_test_plan(self._setup.config, case):
+            skipped = Attempt(
+                Outcome.SKIPPED, time.time(), 0, results_for(case), skip_reason=TEST_PLAN_SKIP_REASON
+            )
+            self._emit(Done(job, skipped))
+            return
         inherited = self._move_to(case)
         attempt_runner = AttemptRunner(case, self._hooks, self._recorder, partial(self._open_scene, case))
         if self._setup.options.event_log:
@@ -52,6 +64,7 @@ class Worker:
     def close(self) -> None:
         self._leave_all_but(0)
         self._report(self._hooks.guard("stopping the target", self._stage.close, cleaning_up=True))
+        plugin_manager.unregister(self._allure_calls)
         self._share_what_is_new()
 
     def _emit(self, event: WorkerEvent) -> None:

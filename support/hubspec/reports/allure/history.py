@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from hubspec.profiles import Project
-from hubspec.reports.allure.results import digest
+from hubspec.reports.allure.identity import digest
 from hubspec.reports.folder import REPORTS
 from hubspec.results import Run
 

@@ -1,76 +1,72 @@
 """Allure's results folder: one result for each scenario, with its evidence attached.
 
-The shape is allure-behave's. The outcome is the verdict's, because allure-behave loses scenarios under a
-Rule, passes those whose hooks or clean-up fail, and takes scenarios of equal names for retries of one.
+The model and the writer are allure-behave's. Its listener is not used, because it loses scenarios under a
+Rule, passes those whose hooks or clean-up fail, and sees only what happens in its own process.
 """
 
-import hashlib
-import html
 import json
 import os
 import re
 import shutil
 import time
 from pathlib import Path
-from typing import Any
+
+from allure_commons import model2
+from allure_commons.logger import AllureFileLogger
+from allure_commons.model2 import Status, StatusDetails, TestStepResult
+from allure_commons.utils import uuid4
 
 from hubspec.errors import BadInput
 from hubspec.reports import prose
-from hubspec.reports.allure.labels import labels_and_links
+from hubspec.reports.allure.identity import digest, identify, parameters
 from hubspec.reports.folder import ALLURE, ALLURE_PREFIX, ENVIRONMENT
 from hubspec.results import Attachment, Attempt, Outcome, Problem, Run, ScenarioResult, StepResult, stored
 from hubspec.results.record import raw_transcript, run_faults, without_scenarios
 
-Json = dict[str, Any]
-
-_FAULTS = f"{ALLURE_PREFIX}run-globals.json"
+# allure-behave takes a scenario's status from its steps. Ours is the verdict's, as in every other report.
 _STATUSES = {
-    Outcome.PASSED: "passed",
-    Outcome.FAILED: "failed",
-    Outcome.BROKEN: "broken",
-    Outcome.KNOWN: "skipped",
-    Outcome.SKIPPED: "skipped",
-    Outcome.NOT_RUN: "skipped",
+    Outcome.PASSED: Status.PASSED,
+    Outcome.FAILED: Status.FAILED,
+    Outcome.BROKEN: Status.BROKEN,
+    Outcome.KNOWN: Status.SKIPPED,
+    Outcome.SKIPPED: Status.SKIPPED,
+    Outcome.NOT_RUN: Status.SKIPPED,
 }
 
 
 class AllureResults:
     def __init__(self, folder: Path, run: Run) -> None:
-        self._folder, self._run, self._facts = folder, run, without_scenarios(run)
-        (folder / ALLURE).mkdir(parents=True, exist_ok=True)
-        write_run_facts(folder / ALLURE, environment(run), [])
+        self._run, self._facts = run, without_scenarios(run)
+        self._results, self._files = folder / ALLURE, _Files(folder)
+        write_run_facts(self._results, environment(run), [])
 
     def add(self, result: ScenarioResult) -> None:
-        uuid = os.urandom(16).hex()
-        files = _Files(str(self._folder), uuid)
+        test = identify(result, self._facts.profile)
         started = min((attempt.started for attempt in result.attempts), default=time.time())
         ended = max((attempt.started + attempt.seconds for attempt in result.attempts), default=started)
-        body = _body(result.attempts, files)
+        _finish(test, result.verdict.outcome, started, ended - started)
+        test.uuid, test.statusDetails = uuid4(), _verdict_details(result, self._facts)
+        _add_attempts(test, result.attempts, self._files)
         if result.transcript:
-            body["attachments"] = [
-                files.share("Transcript", "text/html", result.transcript),
-                *body["attachments"],
-                files.share("Raw transcript", "application/json", raw_transcript(result.transcript)),
+            test.attachments = [
+                self._files.share("Transcript", "text/html", result.transcript),
+                *test.attachments,
+                self._files.share("Raw transcript", "application/json", raw_transcript(result.transcript)),
             ]
-        test = {
-            "uuid": uuid,
-            **_identity(result, self._facts),
-            **_progress(result.verdict.outcome, started, ended - started),
-            "statusDetails": _verdict_details(result, self._facts),
-            **body,
-        }
-        files.write("result.json", stored.readable(test, indent=None))
+        test.file_pattern = ALLURE_PREFIX + model2.TEST_CASE_PATTERN
+        self._files.logger.report_result(test)
 
     def finish(self) -> None:
-        write_run_facts(self._folder / ALLURE, environment(self._run), run_faults(self._run))
+        write_run_facts(self._results, environment(self._run), run_faults(self._run))
 
 
 def write_run_facts(results: Path, facts: dict[str, str], faults: list[str]) -> None:
     """Write what belongs to no one scenario into the folder `results`."""
     (results / ENVIRONMENT).write_bytes(_properties(facts))
     if faults:
-        errors = [{"message": prose.visible(fault)} for fault in faults]
-        (results / _FAULTS).write_bytes(stored.readable({"errors": errors, "attachments": []}))
+        errors = model2.Globals(errors=[model2.GlobalError(message=prose.visible(each)) for each in faults])
+        errors.file_pattern = model2.GLOBALS_PATTERN.format(prefix=f"{ALLURE_PREFIX}run")
+        AllureFileLogger(results).report_globals(errors)
 
 
 def copy_results(folder: Path, run: Run, results: Path, *, label: str = "") -> None:
@@ -94,10 +90,6 @@ def copy_results(folder: Path, run: Run, results: Path, *, label: str = "") -> N
             test["parameters"] = [*test.get("parameters", []), {"name": "run", "value": label}]
             test["historyId"] = digest(test.get("historyId", ""), label)
         (results / file.name).write_bytes(stored.readable(test, indent=None))
-
-
-def digest(*parts: str) -> str:
-    return hashlib.md5("\0".join(parts).encode(errors="replace"), usedforsecurity=False).hexdigest()
 
 
 def environment(run: Run) -> dict[str, str]:
@@ -124,94 +116,63 @@ def _utf16_escapes(text: str) -> str:
 
 
 class _Files:
-    """Writes the files of one result. Paths are text here, as pathlib would double the cost."""
+    """Writes into the results folder of the run in `folder`."""
 
-    def __init__(self, folder: str, uuid: str) -> None:
-        self._folder, self._stem = folder, f"{ALLURE_PREFIX}{uuid}"
-        self._attached = 0
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self.logger = AllureFileLogger(folder / ALLURE)
 
-    def write(self, ending: str, content: bytes) -> None:
-        with open(f"{self._folder}/{ALLURE}/{self._stem}-{ending}", "wb") as file:  # noqa: PTH123
-            file.write(content)
+    def attach(self, attachment: Attachment) -> model2.Attachment:
+        entry = _entry(attachment.name, attachment.media_type, attachment.extension)
+        self.logger.report_attached_data(attachment.content, entry.source)
+        return entry
 
-    def attach(self, attachment: Attachment) -> Json:
-        ending = self._next(attachment.extension)
-        self.write(ending, attachment.content)
-        return self._entry(attachment.name, attachment.media_type, ending)
-
-    def attach_text(self, name: str, text: str) -> Json:
+    def attach_text(self, name: str, text: str) -> model2.Attachment:
         return self.attach(Attachment(name, "text/plain", "txt", prose.visible(text).encode()))
 
-    def share(self, name: str, media_type: str, file: str) -> Json:
+    def share(self, name: str, media_type: str, file: str) -> model2.Attachment:
         """Attach a file of the run's folder, without a second copy where the disk allows."""
-        source, ending = f"{self._folder}/{file}", self._next(file.rpartition(".")[2])
+        entry = _entry(name, media_type, file.rpartition(".")[2])
         try:
-            os.link(source, f"{self._folder}/{ALLURE}/{self._stem}-{ending}")
+            os.link(self._folder / file, self._folder / ALLURE / entry.source)
         except OSError:
-            self.write(ending, Path(source).read_bytes())
-        return self._entry(name, media_type, ending)
-
-    def _next(self, extension: str) -> str:
-        self._attached += 1
-        extension = extension.lstrip(".")
-        plain = extension.isascii() and extension.replace(".", "").isalnum() and len(extension) < 20
-        return f"{self._attached}-attachment.{extension if plain else 'attach'}"
-
-    def _entry(self, name: str, media_type: str, ending: str) -> Json:
-        return {"name": prose.visible(name), "type": media_type, "source": f"{self._stem}-{ending}"}
+            self.logger.report_attached_file(self._folder / file, entry.source)
+        return entry
 
 
-def _identity(result: ScenarioResult, run: Run) -> Json:
-    scenario = result.scenario
-    labels, links = labels_and_links(scenario.tags)
-    title_path = [*scenario.file.split("/")[:-1], scenario.feature or scenario.file]
-    own = {"feature": scenario.feature, "story": scenario.rule, "framework": "behave", "language": "python"}
-    parameters = [*scenario.row.items(), ("profile", run.profile)]
-    identity = {
-        "name": prose.visible(scenario.name or scenario.location),
-        "fullName": scenario.id,
-        "titlePath": [*title_path, scenario.rule] if scenario.rule else title_path,
-        "testCaseId": digest(scenario.id),
-        "historyId": digest(scenario.id, run.profile),
-        "parameters": [{"name": name, "value": prose.visible(value)} for name, value in parameters],
-        "labels": [*labels, *({"name": name, "value": value} for name, value in own.items() if value)],
-        "links": links,
-    }
-    if description := "\n".join(filter(None, [scenario.description, prose.tally_line(result)])):
-        # Allure would read the plain description as Markdown.
-        as_html = html.escape(prose.visible(description)).replace("\n", "<br>")
-        identity |= {"description": description, "descriptionHtml": f"<p>{as_html}</p>"}
-    return identity
+def _entry(name: str, media_type: str, extension: str) -> model2.Attachment:
+    extension = extension.lstrip(".")
+    plain = extension.isascii() and extension.replace(".", "").isalnum() and len(extension) < 20
+    source = model2.ATTACHMENT_PATTERN.format(prefix=uuid4(), ext=extension if plain else "attach")
+    return model2.Attachment(prose.visible(name), ALLURE_PREFIX + source, prose.visible(media_type))
 
 
-def _progress(outcome: Outcome, started: float, seconds: float) -> Json:
-    times = {"start": int(started * 1000), "stop": int((started + seconds) * 1000)} if started else {}
-    return {"status": _STATUSES[outcome], "stage": "finished", **times}
+def _finish(item: model2.ExecutableItem, outcome: Outcome, started: float = 0, seconds: float = 0) -> None:
+    item.status, item.stage = _STATUSES[outcome], "finished"
+    if started:
+        item.start, item.stop = int(started * 1000), int((started + seconds) * 1000)
 
 
-def _verdict_details(result: ScenarioResult, run: Run) -> Json:
+def _verdict_details(result: ScenarioResult, run: Run) -> StatusDetails:
     if result.verdict.outcome is Outcome.PASSED:
-        return {"message": prose.visible(result.verdict.reason)} if result.verdict.reason else {}
+        return StatusDetails(message=prose.visible(result.verdict.reason))
     lines = [*prose.explanation(result), f"Run again: {prose.rerun_command(result.scenario, run)}"]
-    return {"message": prose.visible(prose.headline(result)), "trace": prose.visible("\n".join(lines))}
+    return StatusDetails(message=prose.visible(prose.headline(result)), trace=prose.visible("\n".join(lines)))
 
 
-def _body(attempts: list[Attempt], files: _Files) -> Json:
-    """The steps and attachments of a scenario. Each of several trials becomes a step that holds its own."""
-    if len(attempts) == 1:
-        return _attempt(attempts[0], files)
-    trials = [
-        {
-            "name": prose.visible(prose.attempt_name(attempt, number)),
-            **_progress(attempt.outcome, attempt.started, attempt.seconds),
-            **_attempt(attempt, files),
-        }
-        for number, attempt in enumerate(attempts, 1)
-    ]
-    return {"steps": trials, "attachments": []}
+def _add_attempts(test: model2.TestResult, attempts: list[Attempt], files: _Files) -> None:
+    """Each of several trials becomes a step that holds its own steps and attachments."""
+    for number, attempt in enumerate(attempts, 1):
+        holder = test
+        if len(attempts) > 1:
+            name = prose.visible(prose.attempt_name(attempt, number))
+            holder = TestStepResult(name=name, parameters=parameters(attempt.allure.parameters))
+            _finish(holder, attempt.outcome, attempt.started, attempt.seconds)
+            test.steps.append(holder)
+        holder.steps, holder.attachments = _steps(attempt, files), _evidence(attempt, files)
 
 
-def _attempt(attempt: Attempt, files: _Files) -> Json:
+def _steps(attempt: Attempt, files: _Files) -> list[TestStepResult]:
     steps, problems = [], list(attempt.problems)
     for step in attempt.steps:
         steps.append(_step(step, files))
@@ -219,37 +180,38 @@ def _attempt(attempt: Attempt, files: _Files) -> Json:
             own = next((problem for problem in problems if problem.where == _title(step)), None)
             if own:
                 problems.remove(own)
-                steps[-1]["statusDetails"] = _problem_details(own)
+                steps[-1].statusDetails = _problem_details(own)
     # What remains happened in a hook, in set-up or in clean-up.
-    status = _STATUSES[attempt.outcome if len(problems) == len(attempt.problems) else Outcome.BROKEN]
-    steps += [
-        {"name": prose.visible(problem.where), "status": status, "statusDetails": _problem_details(problem)}
-        for problem in problems
-    ]
-    return {"steps": steps, "attachments": _evidence(attempt, files)}
+    outcome = attempt.outcome if len(problems) == len(attempt.problems) else Outcome.BROKEN
+    for problem in problems:
+        steps.append(TestStepResult(prose.visible(problem.where), statusDetails=_problem_details(problem)))
+        _finish(steps[-1], outcome)
+    return steps
 
 
-def _step(step: StepResult, files: _Files) -> Json:
-    attachments = [files.attach_text("Doc string or table", step.argument)] if step.argument else []
-    return {
-        "name": prose.visible(_title(step)),
-        **_progress(step.outcome, step.started, step.seconds),
-        "steps": [_step(inner, files) for inner in step.steps],
-        "attachments": attachments + [files.attach(attachment) for attachment in step.attachments],
-    }
+def _step(step: StepResult, files: _Files) -> TestStepResult:
+    argument = [files.attach_text("Doc string or table", step.argument)] if step.argument else []
+    item = TestStepResult(
+        name=prose.visible(_title(step)),
+        parameters=parameters(step.parameters),
+        steps=[_step(inner, files) for inner in step.steps],
+        attachments=[*argument, *map(files.attach, step.attachments)],
+    )
+    _finish(item, step.outcome, step.started, step.seconds)
+    return item
 
 
 def _title(step: StepResult) -> str:
     return f"{step.keyword} {step.text}".strip()
 
 
-def _problem_details(problem: Problem) -> Json:
+def _problem_details(problem: Problem) -> StatusDetails:
     message = "\n".join(filter(None, [problem.message, *prose.indent(problem.details), problem.cure]))
     trace = "\n".join([*problem.diagnosis, problem.traceback]).strip()
-    return {"message": prose.visible(message), "trace": prose.visible(trace)}
+    return StatusDetails(message=prose.visible(message), trace=prose.visible(trace))
 
 
-def _evidence(attempt: Attempt, files: _Files) -> list[Json]:
+def _evidence(attempt: Attempt, files: _Files) -> list[model2.Attachment]:
     transcript = attempt.transcript
     texts = [
         *(("Plan", prose.plan_text(each)) for each in transcript.collaborations if each.plan or each.tasks),

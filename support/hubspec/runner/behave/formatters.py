@@ -14,6 +14,7 @@ from behave.matchers import Match
 from behave.model_type import Status
 from behave.step_registry import registry
 
+from hubspec.reports.allure.identity import use_link_patterns
 from hubspec.results import Attachment, Attempt, Outcome, StepResult, Verdict
 from hubspec.runner.behave.problems import as_text
 from hubspec.runner.behave.steps import STATUSES, containers_of, register_phrases
@@ -25,6 +26,7 @@ _WORST_FIRST = (Status.error, Status.failed, Status.untested, Status.passed, Sta
 
 class Formatters:
     def __init__(self, config: Any, cases: list[Case]) -> None:
+        use_link_patterns(config.userdata)
         chosen = _chosen(config)
         # allure-behave's formatter misreports rules and hooks, so its folder gets the run's own results.
         self._allure_folders = [

@@ -1,13 +1,20 @@
-"""Attachments and nested steps, from `context.attach`, `context.execute_steps` and the allure package."""
+"""What a user's code adds to an attempt through `context.attach`, `execute_steps` and the allure package."""
 
 import mimetypes
-import sys
 import time
+from collections.abc import Callable
+from enum import Enum
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-from hubspec.results import Attachment, Attempt, Outcome, StepResult
+import allure_commons
+
+from hubspec.results import AllureDetails, AllureParameter, Attachment, Attempt, Outcome, StepResult
 from hubspec.runner.behave.problems import outcome_of
+from hubspec.secrets import MASK, mask
+
+T = TypeVar("T")
+hookimpl: Callable[[T], T] = allure_commons.hookimpl  # which has no type hints
 
 
 class StepRecorder:
@@ -20,6 +27,11 @@ class StepRecorder:
     def collect_for(self, attempt: Attempt | None) -> None:
         self._attempt = attempt
         self._open.clear()
+
+    @property
+    def details(self) -> AllureDetails:
+        """Outside a scenario they belong to nothing and are lost, as with allure-behave."""
+        return self._attempt.allure if self._attempt else AllureDetails()
 
     def attach(self, content: bytes | str, name: str, media_type: str, extension: str = "") -> None:
         if self._attempt is None:
@@ -48,43 +60,64 @@ class StepRecorder:
 
 
 class AllureCalls:
-    """A plug-in for the allure package, which is never imported unless the user's code imports it."""
+    """A plug-in for the allure package. It notes each call on the attempt, which leaves the worker masked.
+
+    allure-behave's own listener ignores titles, labels and parameters.
+    """
 
     def __init__(self, recorder: StepRecorder) -> None:
         self._recorder = recorder
 
-    def listen(self) -> None:
-        """Now if allure is loaded, or else the moment it is: a step may import it in its own body."""
-        if "allure_commons" in sys.modules:
-            self._register()
-        else:
-            sys.meta_path.insert(0, self)
-
-    def find_spec(self, name: str, *_: object) -> None:
-        if name == "allure":
-            sys.meta_path.remove(self)
-            self._register()
-
-    def _register(self) -> None:
-        from allure_commons import hookimpl, plugin_manager
-
-        cls = type(self)
-        for call in (cls.attach_data, cls.attach_file, cls.start_step, cls.stop_step):
-            hookimpl(call)
-        plugin_manager.register(self)
-
+    @hookimpl
     def attach_data(self, body: bytes | str, name: str | None, attachment_type: Any, extension: str) -> None:
         media_type = getattr(attachment_type, "mime_type", attachment_type) or "text/plain"
         extension = getattr(attachment_type, "extension", extension)
         self._recorder.attach(body, name or "attachment", media_type, extension)
 
+    @hookimpl
     def attach_file(self, source: str, name: str | None, attachment_type: Any, extension: str) -> None:
         path = Path(source)
         kind = attachment_type or mimetypes.guess_type(path)[0] or "application/octet-stream"
         self.attach_data(path.read_bytes(), name or path.name, kind, extension or path.suffix.lstrip("."))
 
-    def start_step(self, title: str) -> None:
-        self._recorder.open_nested(StepResult("", title, 0))
+    @hookimpl
+    def start_step(self, title: str, params: dict[str, str]) -> None:
+        parameters = [AllureParameter(name, _text(value)) for name, value in params.items()]
+        self._recorder.open_nested(StepResult("", _text(title), 0, parameters=parameters))
 
+    @hookimpl
     def stop_step(self, exc_val: BaseException | None) -> None:
         self._recorder.close(outcome_of(exc_val) if exc_val else Outcome.PASSED)
+
+    @hookimpl
+    def add_title(self, test_title: str) -> None:
+        self._recorder.details.title = _text(test_title)
+
+    @hookimpl
+    def add_description(self, test_description: str) -> None:
+        self._recorder.details.description = _text(test_description)
+
+    @hookimpl
+    def add_description_html(self, test_description_html: str) -> None:
+        self._recorder.details.description_html = _text(test_description_html)
+
+    @hookimpl
+    def add_label(self, label_type: str, labels: tuple[object, ...]) -> None:
+        texts = ("true" if label is True else _text(label) for label in labels)
+        self._recorder.details.labels += [(_text(label_type), text) for text in texts]
+
+    @hookimpl
+    def add_link(self, url: str, link_type: str, name: str | None) -> None:
+        self._recorder.details.links.append((_text(link_type), _text(url), _text(name or "")))
+
+    @hookimpl
+    def add_parameter(self, name: str, value: object, excluded: bool | None, mode: object) -> None:
+        shown_as = _text(mode or "")
+        # Allure hides such a value in the report only, and leaves it in the results for anyone to read.
+        text = MASK if shown_as in ("masked", "hidden") else _text(value)
+        self._recorder.details.parameters.append(AllureParameter(_text(name), text, bool(excluded), shown_as))
+
+
+def _text(value: object) -> str:
+    """Only text is sure to get from a worker to the run. A secret is masked before `str` can escape it."""
+    return str(mask(value.value if isinstance(value, Enum) else value))

@@ -1,20 +1,29 @@
 """Which scenarios a command line asks for, and the parts of it that ask for nothing."""
 
+import os
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from typing import Any
 
+from allure_commons.utils import get_testplan
+
+from hubspec.errors import BadInput
 from hubspec.gherkin.findings import Finding
 from hubspec.gherkin.locating import WHOLE_FILE
 from hubspec.gherkin.outlines import DraftCase
 from hubspec.gherkin.syntax import FeatureFile, Section
 from hubspec.gherkin.tags import OUR_TAGS
 from hubspec.profiles.options import READERS
+from hubspec.reports.allure.identity import is_planned
+from hubspec.runner.cases import Case
 from hubspec.text.typos import typo_of
 from hubspec.text.wording import count, nearest
 
+_TEST_PLAN = "ALLURE_TESTPLAN_PATH"
+_PLANNED = "AllureFormatter.test_plan"
+_HIDE_EXCLUDED = "AllureFormatter.hide_excluded"
 _TAG_IN_EXPRESSION = re.compile(r"(?<![^\s(,])[-~]?@?([^\s(),@]+)")
 _OPERATORS = ("and", "or", "not")
 _OTHER_WORDS = re.compile("speed|feed|need|send|seen|shared|share|hard|deep|timing|put|cut", re.IGNORECASE)
@@ -49,7 +58,32 @@ def _at_line(feature: Section, drafts: list[DraftCase], line: int) -> list[Draft
 
 def passes_filters(config: Any, draft: DraftCase) -> bool:
     named = not config.name or config.name_re.search(draft.behave_name)
-    return bool(named and config.tag_expression.check(set(draft.info.tags)))
+    tagged = config.tag_expression.check(set(draft.info.tags))
+    return bool(named and tagged and (is_in_test_plan(config, draft) or not _hides_excluded(config)))
+
+
+def is_in_test_plan(config: Any, case: DraftCase | Case) -> bool:
+    """True if Allure's test plan names it or its group of rows, or if there is no plan."""
+    # It is kept in the userdata because a cluster's workers are sent that, and not this environment.
+    if os.environ.get(_TEST_PLAN) and _PLANNED not in config.userdata:
+        config.userdata[_PLANNED] = _read_test_plan()
+    plan = config.userdata.get(_PLANNED)
+    return not plan or any(is_planned(each.info, plan) for each in (case, case.row_group) if each)
+
+
+def _read_test_plan() -> list[dict[str, Any]]:
+    try:
+        return [{**entry} for entry in get_testplan()]
+    except (OSError, ValueError, AttributeError, TypeError) as error:
+        raise BadInput(
+            f"Cannot read the test plan {os.environ[_TEST_PLAN]}, which {_TEST_PLAN} names: {error}.",
+            cure='It should look like {"tests": [{"id": "7"}, {"selector": "Feature: Scenario"}]}',
+        ) from None
+
+
+def _hides_excluded(config: Any) -> bool:
+    """allure-behave takes any text for a yes, even "false"."""
+    return str(config.userdata.get(_HIDE_EXCLUDED, "")).lower() not in ("", "false", "no", "off", "0")
 
 
 def dissolve_partial_groups(drafts: Iterable[DraftCase], selected: Sequence[DraftCase]) -> None:
@@ -100,6 +134,8 @@ def nothing_selected(config: Any) -> Finding:
     for option, pattern in (("--include", config.include_re), ("--exclude", config.exclude_re)):
         if pattern:
             filters.append(f'{option} "{pattern.pattern}"')
+    if config.userdata.get(_PLANNED):
+        filters.append(f"with the test plan that {_TEST_PLAN} names")
     return Finding("", 0, f"No scenario is selected by {' '.join([*config.paths, *filters])}.")
 
 
