@@ -22,6 +22,7 @@ FEATURE = """
       When I say "hi"
       Then the reply contains "Hello"
 
+    @blocker
     Scenario: A leaky greeting
       When I say "leak"
       And a page with a picture is attached
@@ -90,6 +91,7 @@ def test_a_pass_and_a_failure_in_the_browser(allure, page, tmp_path):
         page.go_back()
         page.get_by_text("A leaky greeting").click()
         expect(page.get_by_text("The target did not do as expected")).to_be_visible()
+        expect(page.get_by_text("Blocker", exact=True)).to_be_visible()
         bubble = open_attachment(page, "Transcript").content_frame.locator(".agent .bubble")
         expect(bubble).to_have_text(SCRIPT)
         expect(bubble.locator("mark")).to_have_text("kubectl")

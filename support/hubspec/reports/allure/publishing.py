@@ -117,7 +117,8 @@ def _generate(allure: list[str], scratch: Path, runs: Sequence[Run], history: Hi
     settings = {
         "name": "hubspec: " + re.sub(r"[^\w.,+ -]", "-", profiles),
         "output": "report",
-        "hideLabels": ["framework", "language", "severity", "feature"],  # shown elsewhere, or always the same
+        # These are always the same. Were "severity" hidden too, every scenario would show as Normal.
+        "hideLabels": ["framework", "language"],
         "historyPath": "history.jsonl",
         "categories": {"rules": [{"name": name, "matchers": rule} for name, rule in _CATEGORIES.items()]},
         "plugins": {"awesome": {"options": {"singleFile": True, "reportLanguage": "en"}}},
