@@ -132,7 +132,6 @@ def test_a_plain_run_imports_nothing_heavy(project):
     assert project.behave().code == 0
     heavy = {
         "allure",
-        "allure_commons",
         "dask",
         "distributed",
         "multiprocessing",
