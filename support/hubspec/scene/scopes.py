@@ -24,8 +24,15 @@ class Scopes:
         self.finished = replace(self.now, begin=lambda: turns.wait(After.QUIET))
         """Likewise, for evidence that is read only once."""
         self.collaboration = Scope(self.now.sights, expect=self._until_at_rest, settle=waiting.settle)
+        self.progress = replace(self.collaboration, settle=self._come_to_rest)
+        """For what a team may yet do. A lull does not rule that out, so it lasts until the team is at rest."""
         self.plan = replace(self.collaboration, begin=self._after_planning)
         self.discussion = replace(self.collaboration, settle=self._finish_planning)
+
+    @property
+    def has_begun(self) -> bool:
+        """Whether the target has taken a message of mine, or a job for a team."""
+        return bool(self._turns.exchange or self._started)
 
     @property
     def activity(self) -> Scope:
@@ -51,20 +58,34 @@ class Scopes:
         expect = partial(self._waiting.expect, seconds=self._timeouts.reply, at_rest=at_rest)
         return Scope(self.now.sights, self._target.read, expect, self._waiting.settle)
 
-    def silence(self, agent: str, seconds: float | None) -> Scope:
-        """What follows my last action, for that long or else until the target has settled."""
+    def moment(self) -> Scope:
+        """Now, once the target has had one quiet window to show what my last action set off."""
+
+        def pause(enough: Condition) -> None:
+            self._waiting.expect(self._waiting.is_settled, self._timeouts.quiet)
+
+        return replace(self.turn(), settle=pause)
+
+    def watch(self, seconds: float | None = None) -> Scope:
+        """What follows my last action, for that long or else until no answer can be on its way."""
         room = self._turns.exchange.room if self._turns.exchange else self._started.latest.room
         if seconds is None and not (self._target.model or room.sees_thinking):
             seconds = self._timeouts.reply  # nothing would show an answer that is on its way
 
-        def begin() -> None:
-            self._turns.excuse(agent)
-            self._turns.wait()
-
-        def watch(enough: Condition) -> None:
+        def keep_looking(enough: Condition) -> None:
             self._waiting.expect(enough, seconds or 0)
 
-        return Scope(self.now.sights, begin, settle=watch if seconds else self._waiting.settle)
+        return replace(self.turn(), settle=keep_looking) if seconds else self.turn()
+
+    def answers(self, at_rest: Callable[[], str | None]) -> Scope:
+        """Like `turn`, but it is complete only when everyone addressed has answered."""
+
+        def settle(enough: Condition) -> None:
+            if not enough():
+                self._turns.wait()
+            self._waiting.settle(enough)
+
+        return replace(self.turn(at_rest), settle=settle)
 
     def _until_settled(self, found: Condition) -> str | None:
         return self._waiting.expect(found, self._waiting.patience, lambda: "")
@@ -73,6 +94,10 @@ class Scopes:
         self._started.state()
         self._started.was_followed = True
         return self._waiting.expect(found, self._timeouts.collaboration, self._started.at_rest)
+
+    def _come_to_rest(self, enough: Condition) -> None:
+        self._until_at_rest(enough)
+        self._waiting.settle(enough)
 
     def _until_planned(self, enough: Condition = lambda: False) -> None:
         ending = self._until_at_rest(lambda: self._started.state().phase is not Phase.PLANNING or enough())

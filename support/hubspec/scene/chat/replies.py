@@ -9,7 +9,7 @@ from hamcrest.core.matcher import Matcher
 
 from hubspec.checks.amounts import Amount
 from hubspec.checks.matchers import NOT_EMPTY
-from hubspec.checks.queries import Evidence, Quantifier, Query, Scope
+from hubspec.checks.queries import Evidence, Quantifier, Query
 from hubspec.checks.subjects import Passage, Subject
 from hubspec.checks.verifying import Check
 from hubspec.checks.worded import Worded
@@ -108,14 +108,19 @@ class Replies:
             quote=lambda said: said[0].text if said else None,
             details=lambda said: [shorten(each.text) for each in said[:1]],
         )
-        scope = self._scopes.silence(agent, seconds)
+
+        def begin() -> None:
+            self._turns.excuse(agent)
+            self._turns.wait()
+
+        scope = replace(self._scopes.watch(seconds), begin=begin)
         return Check(
             Query.one(name, lambda: self._turns.without_errors(self._heard_from(agent)), scope),
             is_not(speaks),
         )
 
     def error(self, name: str) -> Check:
-        agent = self._cast.member(name)
+        agent = self._started_with(name)
 
         def expected() -> None:
             if errors := {each.id for each in self._heard_from(agent) if each.kind is Kind.ERROR}:
@@ -136,10 +141,10 @@ class Replies:
 
     def thinking(self, name: str) -> Check:
         """Its negation is about this moment."""
-        agent = self._cast.member(name)
+        agent = self._started_with(name)
         if not all(room.sees_thinking for room in self._target.followed.values()):
             raise Broken("Nothing shows who is thinking, because the hub's WebSocket is closed.")
-        query = Query.one(name, self._target.session.busy, replace(self._scopes.turn(), settle=Scope.settle))
+        query = Query.one(name, self._target.session.busy, self._scopes.moment())
         return Check(query, Worded(has_item(agent), "is thinking", "was not seen thinking"), awaited=True)
 
     def reply_or_change(self, name: str) -> Check:
@@ -156,16 +161,19 @@ class Replies:
             any_of(has_property("kind", Kind.FILE_CHANGE), has_property("is_reply", True))
         )
         matcher = Worded(
-            responds, "replied or proposed a file change", "neither replied nor proposed a file change"
+            responds,
+            "replied or proposed a file change",
+            "neither replied nor proposed a file change",
+            lasting=True,
         )
-        return Check(Query.one(name, read, self._scopes.turn()), matcher, awaited=True, afterwards=excuse)
+        return Check(Query.one(name, read, self._scopes.watch()), matcher, awaited=True, afterwards=excuse)
 
     def _has_substance(self, agent: str | None = None) -> bool:
         return any(each.text.strip() for each in self._turns.reply(agent)) or bool(self._turns.calls(agent))
 
     def _started_with(self, name: str) -> str:
         agent = self._cast.member(name)
-        if not self._target.timeline.turns:
+        if not self._scopes.has_begun:
             raise Failed(f"Nothing has been said yet, so {name}'s silence shows nothing.")
         return agent
 

@@ -86,7 +86,7 @@ class HubMessages:
             f'did not announce "{text}"',
             lasting=True,
         )
-        return Check(Query.one("The hub", read, self._scopes.collaboration), matcher, awaited=True)
+        return Check(Query.one("The hub", read, self._scopes.progress), matcher, awaited=True)
 
     def error(self) -> Check:
         """One that no earlier step has expected."""
@@ -115,7 +115,7 @@ class HubMessages:
         scope = (
             self._scopes.collaboration
             if self._started
-            else self._scopes.turn(lambda: "" if read() == [] else None)
+            else self._scopes.answers(lambda: "" if read() == [] else None)
         )
         return Check(
             Query.one("", read, scope, "There was no agent message to check"),

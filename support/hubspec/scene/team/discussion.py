@@ -125,8 +125,10 @@ class Discussion:
                 is_new = before is None or before.planning_recap == "pending" or Phase.REVIEWING in entered
             return is_new and bool(self._latest_recap(state))
 
-        matcher = Worded(Where(is_posted, equal_to(True)), "A recap was posted", "No recap was posted")
-        return Check(Query.one("", self._started.state, self._scopes.discussion), matcher, awaited=True)
+        matcher = Worded(
+            Where(is_posted, equal_to(True)), "A recap was posted", "No recap was posted", lasting=True
+        )
+        return Check(Query.one("", self._started.state, self._scopes.progress), matcher, awaited=True)
 
     def recap(self) -> Subject:
         return Subject.one(

@@ -26,9 +26,7 @@ class Phases:
         matcher = Worded(
             has_item(phase), f"reached the {phase} phase", f"did not reach the {phase} phase", lasting=True
         )
-        return Check(
-            Query.one("The collaboration", entered, self._scopes.collaboration), matcher, awaited=True
-        )
+        return Check(Query.one("The collaboration", entered, self._scopes.progress), matcher, awaited=True)
 
     def stay(self, phase: Phase) -> Check:
         started = self._started

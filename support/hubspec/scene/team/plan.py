@@ -77,8 +77,13 @@ class Plan:
             f"is at version {version}",
             lambda found: f"is at version {found}, not {version}",
         )
+        is_ahead = version > self._started.state().plan_version  # a version that is past never comes back
         return Check(
-            Query.one("The plan", lambda: self._started.state().plan_version, self._under_way),
+            Query.one(
+                "The plan",
+                lambda: self._started.state().plan_version,
+                self._under_way if is_ahead else self._as_planned,
+            ),
             matcher,
             awaited=True,
         )

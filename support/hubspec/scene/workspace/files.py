@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from functools import cache
 from pathlib import Path, PurePosixPath
 
-from hamcrest import empty, equal_to, is_not, none
+from hamcrest import empty, equal_to, is_not
 
 from hubspec.checks.amounts import Amount
 from hubspec.checks.matchers import NOT_EMPTY, Where
@@ -137,17 +137,17 @@ class Files:
     def working_folder(self, name: str) -> Check:
         wanted = self._fill(name)
 
-        def read() -> Path | bool:
-            return Path(found).resolve() if (found := self._started.state().working_directory) else False
+        def read() -> Path | None:
+            return Path(found).resolve() if (found := self._started.state().working_directory) else None
 
-        self._scopes.now.begin()
-        is_there = equal_to((self._workspace.root() / wanted).resolve()) if read() else none()
         matcher = Worded(
-            is_there,
+            Where(lambda found: found == (self._workspace.root() / wanted).resolve(), equal_to(True)),
             f'works in "{wanted}"',
-            lambda found: f'works in {found or "no folder yet"}, not in "{wanted}" of the workspace',
+            lambda found: f'works in {found}, not in "{wanted}" of the workspace',
         )
-        return Check(Query.one("The team", read, self._scopes.now), matcher)
+        return Check(
+            Query.one("The team", read, self._scopes.now, "The team works in no folder yet"), matcher
+        )
 
     @property
     def _changes(self) -> FileChanges:
