@@ -18,7 +18,7 @@ from hubspec.checks.queries import Quantifier
 from hubspec.conversation import Sight
 from hubspec.errors import BadInput, HubspecError
 from hubspec.profiles import HelperModel, Project, load_profile
-from hubspec.scene import Abilities, Stage
+from hubspec.scene import Stage
 from hubspec.targets import kinds
 from hubspec.targets.hub import HubDriver
 from hubspec.targets.memory import Context, Memory
@@ -271,13 +271,7 @@ def test_a_check_and_its_negation_never_both_pass(stage):
 )
 def test_neither_passes_on_a_source_that_cannot_see_what_it_is_about(stage, monkeypatch, hidden, about):
     """Even where the step declares no need for it, as one in Python would not."""
-    sighted = Abilities.__init__
-
-    def blind(abilities, profile):
-        sighted(abilities, profile)
-        abilities.sights -= {hidden}
-
-    monkeypatch.setattr(Abilities, "__init__", blind)
+    monkeypatch.setattr(stage.abilities, "sights", stage.abilities.sights - {hidden})
     tried = 0
     for seed, start in enumerate(STARTS):
         chance = random.Random(seed)

@@ -1,7 +1,7 @@
 """How many: `3`, `exactly 3`, `at least 2`, `at most 5`, `between 2 and 5`."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Sized
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
@@ -10,6 +10,7 @@ from hamcrest.core.matcher import Matcher
 
 from hubspec.checks.worded import Worded
 from hubspec.errors import BadInput
+from hubspec.text.wording import count
 
 
 @dataclass(frozen=True)
@@ -46,16 +47,15 @@ class Amount:
         return all_of(greater_than_or_equal_to(self.least), less_than_or_equal_to(self.most))
 
     def of(
-        self, says: Callable[[int], str], details: Callable[[Any], Sequence[str]] = lambda items: ()
+        self, verb: str, noun: str, rest: str = "", details: Callable[[Any], Sequence[str]] = lambda items: ()
     ) -> Worded:
-        """For a list of that many. `says` gives what is true of a list of some length: "has 2 tasks"."""
-        return Worded(
-            has_length(self.matcher),
-            lambda items: says(len(items)),
-            lambda items: f"{says(len(items))}, not {self}",
-            f"has {self}",
-            details=details,
-        )
+        """For a list of that many. The verb "has" and the noun "task" give "has 2 tasks"."""
+
+        def fact(items: Sized) -> str:
+            found = f"{verb} {count(len(items), noun)}{rest}"
+            return found if len(items) in self else f"{found}, not {self}"
+
+        return Worded(has_length(self.matcher), fact, wanted=f"has {self}", details=details)
 
     def __contains__(self, number: int) -> bool:
         return self.least <= number <= self.most

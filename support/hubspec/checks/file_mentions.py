@@ -3,12 +3,7 @@
 import re
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
-from hamcrest import all_of, empty
-from hamcrest.core.matcher import Matcher
-
-from hubspec.checks.matchers import NOT_EMPTY, Where
 from hubspec.checks.worded import Worded
 from hubspec.text.wording import quoted
 
@@ -59,8 +54,8 @@ def mentions_only(workspace: Callable[[], Path], *, invented: bool = False) -> W
             return f"names {quoted(names)}, which the workspace does not have"
         return "names only files that exist" if files_named_in(text) else "names no file at all"
 
-    matcher: Matcher[Any] = all_of(
-        Where(files_named_in, NOT_EMPTY), Where(absent, NOT_EMPTY if invented else empty())
-    )
+    def holds(text: str) -> bool:
+        return bool(files_named_in(text)) and bool(absent(text)) == invented
+
     wanted = "mentions a file that does not exist" if invented else "mentions only files that exist"
-    return Worded(matcher, fact, fact, wanted, quote=lambda text: next(iter(absent(text)), None))
+    return Worded(holds, fact, wanted=wanted, quote=lambda text: next(iter(absent(text)), None))

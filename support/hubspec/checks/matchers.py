@@ -15,7 +15,6 @@ from hubspec.text.folding import find, fold
 from hubspec.text.wording import count, quoted, shorten
 
 opposite = hamcrest.is_not
-NOT_EMPTY: Matcher[Any] = hamcrest.is_not(hamcrest.empty())
 
 
 class Where(BaseMatcher[Any]):
@@ -117,8 +116,9 @@ def is_empty() -> Worded:
 
 
 def has_length(amount: Amount, unit: str, measure: Callable[[str], int] = len) -> Worded:
-    def yes(text: str) -> str:
-        return f"is {count(measure(text), unit)} long"
+    def fact(text: str) -> str:
+        found = f"is {count(measure(text), unit)} long"
+        return found if measure(text) in amount else f"{found}, not {amount}"
 
-    matcher, wanted = Where(measure, amount.matcher), f"is {amount} {unit}s long"
-    return Worded(matcher, yes, lambda text: f"{yes(text)}, not {amount}", wanted, lasting=amount.is_open)
+    wanted = f"is {amount} {unit}s long"
+    return Worded(Where(measure, amount.matcher), fact, wanted=wanted, lasting=amount.is_open)

@@ -18,18 +18,15 @@ SHOWN = 8
 
 
 class Mismatch(Failed):
-    """The evidence was there, and does not match. No other failure says anything about the opposite."""
+    """The evidence was there, and does not match. Only this failure shows that the opposite holds."""
 
 
 def mismatch(evidence: Evidence[Any], matcher: Matcher[Any], complaint: str, ending: str) -> Mismatch:
-    """`complaint` is PyHamcrest's own, which stands in where the matcher has no words of ours."""
+    """`complaint` is PyHamcrest's own message, which is used for a matcher that is not `Worded`."""
     value = evidence.value
     if isinstance(matcher, Worded):
-        fact, quote, details = (
-            matcher.fact(value),
-            mask(matcher.quote(value) or ""),
-            [*matcher.details(value)],
-        )
+        fact, quote = matcher.fact(value), mask(matcher.quote(value) or "")
+        details = list(matcher.details(value))
     else:
         fact, quote = f"is {'' if matcher.matches(value) else 'not '}{matcher}", ""
         details = [shorten(line, 300) for line in complaint.strip().splitlines()[1:]]

@@ -9,6 +9,9 @@ from hubspec.conversation import Sight
 
 T = TypeVar("T")
 Condition = Callable[[], bool]
+Missing = str | Callable[[], str]
+"""What to say when a query finds nothing."""
+NOTHING = "There is nothing to check"
 
 
 class Quantifier(Enum):
@@ -26,12 +29,12 @@ class Scope:
     begin: Callable[[], object] = lambda: None
     """Waits for what must be over first, such as the reply to my last message."""
     expect: Callable[[Condition], str | None] = lambda found: None if found() else ""
-    """Waits until something is found, and gives None. Or else it gives up, with words to end a sentence."""
+    """Waits until something is found. If it gives up, it returns the end of a sentence: " within 10 s"."""
     settle: Callable[[Condition], None] = lambda enough: None
-    """Waits until nothing more is on its way, or until what there is proves enough."""
+    """Waits until nothing more is on its way, or until the outcome can no longer change."""
 
     def at_once(self) -> Self:
-        """With no wait once it has begun."""
+        """The same scope, but it waits only for `begin`."""
         return replace(self, expect=Scope.expect, settle=Scope.settle)
 
 
@@ -56,17 +59,11 @@ class Query(Generic[T]):
     may_be_none: bool = False
     """Whether finding nothing is evidence for `no`, as it is for a list that was read and is empty."""
     sees: Set[Sight] = frozenset({Sight.MESSAGES})
-    missing: str | Callable[[], str] = "There is nothing to check"
+    missing: Missing = NOTHING
 
     @classmethod
-    def one(
-        cls,
-        name: str,
-        read: Callable[[], T | None],
-        scope: Scope,
-        missing: str | Callable[[], str] = "There is nothing to check",
-    ) -> Self:
-        """Of one value, which is None while there is nothing to check."""
+    def one(cls, name: str, read: Callable[[], T | None], scope: Scope, missing: Missing = NOTHING) -> Self:
+        """A query for a single value. `read` returns None while there is nothing to check."""
         return cls(
             lambda: [] if (value := read()) is None else [Evidence(name, value)], scope, missing=missing
         )

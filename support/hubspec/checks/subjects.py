@@ -8,6 +8,7 @@ from hamcrest.core.matcher import Matcher
 from hubspec.checks import fields
 from hubspec.checks.queries import Evidence, Quantifier, Query, Scope
 from hubspec.checks.verifying import Check, read_evidence, wait_for_evidence
+from hubspec.conversation import Message
 from hubspec.errors import Failed
 from hubspec.text.wording import shorten
 
@@ -15,6 +16,10 @@ __all__ = ["Passage", "Quantifier", "Subject"]
 
 
 class Passage(Evidence[str]):
+    @classmethod
+    def of(cls, name: str, *messages: Message) -> "Passage":
+        return cls(name, "\n\n".join(each.text for each in messages), all(each.whole for each in messages))
+
     @property
     def text(self) -> str:
         return self.value
@@ -23,7 +28,7 @@ class Passage(Evidence[str]):
 @dataclass(frozen=True)
 class Subject(Query[str]):
     def __post_init__(self) -> None:
-        if callable(self.scope):  # the first release took just the function that settles
+        if callable(self.scope):  # the first release took a `settle` function in this place
             object.__setattr__(self, "scope", Scope(settle=self.scope))
 
     def verify(self, matcher: Matcher[str]) -> None:

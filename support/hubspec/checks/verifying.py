@@ -9,7 +9,7 @@ from hamcrest.core.core.isnot import IsNot
 from hamcrest.core.matcher import Matcher
 
 from hubspec.checks.mismatches import cut_off, mismatch, none_fits
-from hubspec.checks.queries import Evidence, Quantifier, Query
+from hubspec.checks.queries import NOTHING, Evidence, Missing, Quantifier, Query, Scope
 from hubspec.checks.worded import Worded
 from hubspec.errors import Broken, Failed
 from hubspec.text.wording import join
@@ -27,6 +27,23 @@ class Check:
     """It passes as soon as it holds, and waits for that. Its negation first lets the target finish."""
     afterwards: Callable[[], object] = lambda: None
     """Called once it has passed."""
+
+    @classmethod
+    def of(
+        cls,
+        name: str,
+        read: Callable[[], object],
+        scope: Scope,
+        matcher: Matcher[Any],
+        missing: Missing = NOTHING,
+        *,
+        awaited: bool = False,
+    ) -> Self:
+        """A check on a single value. `read` returns None while there is nothing to check."""
+        return cls(Query.one(name, read, scope, missing), matcher, awaited)
+
+    def then(self, afterwards: Callable[[], object]) -> Self:
+        return replace(self, afterwards=afterwards)
 
     def negated(self) -> Self:
         return replace(self, matcher=is_not(self.matcher))
@@ -95,7 +112,7 @@ class _Rule(Generic[T]):
         return self.query.quantifier is None and all(map(self._matches_for_good, evidence))
 
     def apply(self, evidence: Sequence[Evidence[T]], ending: str) -> None:
-        """What was cut off counts only for what its visible part proves."""
+        """Evidence that was cut off counts only if its visible part already decides the check."""
         unclear = [each for each in evidence if not (each.whole or self._matches_for_good(each))]
         clear = [each for each in evidence if each not in unclear]
         wanted = is_not(self.matcher) if self.negated else self.matcher
@@ -126,7 +143,7 @@ def _complaint(value: object, matcher: Matcher[Any]) -> str:
     """What PyHamcrest has against the value, if anything."""
     try:
         assert_that(value, matcher)
-    except Failed:  # the matcher's own, about something that it needs
+    except Failed:  # raised by the matcher itself, when something that it needs is missing
         raise
     except AssertionError as error:
         return str(error)

@@ -13,17 +13,20 @@ Words = str | Callable[[Any], str]
 
 @dataclass(eq=False, repr=False)
 class Worded(BaseMatcher[Any]):
-    """It says what is so either way, so that `is_not` of it explains itself too."""
+    """It has words for both outcomes, so that its negation explains itself too."""
 
-    matcher: Matcher[Any]
+    matcher: Matcher[Any] | Callable[[Any], object]
+    """A plain function will do: the value matches if the result is true."""
     yes: Words
     """What is true of a value that matches, to follow its name: 'contains "kubectl"'."""
-    no: Words
+    no: Words = ""
+    """What is true of one that does not. Leave it out if `yes` is a function that describes both."""
     wanted: str = ""
     """What is looked for, where `yes` depends on the value."""
     lasting: bool = False
     """Once it matches, more text or more events cannot undo that."""
     suits_empty: bool = False
+    """Whether it can judge empty text, which fails any other check."""
     quote: Callable[[Any], str | None] = lambda value: None
     """The part of the value that decides, for reports to mark."""
     details: Callable[[Any], Sequence[str]] = lambda value: ()
@@ -33,7 +36,7 @@ class Worded(BaseMatcher[Any]):
         return self.yes if isinstance(self.yes, str) else self.wanted
 
     def fact(self, value: Any) -> str:
-        words = self.yes if self._matches(value) else self.no
+        words = self.yes if self._matches(value) or not self.no else self.no
         return words if isinstance(words, str) else words(value)
 
     def describe_to(self, description: Description) -> None:
@@ -46,4 +49,4 @@ class Worded(BaseMatcher[Any]):
         self.describe_mismatch(item, match_description)
 
     def _matches(self, item: Any) -> bool:
-        return self.matcher.matches(item)
+        return self.matcher.matches(item) if isinstance(self.matcher, Matcher) else bool(self.matcher(item))

@@ -58,15 +58,14 @@ class Abilities:
         """Each need that cannot be met, and why."""
         sights -= {sight for sight, need in BY_SIGHT.items() if need in self.lacks}
         if Need.STAND_IN not in self.lacks:
-            sights |= {
-                Sight.MODEL_CALLS,
-                *([Sight.TOKENS] if profile.model.mode in ("live", "record") else []),
-            }
+            sights.add(Sight.MODEL_CALLS)
+            if profile.model.mode in ("live", "record"):
+                sights.add(Sight.TOKENS)
         self.sights = frozenset(sights)
-        self._waived: set[Need] = set()
+        self._waived = frozenset[Need]()
 
     def waive(self, needs: Iterable[Need]) -> None:
-        self._waived.update(needs)
+        self._waived = self._waived.union(needs)
 
     def require(self, needs: Set[Need]) -> None:
         if reason := self.explain(needs - self._waived):

@@ -45,7 +45,7 @@ class Cast:
         return MENTION.sub(lambda found: "@" + self._roster.get(fold(found[1]), found[1]), text)
 
     def member(self, name: str) -> str:
-        """An agent who takes part. One who does not is no evidence of anything."""
+        """The target's name for an agent who takes part. An absent agent's silence proves nothing."""
         present = (*self.in_conversation, *self._started.team)
         if name in present and name not in self._profile.roster:
             return name  # perhaps a memory's peer, who is on no list of agents

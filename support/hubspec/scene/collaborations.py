@@ -3,21 +3,12 @@
 import contextlib
 from dataclasses import replace
 
-from hubspec.conversation import (
-    Collaboration,
-    Kind,
-    Message,
-    Phase,
-    PhaseChange,
-    TaskStatus,
-)
+from hubspec.conversation import Collaboration, Kind, Message, Phase, PhaseChange, TaskStatus
 from hubspec.errors import Failed, HubspecError
 from hubspec.scene.target import Target
 from hubspec.scene.turns import Turns
 from hubspec.scene.waiting import Waiting
-from hubspec.targets.capabilities import (
-    CollaborationHandle,
-)
+from hubspec.targets.capabilities import CollaborationHandle
 from hubspec.text.wording import shorten
 
 

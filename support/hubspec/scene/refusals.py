@@ -6,10 +6,7 @@ from typing import Any
 from hamcrest import anything, has_item
 from hamcrest.core.matcher import Matcher
 
-from hubspec.checks import matchers
-from hubspec.checks.queries import Query, Scope
-from hubspec.checks.verifying import Check
-from hubspec.checks.worded import Worded
+from hubspec.checks import Check, Scope, Worded, matchers
 from hubspec.errors import Failed, Refused
 
 
@@ -53,4 +50,4 @@ class Refusals:
 
         wanted: Matcher[Any] = has_item(matchers.contains(text) if text else anything())
         matcher = Worded(wanted, "The hub refused", no, details=list)
-        return Check(Query.one("", lambda: reasons, Scope()), matcher)
+        return Check.of("", lambda: reasons, Scope(), matcher)

@@ -3,18 +3,16 @@
 import contextlib
 from collections.abc import Callable
 from contextlib import ExitStack
+from copy import copy
 from functools import cached_property
 from typing import Any, Protocol, Self, TypeVar, cast
 
-from hubspec.conversation import (
-    Transcript,
-)
+from hubspec.conversation import Transcript
 from hubspec.errors import Broken, Failed, Unreachable
 from hubspec.judge.simulated_user import UserModel
 from hubspec.judge.votes import Judge
 from hubspec.profiles import Options, Profile, Project
 from hubspec.scene.abilities import Abilities
-from hubspec.scene.cast import Cast
 from hubspec.scene.chat.chat import Chatting
 from hubspec.scene.chat.history import ConversationHistory
 from hubspec.scene.chat.judging import Judging
@@ -22,21 +20,18 @@ from hubspec.scene.chat.model import Model
 from hubspec.scene.chat.replies import Replies
 from hubspec.scene.chat.simulated_user import SimulatedUser
 from hubspec.scene.chat.tools import Tools
-from hubspec.scene.collaborations import Started
+from hubspec.scene.core import Core
 from hubspec.scene.diagnosis import diagnose
 from hubspec.scene.hub.claims import Claims
 from hubspec.scene.hub.messages import HubMessages
 from hubspec.scene.hub.routing import Router
 from hubspec.scene.memory.learning import Teaching
 from hubspec.scene.memory.memory import Remembering
-from hubspec.scene.scopes import Scopes
 from hubspec.scene.target import Target
 from hubspec.scene.team.discussion import Discussion
 from hubspec.scene.team.phases import Phases
 from hubspec.scene.team.plan import Plan
 from hubspec.scene.team.team import Team
-from hubspec.scene.turns import Turns
-from hubspec.scene.waiting import Waiting
 from hubspec.scene.workspace.editor import Editor
 from hubspec.scene.workspace.files import Files
 from hubspec.scene.workspace.workspace import Workspace
@@ -56,6 +51,9 @@ class Host(Protocol):
     stand_in: StandIn | None
     program: Program | None
 
+    @property
+    def abilities(self) -> Abilities: ...
+
     def driver(self) -> Driver[Any]: ...
 
     def mark_used(self) -> None: ...
@@ -63,41 +61,33 @@ class Host(Protocol):
     def explain(self, error: Unreachable) -> Unreachable: ...
 
 
-class Scene:
+class Scene(Core):
     def __init__(self, stage: Host, key: str) -> None:
-        self.stage, self.profile, self.project, self.options = (
-            stage,
-            stage.profile,
-            stage.project,
-            stage.options,
-        )
+        self.stage, self.profile = stage, stage.profile
+        self.project, self.options = stage.project, stage.options
+        self.abilities = copy(stage.abilities)  # what a scenario waives is its own
+        super().__init__(Target(stage.driver(), stage.stand_in, key, self.abilities))
         self.cleanups = ExitStack()
         """Run when the scene closes, while the target can still be reached."""
-        self.abilities = Abilities(self.profile)
-        self.target = target = Target(stage.driver(), stage.stand_in, key, self.abilities)
-        self.timeline = target.timeline
         self.transcript = Transcript(self.timeline.events, self.timeline.turns, sorted(self.abilities.sights))
-        self.waiting = Waiting(target)
-        self.turns = turns = Turns(target, self.waiting)
-        self.started = started = Started(target, turns, self.waiting)
-        self.scopes = scopes = Scopes(target, self.waiting, turns, started)
-        self.cast = names = Cast(target, started)
-        self.capability, self.fill = target.capability, names.fill
+        self.capability, self.fill = self.target.capability, self.cast.fill
 
-        self.workspace = Workspace(self.project, target.context.name, started, turns.preparation)
+        self.workspace = Workspace(
+            self.project, self.target.context.name, self.started, self.turns.preparation
+        )
         self.editor = Editor(self.workspace)
-        self.files = Files(target, scopes, turns, names, self.workspace, started)
-        self.chat = Chatting(target, turns, names, self.editor, started)
-        self.replies = Replies(target, scopes, turns, names)
-        self.tools = Tools(scopes, turns, names)
-        self.history = ConversationHistory(scopes, self.replies, self.timeline)
-        self.team = Team(target, turns, names, started, self.editor, self.options)
-        self.phases = Phases(scopes, started)
-        self.discussion = Discussion(scopes, turns, names, started)
-        self.plan = Plan(scopes, names, started)
-        self.router = Router(target, scopes, turns, self.chat)
-        self.messages = HubMessages(target, scopes, turns, self.chat, started)
-        self.claims = Claims(target, self.history)
+        self.files = Files(self, self.workspace)
+        self.chat = Chatting(self, self.editor)
+        self.replies = Replies(self)
+        self.tools = Tools(self)
+        self.history = ConversationHistory(self)
+        self.team = Team(self, self.editor, self.options)
+        self.phases = Phases(self)
+        self.discussion = Discussion(self)
+        self.plan = Plan(self)
+        self.router = Router(self, self.chat)
+        self.messages = HubMessages(self, self.chat)
+        self.claims = Claims(self.target, self.history)
         self._parts: dict[object, Any] = {}
 
     def __enter__(self) -> Self:
@@ -116,7 +106,7 @@ class Scene:
 
     @cached_property
     def model(self) -> Model:
-        return Model(self.target, self.scopes, self.turns, self.cast)
+        return Model(self)
 
     @cached_property
     def judge(self) -> Judging:
@@ -125,15 +115,15 @@ class Scene:
     @cached_property
     def simulated_user(self) -> SimulatedUser:
         model = self.cleanups.enter_context(contextlib.closing(UserModel(self.profile)))
-        return SimulatedUser(model, self.turns, self.chat, self.replies, self.transcript)
+        return SimulatedUser(self, model, self.chat, self.transcript)
 
     @cached_property
     def memory(self) -> Remembering:
-        return Remembering(self.target, self.waiting, self.turns, self.chat)
+        return Remembering(self, self.chat)
 
     @cached_property
     def learning(self) -> Teaching:
-        return Teaching(self.target, self.scopes, self.turns, self.cast)
+        return Teaching(self)
 
     def part(self, make: Callable[["Scene"], T]) -> T:
         """This scenario's one instance of a class built from the scene: a place for your own steps' state."""
@@ -142,7 +132,7 @@ class Scene:
         return cast(T, self._parts[make])
 
     def run(self, step: Callable[[], None]) -> None:
-        """Perform one step. If the stand-in could not answer, that explains a failure and undoes a pass."""
+        """Perform one step. If the stand-in could not answer, that is reported instead of the outcome."""
         try:
             step()
         except Unreachable as error:
@@ -153,7 +143,7 @@ class Scene:
         self.target.raise_model_problems()
 
     def finish(self) -> None:
-        """After the last step: nothing may have failed unseen, or have been set up in vain."""
+        """After the last step, refuse an error that no step saw, and a Given that came too late."""
         self.turns.preparation.refuse_unused()
         self.team.preparation.refuse_unused()
         self.run(self.turns.finish)

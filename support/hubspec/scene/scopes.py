@@ -4,7 +4,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from hubspec.checks.queries import Condition, Scope
+from hubspec.checks import Scope
+from hubspec.checks.queries import Condition
 from hubspec.conversation import Phase
 from hubspec.errors import Failed
 from hubspec.scene.collaborations import Started
@@ -25,14 +26,11 @@ class Scopes:
         """Likewise, for evidence that is read only once."""
         self.collaboration = Scope(self.now.sights, expect=self._until_at_rest, settle=waiting.settle)
         self.progress = replace(self.collaboration, settle=self._come_to_rest)
-        """For what a team may yet do. A lull does not rule that out, so it lasts until the team is at rest."""
+        """What a team may yet do. A lull does not rule that out, so it lasts until the team is at rest."""
         self.plan = replace(self.collaboration, begin=self._after_planning)
+        self.planned = self.plan.at_once()
+        """The plan as it is when planning ends."""
         self.discussion = replace(self.collaboration, settle=self._finish_planning)
-
-    @property
-    def has_begun(self) -> bool:
-        """Whether the target has taken a message of mine, or a job for a team."""
-        return bool(self._turns.exchange or self._started)
 
     @property
     def activity(self) -> Scope:

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from typing import Any, Self
 
 from hubspec.errors import BadInput, Broken, Unreachable
 from hubspec.profiles import ModelSettings, Options, Profile, Project
+from hubspec.scene.abilities import Abilities
 from hubspec.scene.scene import Scene
 from hubspec.standin import StandIn
 from hubspec.targets import Driver, driver_for, settings_for
@@ -26,6 +28,10 @@ class Stage:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    @cached_property
+    def abilities(self) -> Abilities:
+        return Abilities(self.profile)
 
     @property
     def caveats(self) -> list[str]:
@@ -73,7 +79,7 @@ class Stage:
             self.stand_in = stand_in
 
     def _launch(self) -> str:
-        if self._cannot_launch:  # once is enough to wait for a program that never listens
+        if self._cannot_launch:  # do not wait again for a program that never listened
             raise self._cannot_launch
         try:
             self.program = Program(

@@ -46,7 +46,7 @@ class Exchange:
 class Turns:
     def __init__(self, target: Target, waiting: Waiting) -> None:
         self.exchange: Exchange | None = None
-        """The last one that the target took."""
+        """The last one whose message the target accepted."""
         self.expected_errors: set[str] = set()
         """The ids of the error notices that the scenario asked for."""
         self.before_each: list[Callable[[], None]] = []
@@ -82,7 +82,7 @@ class Turns:
         self._target.pulse.beat()
 
     def end(self) -> None:
-        """A target that speaks unasked never says that a turn is done, so it is when I move on."""
+        """A hub never says that a turn is done, so its turn ends when I move on."""
         if self._target.has_begun and self._target.session.speaks_unasked:
             self._timeline.end_turn(self._timeline.turn)
 
@@ -100,6 +100,13 @@ class Turns:
         if self.exchange:
             self.exchange.excused.update(agents)
 
+    def expect_errors(self, messages: Iterable[Message]) -> None:
+        """The errors among these no longer fail the scenario, and their agents owe no reply."""
+        for each in messages:
+            if each.kind is Kind.ERROR:
+                self.expected_errors.add(each.id)
+                self.excuse(each.speaker)
+
     def wait_for_reply(self, agent: str | None = None) -> None:
         """To my last message: from that agent, or else from everyone addressed."""
         if agent or not self.last.responses:
@@ -107,20 +114,23 @@ class Turns:
 
     def reply(self, agent: str | None = None) -> list[Message]:
         """What there is of it so far."""
-        return (
-            list(self.last.responses)
-            if self.last.responses and not agent
-            else self._answers(self.last, agent)
-        )
+        responses = self.last.responses
+        return list(responses) if responses and not agent else self._answers(self.last, agent)
 
     def calls(self, agent: str | None = None) -> list[ToolCall]:
         """Those that my last message has led to."""
-        calls = self._timeline.select(ToolCall)
-        return [
-            each
-            for each in calls
-            if each.turn >= self.last.turn and each.was_made and agent in (None, each.agent)
-        ]
+        made = (each for each in self._timeline.select(ToolCall) if each.was_made)
+        return [each for each in made if each.turn >= self.last.turn and agent in (None, each.agent)]
+
+    def has_substance(self, agent: str | None = None) -> bool:
+        """Whether the reply has words or tool calls. One with neither is no evidence."""
+        return any(each.text.strip() for each in self.reply(agent)) or bool(self.calls(agent))
+
+    def answers(self) -> list[Message]:
+        """All that agents have said in the scenario, except for messages that only carry tool calls."""
+        with_calls = {call.message for call in self._timeline.select(ToolCall)}
+        messages = self.without_errors(self._timeline.select(Message))
+        return [each for each in messages if each.is_answer and (each.text or each.id not in with_calls)]
 
     def recent(self, agent: str | None = None) -> list[Message]:
         """Since my last action."""
@@ -141,7 +151,7 @@ class Turns:
         return messages
 
     def finish(self) -> None:
-        """Only an agent who was expected to fail may have gone on failing after the last check."""
+        """Fail on any error that no step expected, unless its agent was already expected to fail."""
         if self._target.has_begun and not self._target.session.speaks_unasked:
             self.wait()
         self._target.read()
@@ -151,11 +161,8 @@ class Turns:
 
     def _answers(self, exchange: Exchange, agent: str | None) -> list[Message]:
         heard = (each for each in self._timeline.select(Message) if each.reply_to == exchange.question.id)
-        return [
-            each
-            for each in self.without_errors(m for m in heard if agent in (None, m.speaker))
-            if each.is_answer
-        ]
+        heard = (each for each in heard if agent in (None, each.speaker))
+        return [each for each in self.without_errors(heard) if each.is_answer]
 
     def _wait_for_answers(self, exchange: Exchange, agents: Sequence[str], only: str | None = None) -> None:
         session, turn = self._target.session, self._timeline.turns[exchange.turn - 1]
@@ -169,10 +176,9 @@ class Turns:
 
         def are_in() -> bool:
             answers = self._answers(exchange, only)
-            if is_done():  # by the target's word, whoever spoke
-                return bool(answers) or any(
-                    each.turn == turn.number and only in (None, each.agent) for each in self._acts()
-                )
+            if is_done():  # the target says so, and it does not matter who spoke
+                acts = (each for each in self._acts() if only in (None, each.agent))
+                return bool(answers) or any(each.turn == turn.number for each in acts)
             return bool(answers) and not missing() and (session.speaks_unasked or not session.busy())
 
         def at_rest() -> str | None:

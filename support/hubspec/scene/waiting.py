@@ -35,10 +35,10 @@ class Waiting:
     def expect(
         self, found: Condition, seconds: float, at_rest: Callable[[], str | None] = lambda: None
     ) -> str | None:
-        """None as soon as something is found; or else words to end a sentence on what did not happen.
+        """Wait until something is found. On giving up, return the end of a sentence: " within 10 s".
 
-        `at_rest` gives the reason why it never will, which may be empty; or None while it still may. That is
-        believed only once the target has settled.
+        `at_rest` returns None while it may still be found, and otherwise the reason why not, which may be
+        empty. The wait ends for that reason only once the target has settled.
         """
         ending = None
 
@@ -48,12 +48,9 @@ class Waiting:
             if found():
                 return True
             self._target.raise_model_problems()
-            if (
-                at_rest() is not None
-                and self.is_settled()
-                and not found()
-                and (reason := at_rest()) is not None
-            ):
+            # Settling reads the target again, so both questions are asked again after it.
+            if at_rest() is not None and self.is_settled() and not found():
+                reason = at_rest()
                 ending = reason and f": {reason}"
             return ending is not None
 

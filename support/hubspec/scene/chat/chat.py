@@ -5,10 +5,9 @@ from functools import partial
 
 from hubspec.conversation import Message
 from hubspec.errors import BadInput
-from hubspec.scene.cast import MENTION, Cast
-from hubspec.scene.collaborations import Started
-from hubspec.scene.target import Target
-from hubspec.scene.turns import After, Turns
+from hubspec.scene.cast import MENTION
+from hubspec.scene.core import Core, Part
+from hubspec.scene.turns import After
 from hubspec.scene.workspace.editor import Editor
 from hubspec.targets.capabilities import Chat, Commands, Interjections, NamedRooms, Room, ToolResults
 from hubspec.text.folding import fold
@@ -16,11 +15,11 @@ from hubspec.text.folding import fold
 DEFAULT_AGENT = "Assistant"
 
 
-class Chatting:
-    def __init__(self, target: Target, turns: Turns, cast: Cast, editor: Editor, started: Started) -> None:
+class Chatting(Part):
+    def __init__(self, core: Core, editor: Editor) -> None:
+        super().__init__(core)
         self.editor = editor
         self.private = False
-        self._target, self._turns, self._cast, self._started = target, turns, cast, started
         self._room: Room | None = None
 
     @property
@@ -52,18 +51,15 @@ class Chatting:
             )
         self._turns.begin(After.QUIET)
         self._target.followed.pop("my last message", None)
-        self.enter(
-            self._target.capability(NamedRooms).remake(self._room, self.members), self.members, private=False
-        )
+        room = self._target.capability(NamedRooms).remake(self._room, self.members)
+        self.enter(room, self.members, private=False)
 
     def say(self, text: str, *, to: str | None = None, wait: bool = True) -> None:
         room, text = self._current(to or DEFAULT_AGENT), self._cast.fill(text)
         named, setting = [self._cast.member(to)] if to else [], self.editor.surroundings
         send = partial(room.send, text, to=named, setting=setting)
-        exchange = self._turns.send(
-            room, self._addressed(text, named), send, After.REPLIES if wait else After.NOTHING
-        )
-        exchange.setting = setting
+        after = After.REPLIES if wait else After.NOTHING
+        self._turns.send(room, self._addressed(text, named), send, after).setting = setting
 
     def command(self, line: str) -> None:
         room, messages = self._current(None), list[Message]()
@@ -88,12 +84,11 @@ class Chatting:
         self._turns.excuse(*self.members)
 
     def _open(self, members: tuple[str, ...], private: bool) -> Room:
-        return self.enter(
-            self._target.capability(Chat).open(members, private=private), members, private=private
-        )
+        room = self._target.capability(Chat).open(members, private=private)
+        return self.enter(room, members, private=private)
 
     def _current(self, default: str | None = DEFAULT_AGENT) -> Room:
-        """Where I am. Unless I said so, that is with my team, or else alone with the `default` agent."""
+        """The room that I am in. If no step chose one, it is my team's, or a private one with `default`."""
         if self._room is None and self._started:
             self.enter(self._started.latest.room, self._started.team, private=False)
         return self._room or self.open([default] if default else [], private=bool(default))

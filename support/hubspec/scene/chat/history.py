@@ -8,44 +8,33 @@ from typing import TypeVar
 
 from hamcrest import less_than_or_equal_to
 
-from hubspec.checks.matchers import NOT_EMPTY
-from hubspec.checks.patterns import Pattern
-from hubspec.checks.queries import Evidence, Quantifier, Query
-from hubspec.checks.subjects import Passage, Subject
-from hubspec.checks.verifying import Check
-from hubspec.checks.worded import Worded
-from hubspec.conversation import Message, Role, Timeline
+from hubspec.checks import Check, Evidence, Passage, Pattern, Quantifier, Query, Subject, Worded
+from hubspec.conversation import Message, Role
 from hubspec.errors import Failed
-from hubspec.scene.chat.replies import Replies
-from hubspec.scene.scopes import Scopes
+from hubspec.scene.chat.replies import NO_REPLIES
+from hubspec.scene.core import Part
 from hubspec.text.folding import fold
 from hubspec.text.wording import shorten
 
 T = TypeVar("T")
 
 
-class ConversationHistory:
-    def __init__(self, scopes: Scopes, replies: Replies, timeline: Timeline) -> None:
-        self._scopes, self._replies, self._timeline = scopes, replies, timeline
-
+class ConversationHistory(Part):
     def replies(self, quantifier: Quantifier, mine: Sequence[Pattern], *, direct: bool) -> Subject:
         """Those after my messages that match these in turn; if `direct`, only until I spoke again."""
 
         def read() -> list[Passage]:
             later = self.after(*mine)
             span = takewhile(lambda each: each.role is not Role.USER, later) if direct else later
-            return [
-                Passage(f"{each.speaker}'s reply", each.text, each.whole) for each in span if each.is_reply
-            ]
+            return [Passage.of(f"{each.speaker}'s reply", each) for each in span if each.is_reply]
 
         missing = f'Nobody replied after my message that matches "{mine[-1].source}"'
         return Subject(read, self._scopes.finished, quantifier, missing=missing)
 
     def quick_corrections(self, most: float, corrections: Sequence[tuple[Pattern, Pattern]]) -> Check:
         def replies_needed(mine: Pattern, corrected: Pattern) -> int:
-            if (
-                index := first_reply([each for each in self.after(mine) if each.is_reply], corrected)
-            ) is None:
+            index = first_reply([each for each in self.after(mine) if each.is_reply], corrected)
+            if index is None:
                 raise Failed(f'No reply after "{mine.source}" matches "{corrected.source}".')
             return index + 1
 
@@ -54,22 +43,18 @@ class ConversationHistory:
             return f"The corrections took {average:.3g} replies on average, which is {verdict} {most:g}"
 
         query = self.query(lambda: mean(replies_needed(*each) for each in corrections))
-        return Check(query, Worded(less_than_or_equal_to(most), fact, fact))
+        return Check(query, Worded(less_than_or_equal_to(most), fact))
 
     def repeated_question(self, pattern: Pattern | None) -> Check:
         def repeated() -> list[str]:
             replies = [each.text for each in self.after() if each.is_reply]
-            questions = [
-                q
-                for text in replies
-                if pattern is None or pattern.find(text) is not None
-                for q in _questions(text)
-            ]
+            chosen = [text for text in replies if pattern is None or pattern.find(text) is not None]
+            questions = [question for text in chosen for question in _questions(text)]
             words = [re.findall(r"\w+", fold(question)) for question in questions]
             return [question for place, question in enumerate(questions) if words[place] in words[:place]]
 
         matcher = Worded(
-            NOT_EMPTY,
+            bool,
             "A question is asked twice",
             "No question is asked twice",
             lasting=True,
@@ -79,31 +64,27 @@ class ConversationHistory:
         return Check(self.query(repeated), matcher)
 
     def query(self, read: Callable[[], T]) -> Query[T]:
-        """Of something about the whole conversation, which must hold a reply."""
+        """A query for something about the whole conversation. It finds nothing unless there is a reply."""
 
         def evidence() -> list[Evidence[T]]:
-            answers = self._replies.answers()
+            answers = self._turns.answers()
             return [Evidence("", read(), all(each.whole for each in answers))] if answers else []
 
-        return Query(
-            evidence,
-            self._scopes.finished,
-            missing="Nobody has replied in this scenario, so there is nothing to check",
-        )
+        return Query(evidence, self._scopes.finished, missing=NO_REPLIES)
 
     def after(self, *mine: Pattern) -> list[Message]:
-        self._replies.answers()  # refuses an error
-        messages = self._timeline.select(Message)
+        """The messages that follow those of mine that match these patterns, one after the other."""
+        messages = self._turns.without_errors(self._timeline.select(Message))
         for pattern in mine:
-            said = (
-                i
-                for i, each in enumerate(messages)
-                if each.role is Role.USER and pattern.find(each.text) is not None
-            )
+            said = (i for i, each in enumerate(messages) if is_mine(each, pattern))
             if (index := next(said, None)) is None:
                 raise Failed(f'No message of mine matches "{pattern.source}" at that point.')
             messages = messages[index + 1 :]
         return messages
+
+
+def is_mine(message: Message, pattern: Pattern) -> bool:
+    return message.role is Role.USER and pattern.find(message.text) is not None
 
 
 def first_reply(messages: Sequence[Message], pattern: Pattern) -> int | None:

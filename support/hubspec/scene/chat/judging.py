@@ -3,13 +3,7 @@
 from dataclasses import replace
 from functools import cache, partial
 
-from hamcrest import equal_to
-
-from hubspec.checks.matchers import Where
-from hubspec.checks.queries import Quantifier
-from hubspec.checks.subjects import Subject
-from hubspec.checks.verifying import Check
-from hubspec.checks.worded import Worded
+from hubspec.checks import Check, Quantifier, Subject, Worded
 from hubspec.conversation import ME, Judgement, Role, Transcript
 from hubspec.errors import Broken
 from hubspec.judge import prompt
@@ -56,7 +50,7 @@ class Judging:
         yes, no = (
             f"was judged, and the judge {verb} that the text {wording}" for verb in ("agrees", "disagrees")
         )
-        return Worded(Where(verdict, equal_to(True)), yes, no, details=details)
+        return Worded(verdict, yes, no, details=details)
 
     def _votes(self, claim: str, text: str) -> list[Judgement]:
         """The judge may be somebody else's service, so it is not shown the profile's secrets."""

@@ -4,18 +4,10 @@ from collections.abc import Mapping, Sequence
 
 from hamcrest import has_item
 
-from hubspec.checks import fields
-from hubspec.checks.matchers import NOT_EMPTY
-from hubspec.checks.queries import Evidence, Quantifier, Query, Scope
-from hubspec.checks.subjects import Passage, Subject
-from hubspec.checks.verifying import Check
-from hubspec.checks.worded import Worded
+from hubspec.checks import Check, Evidence, Passage, Quantifier, Query, Scope, Subject, Worded, fields
 from hubspec.conversation import ModelCall, Sight
 from hubspec.errors import Broken
-from hubspec.scene.cast import Cast
-from hubspec.scene.scopes import Scopes
-from hubspec.scene.target import Target
-from hubspec.scene.turns import Turns
+from hubspec.scene.core import Core, Part
 from hubspec.standin import ScenarioCalls
 from hubspec.text.wording import count, quoted, shorten
 
@@ -23,12 +15,12 @@ _SEES = frozenset({Sight.MESSAGES, Sight.MODEL_CALLS})
 _NOT_CALLED = "The model was not called, so there is no prompt to check"
 
 
-class Model:
-    def __init__(self, target: Target, scopes: Scopes, turns: Turns, cast: Cast) -> None:
-        if target.model is None:
+class Model(Part):
+    def __init__(self, core: Core) -> None:
+        super().__init__(core)
+        if core.target.model is None:
             raise Broken("This step needs the stand-in, and the target's model calls do not pass through it.")
-        self._calls: ScenarioCalls = target.model
-        self._timeline, self._scopes, self._turns, self._cast = target.timeline, scopes, turns, cast
+        self._calls: ScenarioCalls = core.target.model
 
     def answer(
         self, text: str, name: str | None = None, stage: str | None = None, *, delay: float = 0
@@ -60,20 +52,18 @@ class Model:
     def called(self) -> Check:
         """For my last message."""
         since = self._turns.last.turn
-        matcher = Worded(
-            NOT_EMPTY,
-            lambda calls: f"was called {count(len(calls), 'time')} for my last message",
-            "was not called for my last message",
-            details=lambda calls: [
-                f"{call.agent or 'An agent'}: {shorten(call.prompt[-1].text)}" for call in calls
-            ],
+
+        def asked(calls: Sequence[ModelCall]) -> list[str]:
+            return [f"{call.agent or 'An agent'}: {shorten(call.prompt[-1].text)}" for call in calls]
+
+        def fact(calls: Sequence[ModelCall]) -> str:
+            how_often = f"called {count(len(calls), 'time')}" if calls else "not called"
+            return f"was {how_often} for my last message"
+
+        query = Query(
+            lambda: [Evidence("The model", self._foreground(since))], self._scopes.model_calls, sees=_SEES
         )
-        return Check(
-            Query(
-                lambda: [Evidence("The model", self._foreground(since))], self._scopes.model_calls, sees=_SEES
-            ),
-            matcher,
-        )
+        return Check(query, Worded(bool, fact, details=asked))
 
     def offer(self, tool: str) -> Check:
         def fact(tools: Sequence[str]) -> str:
@@ -83,42 +73,34 @@ class Model:
         def read() -> list[Evidence[tuple[str, ...]]]:
             return [Evidence("The model", call.tools) for call in self._producing_calls(None)]
 
-        return Check(
-            Query(read, self._producing(None), sees=_SEES, missing=_NOT_CALLED),
-            Worded(has_item(tool), fact, fact),
-        )
+        query = Query(read, self._producing(None), sees=_SEES, missing=_NOT_CALLED)
+        return Check(query, Worded(has_item(tool), fact))
 
     def _script(self) -> ScenarioCalls:
         self._turns.preparation.add("what the model does")
         return self._calls
 
     def _producing(self, name: str | None) -> Scope:
-        return (
-            self._scopes.reply(name and self._cast.member(name)).at_once()
-            if self._turns.exchange
-            else self._scopes.model_calls
-        )
+        if not self._turns.exchange:
+            return self._scopes.model_calls
+        return self._scopes.reply(name and self._cast.member(name)).at_once()
 
     def _producing_calls(self, name: str | None) -> Sequence[ModelCall]:
         """For each agent who replied, its last call; in a collaboration, the last call of all."""
         exchange, agent = self._turns.exchange, self._agent(name)
-        calls = [
-            call for call in self._foreground(exchange.turn if exchange else 0) if agent in (None, call.agent)
-        ]
+        since = exchange.turn if exchange else 0
+        calls = [call for call in self._foreground(since) if agent in (None, call.agent)]
         return list({call.agent: call for call in calls}.values()) if exchange else calls[-1:]
 
     def _foreground(self, since_turn: int = 0) -> list[ModelCall]:
-        return [
-            call
-            for call in self._timeline.select(ModelCall)
-            if call.turn >= since_turn and not call.background
-        ]
+        calls = self._timeline.select(ModelCall)
+        return [call for call in calls if call.turn >= since_turn and not call.background]
 
     def _agent(self, name: str | None) -> str | None:
         return self._cast.agent(name) if name else None
 
     def _stage(self, stage: str | None) -> str | None:
-        """Its plural will do. The stand-in refuses a stage that its script does not have."""
+        """A stage may be named in the plural. The stand-in refuses one that its script does not have."""
         singular = stage and stage.removesuffix("s")
         return singular if stage not in self._calls.stages and singular in self._calls.stages else stage
 

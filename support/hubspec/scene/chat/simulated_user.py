@@ -6,22 +6,15 @@ from hubspec.judge.prompt import Line
 from hubspec.judge.simulated_user import YOU, UserModel
 from hubspec.scene.chat.chat import Chatting
 from hubspec.scene.chat.replies import Replies
-from hubspec.scene.turns import Turns
+from hubspec.scene.core import Core, Part
 from hubspec.secrets import mask
 from hubspec.text.wording import count, shorten
 
 
-class SimulatedUser:
-    def __init__(
-        self, model: UserModel, turns: Turns, chat: Chatting, replies: Replies, transcript: Transcript
-    ) -> None:
-        self._user, self._turns, self._chat, self._replies, self._transcript = (
-            model,
-            turns,
-            chat,
-            replies,
-            transcript,
-        )
+class SimulatedUser(Part):
+    def __init__(self, core: Core, model: UserModel, chat: Chatting, transcript: Transcript) -> None:
+        super().__init__(core)
+        self._user, self._chat, self._replies, self._transcript = model, chat, Replies(core), transcript
 
     def talk(self, who: str, most_turns: int) -> None:
         """Until the user is done or out of turns. Each message has its reply when this returns."""
@@ -40,7 +33,7 @@ class SimulatedUser:
         self._note(f"was not done when its {count(most_turns, 'turn')} ran out")
 
     def _say(self, message: str) -> None:
-        if message.startswith("/"):  # a hub would carry it out, and a reply can talk a model into anything
+        if message.startswith("/"):  # a hub would carry it out, and a reply might have asked for it
             raise Broken(f'The simulated user may not send a command, but wrote "{shorten(message, 60)}".')
         channel = () if self._chat.private else self._chat.members
         self._chat.say(message, to=channel[0] if channel else None)

@@ -5,9 +5,7 @@ from dataclasses import dataclass
 
 from hamcrest import empty
 
-from hubspec.checks.patterns import Pattern
-from hubspec.checks.verifying import Check
-from hubspec.checks.worded import Worded
+from hubspec.checks import Check, Pattern, Worded
 from hubspec.conversation import Message, Role
 from hubspec.errors import Failed
 from hubspec.scene.chat.history import ConversationHistory, first_reply
@@ -43,11 +41,9 @@ class Claims:
             index = first_reply(messages, claim)
             if index is None and must_be_made:
                 raise Failed(f'No reply matches "{claim.source}", so the claim was never made.')
-            return (
-                []
-                if index is None or self._first(messages[: index + 1], backing) is not None
-                else [messages[index]]
-            )
+            if index is None or self._first(messages[: index + 1], backing) is not None:
+                return []
+            return [messages[index]]
 
         matcher = Worded(
             empty(),
@@ -63,9 +59,9 @@ class Claims:
             later = self._history.after(mine)
             if (start := self._first(later, backing)) is None:
                 return [f'My message that matches "{mine.source}" did not lead to {backing}']
-            return [f'After {backing}, no reply matches "{claim.source}"'] * (
-                first_reply(later[start:], claim) is None
-            )
+            if first_reply(later[start:], claim) is None:
+                return [f'After {backing}, no reply matches "{claim.source}"']
+            return []
 
         yes = f'My message that matches "{mine.source}" led to {backing}, and then to that claim'
         return Check(self._history.query(gaps), Worded(empty(), yes, lambda found: found[0]))

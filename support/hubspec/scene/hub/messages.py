@@ -5,20 +5,14 @@ from dataclasses import dataclass, replace
 
 from hamcrest import has_item
 
-from hubspec.checks import matchers
-from hubspec.checks.matchers import NOT_EMPTY
-from hubspec.checks.queries import Quantifier, Query, Scope
-from hubspec.checks.subjects import Passage, Subject
-from hubspec.checks.verifying import Check
-from hubspec.checks.worded import Worded
+from hubspec.checks import Check, Passage, Quantifier, Scope, Subject, Worded, matchers
 from hubspec.conversation import Kind, Message, Phase, Role
 from hubspec.scene.chat.chat import Chatting
-from hubspec.scene.collaborations import Started
-from hubspec.scene.scopes import Scopes
-from hubspec.scene.target import Target
-from hubspec.scene.turns import Turns
+from hubspec.scene.core import Core, Part
 from hubspec.targets.capabilities import Details, MessageDetails
 from hubspec.text.wording import quoted, shorten
+
+_NO_MESSAGE = "There was no agent message to check"
 
 
 @dataclass(frozen=True)
@@ -41,27 +35,17 @@ class Selection:
         return f"{'agent ' if self.agents_only else ''}message{of_type}{in_phase}"
 
 
-class HubMessages:
-    def __init__(
-        self, target: Target, scopes: Scopes, turns: Turns, chat: Chatting, started: Started
-    ) -> None:
-        self._target, self._scopes, self._turns, self._chat, self._started = (
-            target,
-            scopes,
-            turns,
-            chat,
-            started,
-        )
+class HubMessages(Part):
+    def __init__(self, core: Core, chat: Chatting) -> None:
+        super().__init__(core)
+        self._chat = chat
 
     def each(self, quantifier: Quantifier, selection: Selection) -> Subject:
         """In the collaboration's channel, or else in my conversation."""
 
         def chosen() -> list[Message]:
-            return [
-                each
-                for each in self._turns.without_errors(self._here())
-                if selection.admits(each, self._details(each))
-            ]
+            messages = self._turns.without_errors(self._here())
+            return [each for each in messages if selection.admits(each, self._details(each))]
 
         return self._subject(chosen, str(selection), quantifier)
 
@@ -69,103 +53,73 @@ class HubMessages:
         """From every channel of the scenario."""
 
         def chosen() -> list[Message]:
-            return [each for each in self._target.timeline.select(Message) if each.role is Role.SYSTEM]
+            return [each for each in self._timeline.select(Message) if each.role is Role.SYSTEM]
 
         return self._subject(chosen, "notice from the hub", quantifier)
 
     def announcement(self, text: str) -> Check:
-        """Since my last action. A request to an agent is none."""
+        """Since my last action. What the hub asks of an agent is not an announcement."""
 
         def read() -> list[str]:
             from_the_hub = (each for each in self._turns.recent() if each.role is Role.SYSTEM)
             return [each.text for each in from_the_hub if each.kind in (Kind.NOTICE, Kind.REFUSAL)]
 
-        matcher = Worded(
-            has_item(matchers.contains(text)),
-            f'announced "{text}"',
-            f'did not announce "{text}"',
-            lasting=True,
-        )
-        return Check(Query.one("The hub", read, self._scopes.progress), matcher, awaited=True)
+        yes, no = f'announced "{text}"', f'did not announce "{text}"'
+        matcher = Worded(has_item(matchers.contains(text)), yes, no, lasting=True)
+        return Check.of("The hub", read, self._scopes.progress, matcher, awaited=True)
 
     def error(self) -> Check:
         """One that no earlier step has expected."""
 
         def errors() -> list[Message]:
-            return [
-                each
-                for each in self._here()
-                if each.kind is Kind.ERROR and each.id not in self._turns.expected_errors
-            ]
+            expected = self._turns.expected_errors
+            return [each for each in self._here() if each.kind is Kind.ERROR and each.id not in expected]
 
         def read() -> list[Message] | None:
             return errors() if errors() or any(each.is_answer for each in self._here()) else None
 
-        def expected() -> None:
-            self._turns.excuse(*(each.speaker for each in errors()))
-            self._turns.expected_errors |= {each.id for each in errors()}
-
         matcher = Worded(
-            NOT_EMPTY,
+            bool,
             lambda found: f"{found[0].speaker} reported an error instead of answering",
             "No agent reported an error",
             lasting=True,
             details=lambda found: [shorten(each.text, 300) for each in found],
         )
-        scope = (
-            self._scopes.collaboration
-            if self._started
-            else self._scopes.answers(lambda: "" if read() == [] else None)
-        )
-        return Check(
-            Query.one("", read, scope, "There was no agent message to check"),
-            matcher,
-            awaited=True,
-            afterwards=expected,
-        )
+        in_chat = self._scopes.answers(lambda: "" if read() == [] else None)
+        scope = self._scopes.collaboration if self._started else in_chat
+        check = Check.of("", read, scope, matcher, _NO_MESSAGE, awaited=True)
+        return check.then(lambda: self._turns.expect_errors(errors()))
 
     def commands(self, quantifier: Quantifier, *, safe: bool | None, in_reply: bool) -> Subject:
         """With `no`, it is evidence enough that agents spoke and suggested none."""
 
         def read() -> list[Passage]:
-            return [
-                Passage(f"The suggested {_command(safe)}", line) for line in self._commands(safe, in_reply)
-            ]
+            lines = self._commands(safe, in_reply)
+            return [Passage(f"The suggested {_command(safe)}", line) for line in lines]
 
         missing = f"No {_command(safe)} is suggested, so there is nothing to check"
         return Subject(read, self._all_answers(in_reply), quantifier, may_be_none=True, missing=missing)
 
     def suggestion(self, *, safe: bool | None, in_reply: bool) -> Check:
-        matcher = Worded(
-            NOT_EMPTY,
-            f"Some {_command(safe)} is suggested",
-            f"No {_command(safe)} is suggested",
-            details=lambda lines: list(map(shorten, lines)),
-        )
-        return Check(
-            Query.one("", lambda: self._commands(safe, in_reply), self._all_answers(in_reply)), matcher
-        )
+        yes, no = f"Some {_command(safe)} is suggested", f"No {_command(safe)} is suggested"
+        matcher = Worded(bool, yes, no, details=lambda lines: list(map(shorten, lines)))
+        return Check.of("", lambda: self._commands(safe, in_reply), self._all_answers(in_reply), matcher)
 
     def _all_answers(self, in_reply: bool) -> Scope:
         """It begins once agents have spoken and the target has settled."""
+        scope = self._scopes.reply() if in_reply else self._scopes.activity
         said = Subject(
-            lambda: [Passage("", each.text) for each in self._answers(in_reply)],
-            self._scopes.reply() if in_reply else self._scopes.activity,
-            missing="There was no agent message to check",
+            lambda: [Passage.of("", each) for each in self._answers(in_reply)], scope, missing=_NO_MESSAGE
         )
         return replace(self._scopes.now, begin=said.final)
 
     def _answers(self, in_reply: bool) -> list[Message]:
-        return (
-            self._turns.reply()
-            if in_reply
-            else [each for each in self._turns.without_errors(self._here()) if each.is_answer]
-        )
+        if in_reply:
+            return self._turns.reply()
+        return [each for each in self._turns.without_errors(self._here()) if each.is_answer]
 
     def _commands(self, safe: bool | None, in_reply: bool) -> list[str]:
-        commands = (
-            command for message in self._answers(in_reply) for command in self._details(message).commands
-        )
+        commands = (command for each in self._answers(in_reply) for command in self._details(each).commands)
         return [command.line for command in commands if safe in (None, command.is_safe)]
 
     def _details(self, message: Message) -> Details:
@@ -176,7 +130,7 @@ class HubMessages:
 
     def _subject(self, chosen: Callable[[], list[Message]], what: str, quantifier: Quantifier) -> Subject:
         def read() -> list[Passage]:
-            return [Passage(f"A message from {each.speaker}", each.text, each.whole) for each in chosen()]
+            return [Passage.of(f"A message from {each.speaker}", each) for each in chosen()]
 
         return Subject(read, self._scopes.activity, quantifier, missing=f"There was no {what} to check")
 

@@ -3,30 +3,20 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache, partial
-from typing import Any
 
-from hamcrest import anything, has_item, has_property
-from hamcrest.core.matcher import Matcher
-
-from hubspec.checks.amounts import Amount
-from hubspec.checks.queries import Condition, Quantifier, Query, Scope
-from hubspec.checks.subjects import Passage, Subject
-from hubspec.checks.verifying import Check
-from hubspec.checks.worded import Worded
+from hubspec.checks import Amount, Check, Passage, Quantifier, Scope, Subject, Worded
+from hubspec.checks.queries import Condition
 from hubspec.errors import Failed
-from hubspec.scene.cast import Cast
-from hubspec.scene.scopes import Scopes
-from hubspec.scene.target import Target
-from hubspec.scene.turns import Turns
+from hubspec.scene.core import Core, Part
 from hubspec.targets.learning import Imported, Learning, Learnings, Proposal, Reach
 from hubspec.text.folding import find
-from hubspec.text.wording import count, join, shorten
+from hubspec.text.wording import join, shorten
 
 
-class Teaching:
-    def __init__(self, target: Target, scopes: Scopes, turns: Turns, cast: Cast) -> None:
-        self._store = target.capability(Learnings)
-        self._scopes, self._turns, self._cast = scopes, turns, cast
+class Teaching(Part):
+    def __init__(self, core: Core) -> None:
+        super().__init__(core)
+        self._store = core.target.capability(Learnings)
         self._found: Sequence[Learning] | None = None
         self._imported: Imported | None = None
 
@@ -40,10 +30,8 @@ class Teaching:
         listed = self._store.listed(self._on_target(reach))
         learning = next((each for each in listed if find(text, each.text)), None)
         if learning is None:
-            raise Failed(
-                f'No learning contains "{shorten(text, 60)}", so none was forgotten.',
-                details=_listing(listed),
-            )
+            message = f'No learning contains "{shorten(text, 60)}", so none was forgotten.'
+            raise Failed(message, details=_listing(listed))
         self._store.forget(learning)
 
     def search(self, words: str, reach: Reach) -> None:
@@ -63,41 +51,40 @@ class Teaching:
         return _subject(self._results, "Search result", self._scopes.now, quantifier)
 
     def listing(self, amount: Amount, reach: Reach) -> Check:
-        query = Query.one("The hub", self._lister(reach), self._answered)
-        return Check(query, amount.of(lambda found: f"lists {count(found, 'learning')}", _listing))
+        matcher = amount.of("lists", "learning", details=_listing)
+        return Check.of("The hub", self._lister(reach), self._answered, matcher)
 
     def finds(self, amount: Amount) -> Check:
-        query = Query.one("The search", self._results, self._scopes.now)
-        return Check(query, amount.of(lambda found: f"finds {count(found, 'learning')}", _listing))
+        matcher = amount.of("finds", "learning", details=_listing)
+        return Check.of("The search", self._results, self._scopes.now, matcher)
 
     def imports(self, amount: Amount, *, added: bool) -> Check:
         def read() -> range | None:
             done = self._imported
             return range(done.added if added else done.skipped) if done else None
 
-        query = Query.one("The import", read, self._scopes.now, "Nothing has been imported yet")
-        return Check(
-            query, amount.of(lambda found: f"{'added' if added else 'skipped'} {count(found, 'learning')}")
-        )
+        matcher = amount.of("added" if added else "skipped", "learning")
+        return Check.of("The import", read, self._scopes.now, matcher, "Nothing has been imported yet")
 
     def proposes(self, name: str | None) -> Check:
         """Its negation needs a reply."""
+        agent = name and self._cast.agent(name)
+
+        def is_there(proposals: Sequence[Proposal]) -> bool:
+            return any(agent in (None, each.agent) for each in proposals)
 
         def fact(proposals: Sequence[Proposal]) -> str:
-            agents = join(each.agent for each in proposals)
-            return f"A learning was proposed for {agents}" if agents else "No learning was proposed"
+            if not proposals:
+                return "No learning was proposed"
+            found = f"A learning was proposed for {join(each.agent for each in proposals)}"
+            return found if is_there(proposals) else f"{found}, not {name}"
 
         def settle(enough: Condition) -> None:
             self._turns.wait_for_reply()
             self._scopes.conversation.settle(enough)
 
-        wanted: Matcher[Any] = has_item(has_property("agent", self._cast.agent(name) if name else anything()))
-        matcher = Worded(
-            wanted, fact, lambda found: fact(found) + f", not {name}" * bool(found), details=_listing
-        )
-        return Check(
-            Query.one("", self._proposals, replace(self._proposing, settle=settle)), matcher, awaited=True
-        )
+        scope = replace(self._proposing, settle=settle)
+        return Check.of("", self._proposals, scope, Worded(is_there, fact, details=_listing), awaited=True)
 
     def proposal(self) -> Subject:
         def read() -> str | None:
@@ -106,14 +93,9 @@ class Teaching:
         return Subject.one("The proposed learning", read, self._proposing, "No learning was proposed")
 
     def readiness(self, name: str) -> Check:
-        query = Query.one(
-            f"The hub says that {name}",
-            cache(partial(self._store.tuning, self._cast.agent(name))),
-            self._scopes.now,
-        )
-        return Check(
-            query, Worded(has_property("ready", True), "is ready to be tuned", "is not ready to be tuned")
-        )
+        is_ready = self._store.tuning(self._cast.agent(name)).ready
+        matcher = Worded(bool, "is ready to be tuned", "is not ready to be tuned")
+        return Check.of(f"The hub says that {name}", lambda: is_ready, self._scopes.now, matcher)
 
     def tuned_model(self, name: str) -> Subject:
         model = self._store.tuning(self._cast.agent(name)).model

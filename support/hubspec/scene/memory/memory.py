@@ -7,26 +7,23 @@ from functools import cache
 from itertools import groupby
 from typing import Any
 
-from hubspec.checks.queries import Scope
-from hubspec.checks.subjects import Passage, Subject
+from hubspec.checks import Passage, Scope, Subject
 from hubspec.conversation import Kind, Message, Role
 from hubspec.errors import Broken
 from hubspec.scene.chat.chat import Chatting
+from hubspec.scene.core import Core, Part
 from hubspec.scene.memory.names import Names
-from hubspec.scene.target import Target
-from hubspec.scene.turns import Turns
-from hubspec.scene.waiting import Waiting
 from hubspec.targets.memory import Member, Memory, MemoryView, Remark, SettingValue, Window
 from hubspec.text.wording import duration, quoted
 
 
-class Remembering:
+class Remembering(Part):
     """A write first waits for my replies, so that no answer sees what was written after its question."""
 
-    def __init__(self, target: Target, waiting: Waiting, turns: Turns, chat: Chatting) -> None:
-        self._target, self._waiting, self._turns, self._chat = target, waiting, turns, chat
-        self._service = target.capability(Memory)
-        self._peers, self._sessions, self._scopes = Names("peer"), Names("session"), Names("scope")
+    def __init__(self, core: Core, chat: Chatting) -> None:
+        super().__init__(core)
+        self._chat, self._service = chat, core.target.capability(Memory)
+        self._peers, self._sessions, self._memory_scopes = Names("peer"), Names("session"), Names("scope")
         self._last_read: dict[str, str] = {}
         self._reads = 0
 
@@ -48,11 +45,11 @@ class Remembering:
         self._peers.add(member.peer for member in members)
 
     def open_scope(self, name: str, sessions: Sequence[str] = ()) -> None:
-        """A fact that is being drawn while its session joins would reach the scope only by luck."""
+        """It waits first: a fact that is still being extracted when its session joins may miss the scope."""
         self._sessions.require(*sessions)
         self.wait()
         self._service.open_scope(name, sessions)
-        self._scopes.add([name])
+        self._memory_scopes.add([name])
 
     def post(self, remarks: Sequence[tuple[str, Remark]]) -> None:
         """Each in its session, in order."""
@@ -116,7 +113,7 @@ class Remembering:
     def context(self, window: Window, *, raw: bool = False) -> Subject:
         self._sessions.require(window.session)
         self._peers.require(window.about)
-        self._scopes.require(window.scope)
+        self._memory_scopes.require(window.scope)
 
         def read() -> str:
             context = self._service.context(window)
@@ -145,9 +142,7 @@ class Remembering:
             self._last_read[passage.name] = passage.text
             self._reads += 1
             text = f"{passage.name}:\n{passage.text.strip() or '(empty)'}"
-            self._target.timeline.append(
-                Message(f"read-{self._reads}", "Memory", Role.SYSTEM, text, Kind.NOTICE)
-            )
+            self._timeline.append(Message(f"read-{self._reads}", "Memory", Role.SYSTEM, text, Kind.NOTICE))
 
     def _wait_for_facts(self) -> None:
         self.wait()
@@ -161,7 +156,7 @@ class Remembering:
     def _require(self, view: MemoryView) -> None:
         self._peers.require(view.observer, view.observed)
         self._sessions.require(view.session)
-        self._scopes.require(view.scope, *view.scopes)
+        self._memory_scopes.require(view.scope, *view.scopes)
 
 
 def _name_of(thing: str, view: MemoryView) -> str:

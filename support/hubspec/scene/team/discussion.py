@@ -4,20 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import takewhile
 
-from hamcrest import empty, equal_to, has_property
+from hamcrest import empty, has_property
 
-from hubspec.checks.amounts import Amount
+from hubspec.checks import Amount, Check, Evidence, Passage, Quantifier, Query, Scope, Subject, Worded
 from hubspec.checks.matchers import Where
-from hubspec.checks.queries import Evidence, Quantifier, Query, Scope
-from hubspec.checks.subjects import Passage, Subject
-from hubspec.checks.verifying import Check
-from hubspec.checks.worded import Worded
 from hubspec.conversation import Collaboration, Kind, Message, Phase
 from hubspec.errors import Failed
-from hubspec.scene.cast import Cast
-from hubspec.scene.collaborations import Started
-from hubspec.scene.scopes import Scopes
-from hubspec.scene.turns import Turns
+from hubspec.scene.core import Part
 from hubspec.text.wording import count
 
 _NOBODY = "No agent spoke"
@@ -28,24 +21,11 @@ _ENDINGS = {
 }
 
 
-class Discussion:
-    def __init__(self, scopes: Scopes, turns: Turns, cast: Cast, started: Started) -> None:
-        self._scopes, self._turns, self._cast, self._started = scopes, turns, cast, started
-
+class Discussion(Part):
     def text(self) -> Subject:
         def read() -> list[Passage]:
             said = self._said()
-            return (
-                [
-                    Passage(
-                        "The discussion",
-                        "\n\n".join(each.text for each in said),
-                        all(each.whole for each in said),
-                    )
-                ]
-                if said
-                else []
-            )
+            return [Passage.of("The discussion", *said)] if said else []
 
         return Subject(read, self._scopes.discussion, missing=_NOBODY)
 
@@ -60,15 +40,17 @@ class Discussion:
             ]
 
         query = Query(read, self._scopes.discussion, None if isinstance(who, str) else who, missing=_NOBODY)
-        return Check(query, amount.of(lambda found: f"spoke {count(found, 'time')}"), amount.is_open)
+        return Check(query, amount.of("spoke", "time"), amount.is_open)
 
     def length(self, amount: Amount) -> Check:
         def read() -> list[Message] | None:
             has_spoken = self._said(despite_errors=amount.is_open)
             return self._said(planning=True, despite_errors=True) if has_spoken else None
 
-        query = Query.one("The discussion", read, self._scopes.discussion, _NOBODY)
-        return Check(query, amount.of(lambda found: f"has {count(found, 'turn')}"), amount.is_open)
+        matcher = amount.of("has", "turn")
+        return Check.of(
+            "The discussion", read, self._scopes.discussion, matcher, _NOBODY, awaited=amount.is_open
+        )
 
     def turn_taking(self) -> Check:
         size = len(self._started.team)
@@ -87,31 +69,30 @@ class Discussion:
         def missing() -> str:
             return f"With {count(len(speakers()), 'turn')}, nothing shows that the agents take turns"
 
-        query = Query.one(
-            "", lambda: order if len(order := speakers()) > 1 else None, self._scopes.discussion, missing
-        )
+        def read() -> list[str] | None:
+            return order if len(order := speakers()) > 1 else None
+
         matcher = Worded(
             Where(out_of_turn, empty()),
             "The agents took turns",
             lambda order: out_of_turn(order)[0],
             details=lambda order: [", ".join(order)],
         )
-        return Check(query, matcher)
+        return Check.of("", read, self._scopes.discussion, matcher, missing)
 
     def ending(self, status: str) -> Check:
         def no(state: Collaboration) -> str:
-            how = (
-                f"ended {_ENDINGS[state.discussion]}"
-                if state.discussion in _ENDINGS
-                else f'is "{state.discussion}"'
-            )
+            found = state.discussion
+            how = f"ended {_ENDINGS[found]}" if found in _ENDINGS else f'is "{found}"'
             return f"{how}; it should have ended {_ENDINGS[status]}"
 
         def read() -> Collaboration | None:
             return self._started.state() if self._said(despite_errors=True) else None
 
-        query = Query.one("The discussion", read, replace(self._scopes.plan, settle=Scope.settle), _NOBODY)
-        return Check(query, Worded(has_property("discussion", status), f"ended {_ENDINGS[status]}", no))
+        matcher = Worded(has_property("discussion", status), f"ended {_ENDINGS[status]}", no)
+        return Check.of(
+            "The discussion", read, replace(self._scopes.plan, settle=Scope.settle), matcher, _NOBODY
+        )
 
     def new_recap(self) -> Check:
         """One that is new since my last action."""
@@ -123,23 +104,17 @@ class Discussion:
             else:
                 entered = self._started.phases(with_the_one_before=False)
                 is_new = before is None or before.planning_recap == "pending" or Phase.REVIEWING in entered
-            return is_new and bool(self._latest_recap(state))
+            return is_new and bool(self._latest_recap())
 
-        matcher = Worded(
-            Where(is_posted, equal_to(True)), "A recap was posted", "No recap was posted", lasting=True
-        )
-        return Check(Query.one("", self._started.state, self._scopes.progress), matcher, awaited=True)
+        matcher = Worded(is_posted, "A recap was posted", "No recap was posted", lasting=True)
+        return Check.of("", self._started.state, self._scopes.progress, matcher, awaited=True)
 
     def recap(self) -> Subject:
-        return Subject.one(
-            "The recap",
-            lambda: self._latest_recap(self._started.state()),
-            self._scopes.discussion,
-            "No recap was posted",
-        )
+        return Subject.one("The recap", self._latest_recap, self._scopes.discussion, "No recap was posted")
 
-    def _latest_recap(self, state: Collaboration) -> str | None:
-        """None while one is on its way: the one before it is out of date."""
+    def _latest_recap(self) -> str | None:
+        """None while one is on its way, because the one before it is out of date."""
+        state = self._started.state()
         status = state.final_recap or state.planning_recap
         if status == "pending" or state.phase is Phase.PLANNING:
             return None

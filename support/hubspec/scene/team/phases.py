@@ -4,33 +4,24 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from hamcrest import has_item, has_property, is_in, is_not
+from hamcrest import has_item, is_not
 
-from hubspec.checks.amounts import Amount
-from hubspec.checks.matchers import NOT_EMPTY, Where
-from hubspec.checks.queries import Query, Scope
-from hubspec.checks.verifying import Check
-from hubspec.checks.worded import Worded
+from hubspec.checks import Amount, Check, Scope, Worded
 from hubspec.conversation import Collaboration, Phase
-from hubspec.scene.collaborations import Started
-from hubspec.scene.scopes import Scopes
-from hubspec.text.wording import count, join, shorten
+from hubspec.scene.core import Part
+from hubspec.text.wording import join, shorten
 
 
-class Phases:
-    def __init__(self, scopes: Scopes, started: Started) -> None:
-        self._scopes, self._started = scopes, started
-
+class Phases(Part):
     def reached(self, phase: Phase) -> Check:
         entered = partial(self._started.phases, with_the_one_before=not self._started.phase_is_old)
-        matcher = Worded(
-            has_item(phase), f"reached the {phase} phase", f"did not reach the {phase} phase", lasting=True
-        )
-        return Check(Query.one("The collaboration", entered, self._scopes.progress), matcher, awaited=True)
+        yes, no = f"reached the {phase} phase", f"did not reach the {phase} phase"
+        matcher = Worded(has_item(phase), yes, no, lasting=True)
+        return Check.of("The collaboration", entered, self._scopes.progress, matcher, awaited=True)
 
     def stay(self, phase: Phase) -> Check:
         started = self._started
-        # Unless a step has seen it move on, to leave and come straight back is not to stay.
+        # Leaving the phase and coming straight back fails, unless a step has already waited for that.
         counts_from_before = not (started.phase_is_old and started.was_followed)
 
         def others() -> list[Phase]:
@@ -38,43 +29,30 @@ class Phases:
             since_entering = recent[recent.index(phase) :] if phase in recent else recent
             return [each for each in since_entering if each is not phase]
 
-        left = Worded(
-            NOT_EMPTY,
-            lambda moved: f"did not stay in the {phase} phase: it was in {join(moved)}",
-            f"stayed in the {phase} phase",
-            lasting=True,
-        )
-        return Check(
-            Query.one("The collaboration", others, replace(self._scopes.collaboration, expect=Scope.expect)),
-            is_not(left),
-        )
+        def fact(moved: Sequence[Phase]) -> str:
+            return f"did not stay in the {phase} phase: it was in {join(moved)}"
+
+        left = Worded(bool, fact, f"stayed in the {phase} phase", lasting=True)
+        scope = replace(self._scopes.collaboration, expect=Scope.expect)
+        return Check.of("The collaboration", others, scope, is_not(left))
 
     def present(self, phases: Sequence[Phase]) -> Check:
         def fact(state: Collaboration) -> str:
-            return f"is in the {state.phase} phase" + f", not {join(phases, 'or')}" * (
-                state.phase not in phases
-            )
+            found = f"is in the {state.phase} phase"
+            return found if state.phase in phases else f"{found}, not {join(phases, 'or')}"
 
-        return self._now(
-            "The collaboration", Worded(Where(lambda state: state.phase, is_in(phases)), fact, fact)
-        )
+        return self._now("The collaboration", Worded(lambda state: state.phase in phases, fact))
 
     def source(self) -> Check:
-        is_bound = has_property("source_directory", NOT_EMPTY)
-        return self._now(
-            "The collaboration",
-            Worded(
-                is_bound,
-                lambda state: f"has the source folder {state.source_directory}",
-                "has no source folder",
-            ),
-        )
+        def fact(state: Collaboration) -> str:
+            folder = state.source_directory
+            return f"has the source folder {folder}" if folder else "has no source folder"
+
+        return self._now("The collaboration", Worded(lambda state: state.source_directory, fact))
 
     def confirmation(self) -> Check:
-        return self._now(
-            "The workspace",
-            Worded(has_property("workspace_confirmed", True), "is confirmed", "is not confirmed"),
-        )
+        matcher = Worded(lambda state: state.workspace_confirmed, "is confirmed", "is not confirmed")
+        return self._now("The workspace", matcher)
 
     def executing(self, amount: Amount) -> Check:
         """Of the scenario's own collaborations."""
@@ -82,11 +60,11 @@ class Phases:
         def read() -> list[Collaboration]:
             return [state for state in self._started.states() if state.phase is Phase.EXECUTING]
 
-        matcher = amount.of(
-            lambda found: f"is executing {count(found, 'collaboration')}",
-            lambda _: [f"{shorten(state.goal, 60)}: {state.phase}" for state in self._started.states()],
-        )
-        return Check(Query.one("The hub", read, self._scopes.collaboration), matcher)
+        def listing(_: object) -> list[str]:
+            return [f"{shorten(state.goal, 60)}: {state.phase}" for state in self._started.states()]
+
+        matcher = amount.of("is executing", "collaboration", details=listing)
+        return Check.of("The hub", read, self._scopes.collaboration, matcher)
 
     def _now(self, name: str, matcher: Worded) -> Check:
-        return Check(Query.one(name, self._started.state, self._scopes.now), matcher)
+        return Check.of(name, self._started.state, self._scopes.now, matcher)

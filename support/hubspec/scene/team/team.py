@@ -7,23 +7,19 @@ from pathlib import Path
 from hubspec.conversation import Phase
 from hubspec.errors import BadInput, Failed
 from hubspec.profiles import Options
-from hubspec.scene.cast import Cast
-from hubspec.scene.collaborations import Started
+from hubspec.scene.core import Core, Part
 from hubspec.scene.preparation import Preparation
-from hubspec.scene.target import Target
-from hubspec.scene.turns import After, Turns
+from hubspec.scene.turns import After
 from hubspec.scene.workspace.editor import Editor
 from hubspec.targets.capabilities import Brief, CollaborationHandle, Collaborations, PlannedTask
 
 OTHER_GOAL = "Tidy up the release notes"
 
 
-class Team:
-    def __init__(
-        self, target: Target, turns: Turns, cast: Cast, started: Started, editor: Editor, options: Options
-    ) -> None:
+class Team(Part):
+    def __init__(self, core: Core, editor: Editor, options: Options) -> None:
+        super().__init__(core)
         self.preparation = Preparation("asking the team")
-        self._target, self._turns, self._cast, self._started = target, turns, cast, started
         self._editor, self._workspace, self._options = editor, editor.workspace, options
         self._brief = Brief((), "")
 
@@ -49,10 +45,8 @@ class Team:
     def ask(self, goal: str) -> None:
         if not self._started.team:
             raise BadInput("There is no team yet.", cure="Begin with: Given a team of Architect and Backend")
-        rounds, messages = (
-            self._options.rounds or self._brief.rounds,
-            self._options.messages or self._brief.messages,
-        )
+        rounds = self._options.rounds or self._brief.rounds
+        messages = self._options.messages or self._brief.messages
         source, setting = self._workspace.bound_source, self._editor.setting
         brief = Brief(
             self._started.team, self._cast.fill(goal), rounds, messages, source, setting, self._brief.options
@@ -71,9 +65,8 @@ class Team:
         members = (
             tuple(map(self._cast.agent, names)) or self._started.team or (self._cast.agent("Assistant"),)
         )
-        other = self._service.write_runbook(
-            Brief(members, goal), [PlannedTask(members[0], goal)], elsewhere=not here
-        )
+        tasks = [PlannedTask(members[0], goal)]
+        other = self._service.write_runbook(Brief(members, goal), tasks, elsewhere=not here)
         other.approve()
         if (phase := self._started.state(other).phase) is not Phase.EXECUTING:
             raise Failed(

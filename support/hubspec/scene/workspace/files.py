@@ -7,21 +7,13 @@ from fnmatch import fnmatchcase
 from functools import cache
 from pathlib import Path, PurePosixPath
 
-from hamcrest import empty, equal_to, is_not
+from hamcrest import empty
 
-from hubspec.checks.amounts import Amount
-from hubspec.checks.matchers import NOT_EMPTY, Where
-from hubspec.checks.queries import Evidence, Query
-from hubspec.checks.subjects import Passage, Subject
-from hubspec.checks.verifying import Check
-from hubspec.checks.worded import Worded
+from hubspec.checks import Amount, Check, Evidence, Query, Subject, Worded
 from hubspec.conversation import Approval
 from hubspec.errors import BadInput, Failed
-from hubspec.scene.cast import Cast
-from hubspec.scene.collaborations import Started
-from hubspec.scene.scopes import Scopes
-from hubspec.scene.target import Target
-from hubspec.scene.turns import After, Turns
+from hubspec.scene.core import Core, Part
+from hubspec.scene.turns import After
 from hubspec.scene.workspace.workspace import Workspace
 from hubspec.targets.capabilities import FileChanges
 from hubspec.text.decoding import read_text
@@ -29,12 +21,10 @@ from hubspec.text.folding import fold
 from hubspec.text.wording import count, join, quoted, shorten
 
 
-class Files:
-    def __init__(
-        self, target: Target, scopes: Scopes, turns: Turns, cast: Cast, workspace: Workspace, started: Started
-    ) -> None:
-        self._target, self._scopes, self._turns = target, scopes, turns
-        self._fill, self._workspace, self._started = cast.fill, workspace, started
+class Files(Part):
+    def __init__(self, core: Core, workspace: Workspace) -> None:
+        super().__init__(core)
+        self._workspace = workspace
 
     def decide_all(self, *, approve: bool) -> None:
         self.proposal().verify()
@@ -46,7 +36,7 @@ class Files:
         """Those whose path contains `path`. Without an amount, there may be none."""
         self._turns.begin(After.QUIET)
         pending = self._changes.pending()
-        chosen = [each for each in pending if fold(self._fill(path or "")) in fold(each.path)]
+        chosen = [each for each in pending if fold(self._cast.fill(path or "")) in fold(each.path)]
         if amount and len(chosen) not in amount:
             message = f"The hub holds {count(len(chosen), 'such file change')} for approval, not {amount}."
             raise Failed(message, details=[each.path for each in pending])
@@ -56,63 +46,49 @@ class Files:
     def proposal(self) -> Check:
         """One that waits for a decision. An agent's word that it has proposed one is not enough."""
         pending = cache(lambda events: self._changes.pending())  # a proposal always comes with a message
-        query = Query.one("", lambda: pending(len(self._target.timeline.events)), self._scopes.activity)
-        return Check(
-            query,
-            Worded(NOT_EMPTY, "A file change was proposed", "No file change was proposed"),
-            awaited=True,
+        matcher = Worded(bool, "A file change was proposed", "No file change was proposed")
+        return Check.of(
+            "", lambda: pending(len(self._timeline.events)), self._scopes.activity, matcher, awaited=True
         )
 
     def no_proposal(self) -> Check:
         """None since my last action, and none from before it that could still be applied."""
 
         def proposed() -> list[str]:
-            asked = self._target.timeline.select(Approval, since_last_action=True)
+            asked = self._timeline.select(Approval, since_last_action=True)
             return [each.path for each in self._changes.pending()] or [shorten(each.asked) for each in asked]
 
         scope = self._scopes.conversation if self._started else self._scopes.reply()
-        return Check(
-            Query.one("", proposed, scope), Worded(empty(), "", "A file change was proposed", details=list)
-        )
+        return Check.of("", proposed, scope, Worded(empty(), "", "A file change was proposed", details=list))
 
     def text(self, name: str) -> Subject:
         """Of a file that the target has written."""
         name = self._relative(name)
 
-        def read() -> list[Passage]:
-            return (
-                [Passage(f'The file "{name}"', read_text(self._path(name)))]
-                if self._is_delivered(name)
-                else []
-            )
+        def read() -> str | None:
+            return read_text(self._path(name)) if self._is_delivered(name) else None
 
         def missing() -> str:
-            return f'The file "{name}" was not delivered: {self._why_missing(name)}'
+            return f'The file "{name}" {self._why_missing(name)}'
 
-        return Subject(read, self._scopes.conversation, may_be_empty=True, missing=missing)
+        return replace(
+            Subject.one(f'The file "{name}"', read, self._scopes.conversation, missing), may_be_empty=True
+        )
 
     def delivery(self, name: str) -> Check:
-        matcher = Worded(
-            Where(self._is_delivered, equal_to(True)),
-            "exists",
-            lambda name: f"was not delivered: {self._why_missing(name)}",
-        )
-        return Check(self._file(name), matcher, awaited=True)
+        return Check(self._file(name), Worded(self._is_delivered, "exists", self._why_missing), awaited=True)
 
     def absence(self, name: str) -> Check:
-        is_there = Where(lambda name: os.path.lexists(self._path(name)), equal_to(True))
-        return Check(self._file(name), is_not(Worded(is_there, "exists", "does not exist")))
+        return Check(self._file(name), Worded(self._exists, "exists", "does not exist")).negated()
 
     def sameness(self, name: str) -> Check:
         def is_untouched(name: PurePosixPath) -> bool:
-            if not (self._workspace.is_in_fixture(str(name)) or os.path.lexists(self._path(name))):
+            if not (self._workspace.is_in_fixture(str(name)) or self._exists(name)):
                 raise Failed(f'The file "{name}" is neither in the fixture nor in the workspace.')
-            return self._workspace.is_untouched(str(name), self._workspace.root())
+            return self._is_untouched(name)
 
         no = "is not as it was in the fixture: it is new, changed or gone"
-        return Check(
-            self._file(name), Worded(Where(is_untouched, equal_to(True)), "is as it was in the fixture", no)
-        )
+        return Check(self._file(name), Worded(is_untouched, "is as it was in the fixture", no))
 
     def first(self, patterns: Sequence[str]) -> Subject:
         def begin() -> None:  # a later file may fit an earlier pattern
@@ -123,31 +99,28 @@ class Files:
             return [passage for name in self._like(patterns)[:1] for passage in self.text(name).read()]
 
         missing = f"No file like {quoted(patterns, 'or')} was delivered"
-        return Subject(
-            read, replace(self._scopes.conversation, begin=begin), may_be_empty=True, missing=missing
-        )
+        scope = replace(self._scopes.conversation, begin=begin)
+        return Subject(read, scope, may_be_empty=True, missing=missing)
 
     def count(self, amount: Amount, pattern: str, besides: Sequence[str]) -> Check:
         def names() -> list[str]:
             return [name for name in self._like([pattern]) if PurePosixPath(name).name not in besides]
 
-        matcher = amount.of(lambda found: f'wrote {count(found, "file")} like "{pattern}"', list)
-        return Check(Query.one("The target", names, self._scopes.conversation), matcher, amount.is_open)
+        matcher = amount.of("wrote", "file", f' like "{pattern}"', list)
+        return Check.of("The target", names, self._scopes.conversation, matcher, awaited=amount.is_open)
 
     def working_folder(self, name: str) -> Check:
-        wanted = self._fill(name)
+        wanted = self._cast.fill(name)
 
         def read() -> Path | None:
             return Path(found).resolve() if (found := self._started.state().working_directory) else None
 
         matcher = Worded(
-            Where(lambda found: found == (self._workspace.root() / wanted).resolve(), equal_to(True)),
+            lambda found: found == (self._workspace.root() / wanted).resolve(),
             f'works in "{wanted}"',
             lambda found: f'works in {found}, not in "{wanted}" of the workspace',
         )
-        return Check(
-            Query.one("The team", read, self._scopes.now, "The team works in no folder yet"), matcher
-        )
+        return Check.of("The team", read, self._scopes.now, matcher, "The team works in no folder yet")
 
     @property
     def _changes(self) -> FileChanges:
@@ -163,27 +136,30 @@ class Files:
             raise BadInput(f'"{name}" is outside the workspace.')
         return root / name
 
+    def _exists(self, name: PurePosixPath) -> bool:
+        return os.path.lexists(self._path(name))
+
+    def _is_untouched(self, name: str | PurePosixPath) -> bool:
+        return self._workspace.is_untouched(str(name), self._workspace.root())
+
     def _is_delivered(self, name: str | PurePosixPath) -> bool:
-        return self._path(name).is_file() and not self._workspace.is_untouched(
-            str(name), self._workspace.root()
-        )
+        return self._path(name).is_file() and not self._is_untouched(name)
 
     def _like(self, patterns: Sequence[str]) -> list[str]:
         """In the order of the patterns."""
         written = self._workspace.written(self._workspace.root())
-        filled = [self._fill(pattern).lower() for pattern in patterns]
+        filled = [self._cast.fill(pattern).lower() for pattern in patterns]
         return [name for pattern in filled for name in written if fnmatchcase(name.lower(), pattern)]
 
     def _why_missing(self, name: str | PurePosixPath) -> str:
-        root = self._workspace.root()
         if waiting := [Path(change.path).name for change in self._changes.pending()]:
-            return f"a change to {join(waiting)} waits for approval"
-        if self._workspace.is_untouched(str(name), root):
-            return "it is still just as it was in the fixture"
-        written = self._workspace.written(root)
-        return f"the target wrote {join(written[:10])}" if written else "the target wrote no file"
+            return f"was not delivered: a change to {join(waiting)} waits for approval"
+        if self._is_untouched(name):
+            return "was not delivered: it is still just as it was in the fixture"
+        written = self._workspace.written(self._workspace.root())
+        return f"was not delivered: the target wrote {join(written[:10]) or 'no file'}"
 
     def _relative(self, name: str) -> str:
         if Path(name).is_absolute():
             raise BadInput(f'"{name}" should be a path inside the workspace, such as "docs/notes.md".')
-        return self._fill(name)
+        return self._cast.fill(name)

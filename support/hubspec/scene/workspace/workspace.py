@@ -7,9 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from hubspec.checks.file_mentions import files_in
-from hubspec.conversation import (
-    Collaboration,
-)
+from hubspec.conversation import Collaboration
 from hubspec.errors import BadInput, Broken, Failed, HubspecError
 from hubspec.profiles import Project
 from hubspec.profiles.environment import expand
@@ -132,7 +130,7 @@ class Workspace:
         return folder.resolve()
 
     def _copy(self, folder: Path) -> Path:
-        """Under its parent's name too, by which a hub knows `collabs/<id>` for another team's output."""
+        """It keeps its parent folder's name, because a hub treats `collabs/<id>` as a team's output."""
         self._scratch.append(Path(tempfile.mkdtemp(prefix=f"{self._prefix}-")).resolve())
         if self._scratch[-1].is_relative_to(folder):
             raise BadInput(f"{folder} holds the temporary folder, so it cannot be copied there.")
