@@ -15,7 +15,7 @@ class Source(StrEnum):
 
 
 class Sight(StrEnum):
-    """What a source can see. Where no source sees a thing, its absence from the timeline shows nothing."""
+    """What a source can see. If no source can see a thing, its absence from the timeline proves nothing."""
 
     MESSAGES = "messages"
     AGENTS = "who speaks"
@@ -28,7 +28,7 @@ class Sight(StrEnum):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Event:
-    """Each kind adds `agent`, and its time `at`. The timeline fills in `turn` and `seen_by`."""
+    """Each kind of event also has `agent` and its time, `at`. The timeline fills in `turn` and `seen_by`."""
 
     id: str = field(default="", compare=False)
     turn: int = 0
@@ -63,7 +63,7 @@ class ToolCall(Event):
 
     @property
     def was_made(self) -> bool:
-        """A call that waits for my approval, or that I declined, was not."""
+        """False for a call that waits for my approval, or that I declined."""
         return self.state not in (ToolState.WAITING, ToolState.DECLINED)
 
     def completes(self, earlier: Self) -> bool:

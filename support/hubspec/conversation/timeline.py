@@ -75,7 +75,7 @@ class Timeline:
         return [each for each in self.events[start:] if isinstance(each, kind)]
 
     def close(self) -> None:
-        """What follows is clean-up, and no part of the conversation."""
+        """Ignore later events: they come from clean-up, which is no part of the conversation."""
         self._is_closed = True
 
     def _add_message(self, message: Message, source: Source) -> None:

@@ -27,7 +27,7 @@ class Description:
 
 
 def check_profile(profile: Profile, project: Project) -> None:
-    """Raise BadInput for what only the driver or the stand-in can know to be wrong."""
+    """Raise BadInput for settings that the driver or the stand-in refuses."""
     settings_for(profile)
     if profile.has_stand_in:
         check_model(profile.model, project, profile.name)
@@ -90,7 +90,7 @@ def _lacking(profile: Profile, offered: Set[Need]) -> dict[Need, str]:
 
 
 def takes_turns(profile: Profile, needs: Set[Need]) -> bool:
-    """Whether a scenario must not run beside another of which this is true."""
+    """Whether a scenario changes a shared hub as a whole. Two such scenarios must not run at once."""
     return not profile.is_launched and bool(needs & _HUB_WIDE)
 
 

@@ -16,7 +16,7 @@ class Started:
     def __init__(self, target: Target, turns: Turns, waiting: Waiting) -> None:
         self.team: tuple[str, ...] = ()
         self.before: Collaboration | None = None
-        """None if my last action started it."""
+        """The latest collaboration as it was before my last action; None if that action started it."""
         self.phase_is_old = False
         """My last action was meant to change the phase, so the one before it does not count."""
         self.was_followed = False
@@ -63,7 +63,7 @@ class Started:
         return [*earlier[-1:] * with_the_one_before, *(each.phase for each in changes[len(earlier) :])]
 
     def at_rest(self) -> str | None:
-        """Why nothing more will happen unless I act."""
+        """Why nothing more will happen unless I act; None while the team may still go on."""
         state, messages = self.state(), self.messages()
         if state.phase.is_final:
             return f"it is {state.phase}"

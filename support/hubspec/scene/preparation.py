@@ -16,7 +16,7 @@ class Preparation:
         self._has_happened, self._unused = True, ""
 
     def refuse_unused(self) -> None:
-        """Where the action never happens, a Background may simply offer more than this scenario needs."""
+        """Only if the action has happened. Otherwise a Background just offers more than is needed."""
         if self._has_happened and self._unused:
             raise BadInput(
                 f"The step that sets {self._unused} comes too late to have any effect.",

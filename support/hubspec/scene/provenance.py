@@ -63,7 +63,7 @@ def _checkout(name: str, folder: Path | None) -> Facts:
 
 
 def _git_status(folder: Path) -> list[str]:
-    """One call gives both the commit and the changes. The reports of earlier runs are no change."""
+    """One call gives both the commit and the changes. Earlier runs' reports do not count as changes."""
     command = ["git", "--no-optional-locks", "status", "--porcelain=v2", "--branch", "--", ".", ":!reports"]
     try:
         done = subprocess.run(command, cwd=folder, capture_output=True, stdin=subprocess.DEVNULL, timeout=10)

@@ -23,7 +23,7 @@ class Scopes:
         self.conversation = Scope(self.now.sights, turns.wait, self._until_settled, waiting.settle)
         """All that has been said, up to the replies that I am owed."""
         self.finished = replace(self.now, begin=lambda: turns.wait(After.QUIET))
-        """Likewise, for evidence that is read only once."""
+        """The conversation once the target has settled, for evidence that is read only once."""
         self.collaboration = Scope(self.now.sights, expect=self._until_at_rest, settle=waiting.settle)
         self.progress = replace(self.collaboration, settle=self._come_to_rest)
         """What a team may yet do. A lull does not rule that out, so it lasts until the team is at rest."""
@@ -34,7 +34,7 @@ class Scopes:
 
     @property
     def activity(self) -> Scope:
-        """The conversation; or the collaboration if there is one, which may go on after a lull."""
+        """The collaboration if there is one, which may go on after a lull; otherwise the conversation."""
         return replace(self.collaboration, begin=self._turns.wait) if self._started else self.conversation
 
     @property

@@ -30,7 +30,7 @@ class Target:
         )
         own(self.context.name)
         self.followed: dict[str, Room] = {}
-        """The rooms that are read at every look, by the reason for it."""
+        """The rooms that `read` keeps up to date. The key says why each is followed."""
         self._driver = driver
 
     @cached_property
@@ -42,7 +42,7 @@ class Target:
         return "session" in vars(self)
 
     def capability(self, protocol: Callable[..., T], of: object = None) -> T:
-        """What implements `protocol` on this target, or the room `of`, if that does."""
+        """The part of the target that implements `protocol`. If `of` is given, only that is considered."""
         self.abilities.require(set(BY_PROTOCOL.get(cast(type, protocol), ())[:1]))
         for candidate in self.session.capabilities if of is None else [of]:
             if isinstance(candidate, cast(type, protocol)):

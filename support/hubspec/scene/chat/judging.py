@@ -14,7 +14,7 @@ from hubspec.text.wording import shorten
 
 CONTEXT_MESSAGES = 40
 CONTEXT_CHARACTERS = 4000
-"""Of each message that is only context. The text being judged is never cut."""
+"""The most shown of each message that is only context. The text being judged is never cut."""
 
 
 class Judging:

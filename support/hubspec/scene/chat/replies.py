@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from hamcrest import has_item, has_property, is_not, less_than_or_equal_to
+from hamcrest import has_item, has_property, less_than_or_equal_to
 
 from hubspec.checks import Amount, Check, Evidence, Passage, Quantifier, Query, Subject, Worded
 from hubspec.conversation import Kind, Message
@@ -62,9 +62,8 @@ class Replies(Part):
             reply = self._turns.reply()
             times = [each.at for each in reply] + [each.at for each in self._turns.calls()]
             took = max(times, default=0) - self._turns.last.question.at
-            return (
-                [Evidence("The reply", took, _as_passage(reply).whole)] if self._turns.has_substance() else []
-            )
+            is_whole = all(each.whole for each in reply)
+            return [Evidence("The reply", took, is_whole)] if self._turns.has_substance() else []
 
         def fact(took: float) -> str:
             verdict = "more than" if took > seconds else "no more than"
@@ -91,10 +90,10 @@ class Replies(Part):
             self._turns.excuse(agent)
             self._turns.wait()
 
-        scope = replace(self._scopes.watch(seconds), begin=begin)
-        return Check.of(
-            name, lambda: self._turns.without_errors(self._heard_from(agent)), scope, is_not(speaks)
-        )
+        def read() -> list[Message]:
+            return self._turns.without_errors(self._heard_from(agent))
+
+        return Check.of(name, read, replace(self._scopes.watch(seconds), begin=begin), speaks).negated()
 
     def error(self, name: str) -> Check:
         agent = self._started_with(name)
@@ -106,7 +105,7 @@ class Replies(Part):
         return check.then(lambda: self._turns.expect_errors(heard()))
 
     def thinking(self, name: str) -> Check:
-        """Its negation is about this moment."""
+        """Its negation says only that the agent is not thinking now."""
         agent = self._started_with(name)
         if not all(room.sees_thinking for room in self._target.followed.values()):
             raise Broken("Nothing shows who is thinking, because the hub's WebSocket is closed.")
@@ -114,7 +113,7 @@ class Replies(Part):
         return Check.of(name, self._target.session.busy, self._scopes.moment(), matcher, awaited=True)
 
     def reply_or_change(self, name: str) -> Check:
-        agent, _ = self._cast.member(name), self._turns.last
+        agent, _ = self._cast.member(name), self._turns.last  # fails if nothing has been said
 
         def read() -> list[Message]:
             return [each for each in self._turns.without_errors(self._turns.recent()) if each.agent == agent]
@@ -137,7 +136,7 @@ class Replies(Part):
         return agent
 
     def _heard_from(self, agent: str) -> list[Message]:
-        """Since my last action, and not as a late answer to an earlier message than my last."""
+        """What the agent has said since my last action, except for late answers to earlier messages."""
         asked_in = self._turns.exchange.turn if self._turns.exchange else 0
         return [each for each in self._turns.recent(agent) if each.turn >= asked_in]
 

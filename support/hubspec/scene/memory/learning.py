@@ -103,7 +103,7 @@ class Teaching(Part):
 
     @property
     def _answered(self) -> Scope:
-        """A hub could save something while it answers."""
+        """After my last message is answered, because a hub may save a learning while it answers."""
         return self._scopes.finished if self._turns.exchange else self._scopes.now
 
     @property

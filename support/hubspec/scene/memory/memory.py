@@ -70,7 +70,7 @@ class Remembering(Part):
         time.sleep(seconds)
 
     def wait(self, seconds: float | None = None) -> None:
-        """Until all that was written has been worked through. If it never is, no read would tell anything."""
+        """Until the service has processed all that was written. Before that, a read proves nothing."""
         backlog, limit = None, seconds or self._target.profile.timeouts.memory
 
         def is_clear() -> bool:

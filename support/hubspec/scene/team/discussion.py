@@ -47,10 +47,8 @@ class Discussion(Part):
             has_spoken = self._said(despite_errors=amount.is_open)
             return self._said(planning=True, despite_errors=True) if has_spoken else None
 
-        matcher = amount.of("has", "turn")
-        return Check.of(
-            "The discussion", read, self._scopes.discussion, matcher, _NOBODY, awaited=amount.is_open
-        )
+        scope, matcher = self._scopes.discussion, amount.of("has", "turn")
+        return Check.of("The discussion", read, scope, matcher, _NOBODY, awaited=amount.is_open)
 
     def turn_taking(self) -> Check:
         size = len(self._started.team)
@@ -90,9 +88,8 @@ class Discussion(Part):
             return self._started.state() if self._said(despite_errors=True) else None
 
         matcher = Worded(has_property("discussion", status), f"ended {_ENDINGS[status]}", no)
-        return Check.of(
-            "The discussion", read, replace(self._scopes.plan, settle=Scope.settle), matcher, _NOBODY
-        )
+        scope = replace(self._scopes.plan, settle=Scope.settle)
+        return Check.of("The discussion", read, scope, matcher, _NOBODY)
 
     def new_recap(self) -> Check:
         """One that is new since my last action."""

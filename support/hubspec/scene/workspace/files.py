@@ -45,11 +45,10 @@ class Files(Part):
 
     def proposal(self) -> Check:
         """One that waits for a decision. An agent's word that it has proposed one is not enough."""
-        pending = cache(lambda events: self._changes.pending())  # a proposal always comes with a message
+        # A proposal always comes with a message, so the hub is asked again only after a new event.
+        pending, events = cache(lambda _: self._changes.pending()), self._timeline.events
         matcher = Worded(bool, "A file change was proposed", "No file change was proposed")
-        return Check.of(
-            "", lambda: pending(len(self._timeline.events)), self._scopes.activity, matcher, awaited=True
-        )
+        return Check.of("", lambda: pending(len(events)), self._scopes.activity, matcher, awaited=True)
 
     def no_proposal(self) -> Check:
         """None since my last action, and none from before it that could still be applied."""
@@ -71,9 +70,8 @@ class Files(Part):
         def missing() -> str:
             return f'The file "{name}" {self._why_missing(name)}'
 
-        return replace(
-            Subject.one(f'The file "{name}"', read, self._scopes.conversation, missing), may_be_empty=True
-        )
+        file = Subject.one(f'The file "{name}"', read, self._scopes.conversation, missing)
+        return replace(file, may_be_empty=True)
 
     def delivery(self, name: str) -> Check:
         return Check(self._file(name), Worded(self._is_delivered, "exists", self._why_missing), awaited=True)
