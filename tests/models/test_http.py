@@ -47,6 +47,14 @@ def test_keeps_no_cookie_follows_no_redirect_and_skips_the_proxy_on_loopback(htt
     assert proxy.requests == []
 
 
+def test_a_post_without_a_body_says_so(http):
+    with Server(lambda request: {}) as server:
+        for method in ("post", "GET"):
+            http.request(method, server.url)
+    assert [request.headers["Content-Length"] for request in server.requests] == ["0", None]
+    assert server.requests[0].headers["Host"] == server.url.removeprefix("http://")
+
+
 def test_a_body_that_is_not_json_is_shown(http):
     with Server(lambda request: Reply("<h1>Bad gateway</h1>", 502)) as server:
         response = http.request("GET", server.url)

@@ -1,6 +1,7 @@
 """One HTTP exchange, bounded in time and size, with plain errors. Nothing is retried or remembered."""
 
 import base64
+import functools
 import json
 import time
 import zlib
@@ -121,7 +122,7 @@ class Http:
         """Like `request`, but gives the body as it arrives."""
         address, shown = _parse(url)
         source, seconds = f"{self.name} at {shown}", self.timeout if timeout is None else timeout
-        request = _build(method, address, json, params, self._headers | _by_lower_name(headers))
+        request = _build(method.upper(), address, json, params, self._headers | _by_lower_name(headers))
         exchange = _Exchange(source, seconds)
         with exchange.working():
             response = self._pool(address).handle_request(request)
@@ -207,6 +208,7 @@ class _Exchange:
         )
 
 
+@functools.lru_cache(maxsize=256)  # parsing is a tenth of a request's work, and a run has few addresses
 def _parse(url: str) -> tuple[httpx.URL, str]:
     """It, and how to show it: as typed, but without a login or a query."""
     with suppress(ValueError, httpx.InvalidURL):
@@ -223,17 +225,19 @@ def _build(
 ) -> httpcore.Request:
     if given := {name: _encodable(value) for name, value in (params or {}).items() if value is not None}:
         url = _with_query(url, str(httpx.QueryParams(given)))
-    content = None
-    if body is not None:  # httpx's own encoding fails on half an emoji, which a reply may well hold
+    content = b""
+    if body is not None:  # as ASCII, since a reply may well hold half an emoji
         content = json.dumps(body, separators=(",", ":")).encode()
         headers = {"content-type": "application/json"} | headers
+    if content or method in ("POST", "PUT", "PATCH"):
+        headers = {"content-length": str(len(content))} | headers
     if url.userinfo:
         login = base64.b64encode(f"{url.username}:{url.password}".encode()).decode()
         headers = {"authorization": f"Basic {login}"} | headers
+    headers = {"host": url.netloc.decode()} | headers
     lines = [(name.encode(), value.strip().encode()) for name, value in headers.items()]
-    request = httpx.Request(method, url, headers=lines, content=content)  # adds Host and Content-Length
     target = httpcore.URL(scheme=url.raw_scheme, host=url.raw_host, port=url.port, target=url.raw_path)
-    return httpcore.Request(request.method, target, headers=request.headers.raw, content=content)
+    return httpcore.Request(method, target, headers=lines, content=content)
 
 
 def _with_query(url: httpx.URL, query: str) -> httpx.URL:
