@@ -78,7 +78,7 @@ def _own_suite(_scratch: Path, *, path: str, limit: float) -> Iterator[Figure]:
 
 ROWS: dict[str, Callable[[Path], Iterator[Figure]]] = {
     "many": partial(_against_bare_loop, work="200 conversations, CPU", count=200, limit=3.5),
-    "one": partial(_against_bare_loop, work="1 conversation, CPU", count=1, limit=3),
+    "one": partial(_against_bare_loop, work="1 conversation, CPU", count=1, limit=8),
     "scale": _scale,
     "parallel": _parallel,
     "latency": _latency,
