@@ -22,7 +22,8 @@ from hubspec.conversation import (
     Transcript,
 )
 from hubspec.profiles import Project
-from hubspec.reports import open_reports, prepare_folder
+from hubspec.reports.folder import prepare_folder
+from hubspec.reports.live import Reports
 from hubspec.results import (
     Attachment,
     Attempt,
@@ -165,7 +166,7 @@ class Samples:
         """A whole run of `results`, through every report."""
         run, project = cls.run(**{"planned": len(results), **facts}), Project(root)
         folder, console = prepare_folder(project, out and str(root / out), run.id), console or io.StringIO()
-        reports = open_reports(
+        reports = Reports(
             run, folder, project, console=console, progress=progress, junit_directory=junit_directory
         )
         for each in results:

@@ -2,8 +2,6 @@
 
 import json
 import os
-import subprocess
-import sys
 
 import pytest
 
@@ -105,9 +103,3 @@ def test_the_environment(written):
     assert {"profile=bot", "suite.commit=abc123", r"agent.Zo\u00eb\ Smith.model=C:\\models\\\u00e9"} <= {
         *lines
     }
-
-
-def test_importing_the_reports_loads_nothing_heavy():
-    heavy = "{'jinja2', 'rich'}"
-    code = f"import sys, hubspec.reports; print({heavy} & sys.modules.keys())"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

@@ -8,7 +8,7 @@ from textwrap import dedent
 import pytest
 
 from hubspec.profiles import Project
-from hubspec.reports import open_reports
+from hubspec.reports.live import Reports
 from hubspec.results import Outcome
 from hubspec.results.record import read_run
 
@@ -85,7 +85,7 @@ def test_a_closed_pipe_costs_no_report(samples, tmp_path):
 
 def test_verbose_lines_name_their_scenario_when_it_changes(samples, tmp_path):
     console = io.StringIO()
-    reports = open_reports(
+    reports = Reports(
         samples.run(), tmp_path, Project(tmp_path), console=console, progress=False, junit_directory=None
     )
     one, two = (samples.result(name, Outcome.PASSED).scenario for name in ("One", "Two"))

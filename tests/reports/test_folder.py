@@ -4,7 +4,7 @@ import pytest
 
 from hubspec.errors import BadInput
 from hubspec.profiles import Project
-from hubspec.reports import prepare_folder
+from hubspec.reports.folder import prepare_folder
 
 
 def files(folder):

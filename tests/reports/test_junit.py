@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 import pytest
 
 from hubspec.profiles import Project
-from hubspec.reports import open_reports
+from hubspec.reports.live import Reports
 from hubspec.results import Outcome, Shard
 
 
@@ -34,7 +34,7 @@ def test_any_text_stays_text(written):
 
 def test_it_is_whole_after_every_result_and_also_goes_to_the_junit_directory(samples, tmp_path):
     run, ci = samples.run(shard=Shard(2, 3)), tmp_path / "ci/xml"
-    reports = open_reports(
+    reports = Reports(
         run, tmp_path, Project(tmp_path), console=io.StringIO(), progress=False, junit_directory=ci
     )
     for number in range(1, 12):

@@ -11,9 +11,8 @@ from harness import Server, completion
 from harness.project import CHECKOUT
 from hubspec.errors import BadInput, Broken
 from hubspec.profiles import Project
-from hubspec.reports.allure.history import KEPT, History
 from hubspec.reports.allure.program import find_allure
-from hubspec.reports.allure.publishing import build_report
+from hubspec.reports.allure.publishing import KEPT, History, build_report
 from hubspec.reports.folder import is_our_report
 
 SCRIPT = '<script>top.document.title = "taken"</script> kubectl'

@@ -10,8 +10,8 @@ import typer
 from hubspec.profiles import Project
 from hubspec.reports import prose
 from hubspec.reports.allure.publishing import build_report
+from hubspec.reports.console import Line, Log
 from hubspec.reports.folder import LATEST
-from hubspec.reports.screens import Line, Log
 from hubspec.reports.shards import merge_shards
 from hubspec.results.record import read_run
 from hubspec.runner.shards import TIMINGS, timings_of, write_timings

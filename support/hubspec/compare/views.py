@@ -8,7 +8,7 @@ from pathlib import Path
 import hubspec.reports
 from hubspec.compare.comparison import ArtifactChange, Change, Comparison, Side
 from hubspec.reports import output, prose
-from hubspec.reports.templating import html_environment
+from hubspec.reports.pages import html_environment
 from hubspec.results import Run, ScenarioInfo
 from hubspec.text.wording import shorten
 

@@ -1,10 +1,5 @@
 """Views of a run: console, JUnit, Allure results, transcript pages, and the single-file Allure report.
 
-`prepare_folder` and `open_reports` serve a run as it happens. `hubspec.reports.allure.publishing` turns
-finished runs into one Allure report, merging shards on the way.
+`live` writes them as a run happens, into a folder that `folder` prepares. Afterwards, `shards` merges the
+folders of a suite's shards, and `allure.publishing` turns finished runs into one Allure report.
 """
-
-from hubspec.reports.folder import prepare_folder
-from hubspec.reports.live import Reports, open_reports
-
-__all__ = ["Reports", "open_reports", "prepare_folder"]

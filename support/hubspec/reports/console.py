@@ -1,16 +1,21 @@
-"""The run as it happens, and its summary."""
+"""What a run prints: each result as it arrives, and then a summary."""
 
+import contextlib
 import heapq
 import shlex
 import time
 from pathlib import Path
+from typing import NamedTuple, TextIO
+
+from rich import console, progress
+from rich.text import Text
 
 from hubspec.conversation import Message
 from hubspec.reports import prose
 from hubspec.reports.folder import INDEX, LATEST
-from hubspec.reports.screens import Line, Screen
 from hubspec.results import Outcome, Run, ScenarioInfo, ScenarioResult
 from hubspec.results.record import exit_code, run_faults
+from hubspec.secrets import mask
 from hubspec.text.wording import count, duration, shorten
 
 SLOWEST = 3
@@ -21,11 +26,82 @@ _STYLES = {
     Outcome.BROKEN: "bold yellow",
     Outcome.KNOWN: "cyan",
 }
+
+
+class Line(NamedTuple):
+    text: str
+    lead: str = ""
+    """Comes before the text, and takes the style."""
+    style: str = ""
+
+
 _BLANK = Line("")
 
 
+class Log:
+    """Shows plain lines, for a file or a pipe."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+
+    def show(self, lines: list[Line]) -> None:
+        text = "".join(f"{line.lead}{line.text}\n" for line in lines)
+        with contextlib.suppress(OSError):  # `behave | head` must not cost us the other reports
+            self._stream.write(_printable(text, self._stream))
+            self._stream.flush()
+
+    def advance(self) -> None:
+        """One more scenario is over."""
+
+    def stop(self) -> None:
+        """No more scenarios will come, though lines may."""
+
+
+class Terminal(Log):
+    """Shows coloured lines above a progress bar."""
+
+    def __init__(self, stream: TextIO, planned: int) -> None:
+        super().__init__(stream)
+        self._progress = progress.Progress(
+            progress.BarColumn(),
+            progress.MofNCompleteColumn(),
+            progress.TextColumn("scenarios,"),
+            progress.TimeRemainingColumn(),
+            progress.TextColumn("left"),
+            console=console.Console(file=stream, soft_wrap=True),
+            transient=True,
+            refresh_per_second=4,
+            speed_estimate_period=3600,  # a scenario on a real model can outlast the usual half minute
+            redirect_stdout=False,
+            redirect_stderr=False,
+        )
+        self._task = self._progress.add_task("", total=planned)
+        self._progress.advance(self._task, 0)  # a first sample, so that one result gives an estimate
+        self._progress.start()
+
+    def show(self, lines: list[Line]) -> None:
+        styled = (
+            Text.assemble((_printable(lead, self._stream), style), _printable(text, self._stream))
+            for text, lead, style in lines
+        )
+        with contextlib.suppress(OSError):
+            self._progress.console.print(Text("\n").join(styled))
+
+    def advance(self) -> None:
+        self._progress.advance(self._task)
+
+    def stop(self) -> None:
+        with contextlib.suppress(OSError):
+            self._progress.stop()
+
+
+def _printable(text: str, stream: TextIO) -> str:
+    encoding = getattr(stream, "encoding", None) or "utf-8"
+    return prose.visible(mask(text)).encode(encoding, "backslashreplace").decode(encoding)
+
+
 class Console:
-    def __init__(self, run: Run, folder: Path, screen: Screen) -> None:
+    def __init__(self, run: Run, folder: Path, screen: Log) -> None:
         """`folder` is the run's, as it should be shown."""
         self._run, self._folder, self._screen = run, folder, screen
         self._speaking = ""

@@ -62,12 +62,10 @@ def _new_folder(parent: Path, name: str) -> Path:
     parent.mkdir(parents=True, exist_ok=True)
     folder, numbers = parent / name, itertools.count(2)
     while True:
-        try:
+        with contextlib.suppress(FileExistsError):
             folder.mkdir()
-        except FileExistsError:
-            folder = parent / f"{name}-{next(numbers)}"
-        else:
             return folder
+        folder = parent / f"{name}-{next(numbers)}"
 
 
 def _point_at(folder: Path, link: Path) -> None:

@@ -38,7 +38,7 @@ class JUnitReport:
             output += explanation
         else:
             explanation.append(f"Run again: {prose.rerun_command(scenario, self._facts)}")
-            content = self._trouble(outcome, prose.headline(result), explanation)
+            content = self._not_passed(outcome, prose.headline(result), explanation)
         if result.transcript:
             output.append(f"Transcript: {result.transcript}")
         content += f"<system-out>{_lines(output)}</system-out>"
@@ -49,12 +49,12 @@ class JUnitReport:
         faults = run_faults(self._run)
         if faults and not self._elements["failure"] and not self._elements["error"]:
             # Without this, a CI server would show green beside an exit code that says otherwise.
-            self._add_case("hubspec", "The run", 0, "", self._trouble(Outcome.BROKEN, faults[0], faults))
+            self._add_case("hubspec", "The run", 0, "", self._not_passed(Outcome.BROKEN, faults[0], faults))
         elif faults:
             self._file.append(f"<system-err>{_lines(faults)}</system-err>\n".encode())
         self._file.close()
 
-    def _trouble(self, outcome: Outcome, message: str, lines: list[str]) -> str:
+    def _not_passed(self, outcome: Outcome, message: str, lines: list[str]) -> str:
         element = _ELEMENTS[outcome]
         self._elements[element] += 1
         return f'<{element} type="{outcome}" message="{_attribute(message)}">{_lines(lines)}</{element}>'

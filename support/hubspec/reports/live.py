@@ -5,20 +5,18 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Protocol, TextIO
+from typing import BinaryIO, Protocol, TextIO
 
 from hubspec.conversation import Message, Transcript
 from hubspec.errors import BadInput
 from hubspec.profiles import Project
 from hubspec.reports.allure.results import AllureResults
-from hubspec.reports.console import Console
-from hubspec.reports.event_log import EventLog
+from hubspec.reports.console import Console, Log, Terminal
 from hubspec.reports.folder import JUNIT, shown_path
 from hubspec.reports.junit import JUnitReport
-from hubspec.reports.screens import Log, Terminal
 from hubspec.reports.transcripts import TranscriptFiles
-from hubspec.results import Run, ScenarioInfo, ScenarioResult, StepResult
-from hubspec.results.record import RunWriter
+from hubspec.results import Run, ScenarioInfo, ScenarioResult, StepResult, stored
+from hubspec.results.record import RunWriter, without_scenarios
 
 
 class Writer(Protocol):
@@ -28,78 +26,85 @@ class Writer(Protocol):
 
 
 class Reports:
-    def __init__(self, writers: list[Writer], console: Console) -> None:
-        self._writers, self._console = [*writers, console], console
-        self._turn = threading.RLock()  # messages may come from a target's listening thread
-        self._log: EventLog | None = None
-
-    def keep_event_log(self, path: Path, folder: Path, run: Run) -> None:
-        """It is written last, so that whoever reads of a result finds its files in `folder`."""
-        with _writing():
-            self._log = EventLog(path, folder, run)
-        self._writers.append(self._log)
-
-    def log_step(self, scenario: ScenarioInfo, steps: list[StepResult], index: int) -> None:
-        if self._log:
-            with self._turn, _writing():
-                self._log.step(scenario, steps, index)
-
-    def log_message(self, scenario: ScenarioInfo, message: Message) -> None:
-        if self._log:
-            with self._turn, _writing():
-                self._log.message(scenario, message)
+    def __init__(
+        self,
+        run: Run,
+        folder: Path,
+        project: Project,
+        *,
+        console: TextIO,
+        progress: bool,
+        junit_directory: Path | None,
+    ) -> None:
+        """Start the reports in `folder`. With `progress`, `console` is a terminal and gets a progress bar."""
+        self._run = run
+        self._lock = threading.RLock()  # messages may come from a target's listening thread
+        self._event_log: BinaryIO | None = None
+        junit = [folder / JUNIT, *([junit_directory / _junit_name(run)] if junit_directory else [])]
+        with self._writing():
+            record = RunWriter(folder, run)
+            # Transcripts come first, because the other reports give their paths.
+            self._writers: list[Writer] = [TranscriptFiles(folder, run), record, AllureResults(folder, run)]
+            self._writers += [JUnitReport(path, run) for path in junit]
+        screen = Terminal(console, run.planned) if progress else Log(console)
+        self._console = Console(run, shown_path(folder, project), screen)
+        self._writers.append(self._console)
 
     def add(self, result: ScenarioResult) -> None:
-        """Report `result` everywhere and append it to the run. It then loses what is bulky."""
-        with self._turn, _writing():
+        """Report `result` everywhere, append it to the run, and drop its transcripts and attachments."""
+        with self._writing():
             for writer in self._writers:
                 writer.add(result)
-        lighten(result)
+            self._log("result", result=result)  # last, so that a reader of the log finds the result's files
+        free_memory(result)
 
     def message(self, scenario: ScenarioInfo, message: Message) -> None:
         """Show a message as it arrives."""
-        with self._turn:
+        with self._lock:
             self._console.message(scenario, message)
 
     def finish(self) -> None:
-        with self._turn, _writing():
+        with self._writing():
             for writer in self._writers:
                 writer.finish()
+            self._log("end", run=without_scenarios(self._run))
+            if self._event_log:
+                self._event_log.close()
+                self._event_log = None  # a target's listening thread may outlive the run
+
+    def keep_event_log(self, path: Path, folder: Path, run: Run) -> None:
+        """For `-D event_log=FILE`: write one JSON object a line, for a program that follows the run."""
+        with self._writing():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            self._event_log = path.open("wb")
+        self._log("start", format=stored.FORMAT, folder=str(folder), run=without_scenarios(run))
+
+    def log_step(self, scenario: ScenarioInfo, steps: list[StepResult], index: int) -> None:
+        self._log("step", scenario=scenario, steps=steps, index=index)
+
+    def log_message(self, scenario: ScenarioInfo, message: Message) -> None:
+        self._log("message", scenario=scenario, message=message)
+
+    def _log(self, event: str, **content: object) -> None:
+        with self._writing():
+            if self._event_log:
+                self._event_log.write(stored.compact({"event": event, **content}) + b"\n")
+                self._event_log.flush()
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            with self._lock:
+                yield
+        except OSError as error:
+            raise BadInput(f"Cannot write {error.filename or 'the reports'}: {error.strerror}.") from None
 
 
-def open_reports(
-    run: Run,
-    folder: Path,
-    project: Project,
-    *,
-    console: TextIO,
-    progress: bool,
-    junit_directory: Path | None,
-) -> Reports:
-    """Start the reports in `folder`. With `progress`, `console` is a terminal and gets a progress bar."""
-    with _writing():
-        record = RunWriter(folder, run)
-        junit = [folder / JUNIT, *([junit_directory / _junit_name(run)] if junit_directory else [])]
-        # Transcripts come first: the others say where they are.
-        writers: list[Writer] = [TranscriptFiles(folder, run), record, AllureResults(folder, run)]
-        writers += [JUnitReport(path, run) for path in junit]
-    screen = Terminal(console, run.planned) if progress else Log(console)
-    return Reports(writers, Console(run, shown_path(folder, project), screen))
-
-
-def lighten(result: ScenarioResult) -> None:
-    """Let go of what is now on disk, so that memory stays flat however long the run."""
+def free_memory(result: ScenarioResult) -> None:
+    """Drop what is bulky and is now on disk, so that a long run does not fill memory."""
     for attempt in result.attempts:
         attempt.transcript, attempt.attachments = Transcript(), []
         _drop_attachments(attempt.steps)
-
-
-@contextmanager
-def _writing() -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise BadInput(f"Cannot write {error.filename or 'the reports'}: {error.strerror}.") from None
 
 
 def _drop_attachments(steps: list[StepResult]) -> None:

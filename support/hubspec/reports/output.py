@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from hubspec.errors import BadInput
+from hubspec.reports.console import Line, Log
 from hubspec.reports.prose import visible
-from hubspec.reports.screens import Line, Log
 from hubspec.secrets import mask
 
 Rows = Sequence[Sequence[str]]

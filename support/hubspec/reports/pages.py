@@ -4,10 +4,11 @@ import functools
 import json
 import re
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+import jinja2
 from markupsafe import Markup, escape
 
 from hubspec.conversation import AnyEvent, Kind, Message, ModelCall, ToolCall, Transcript
@@ -16,11 +17,8 @@ from hubspec.results import Attempt, Outcome, Run, ScenarioResult
 from hubspec.results.record import run_faults, without_scenarios
 from hubspec.text.wording import count, duration
 
-if TYPE_CHECKING:
-    import jinja2
-
 _TEMPLATES = Path(__file__).with_name("templates")
-_VOICES = 6
+_AGENT_COLOURS = 6
 """How many colours the style sheet has for agents."""
 _WORST_FIRST = (
     Outcome.FAILED,
@@ -53,8 +51,8 @@ def transcript_page(result: ScenarioResult, run: Run) -> bytes:
         Trial(attempt, _rows(attempt.transcript), _marker(attempt), attempt is shown)
         for attempt in result.attempts
     ]
-    needs_no_saying = {"", *(problem.message for problem in shown.problems)}
-    reason = "" if result.verdict.reason in needs_no_saying else prose.headline(result)
+    already_shown = {"", *(problem.message for problem in shown.problems)}
+    reason = "" if result.verdict.reason in already_shown else prose.headline(result)
     return _render("transcript.html", result=result, run=run, trials=trials, reason=reason)
 
 
@@ -74,10 +72,7 @@ def index_page(run: Run) -> bytes:
 
 
 def _render(template: str, **values: object) -> bytes:
-    before, after = prose.visible(_environment().get_template(template).render(values)).split(
-        "<style></style>", 1
-    )
-    return b"".join([before.encode(), _style(), after.encode()])
+    return prose.visible(_environment().get_template(template).render(values)).encode()
 
 
 def _rows(transcript: Transcript) -> list[Row]:
@@ -87,16 +82,19 @@ def _rows(transcript: Transcript) -> list[Row]:
         each.id for each in transcript.events if isinstance(each, ToolCall) and each.result is not None
     }
     rows, channel = [], ""
-    voices: dict[str, int] = {}
+    colours: dict[str, int] = {}
     for event in transcript.events:
         if isinstance(event, ModelCall) or (
             isinstance(event, Message) and event.kind is Kind.TOOL_RESULT and event.reply_to in with_results
         ):
             continue
-        voice = voices.setdefault(event.agent, len(voices) % _VOICES) if event.agent else 0
-        look, moved = f"agent v{voice}", False
+        colour = colours.setdefault(event.agent, len(colours) % _AGENT_COLOURS) if event.agent else 0
+        look, moved = f"agent v{colour}", False
         if isinstance(event, Message):
-            look, moved = f"{event.role} {event.kind} v{voice}", several_channels and event.channel != channel
+            look, moved = (
+                f"{event.role} {event.kind} v{colour}",
+                several_channels and event.channel != channel,
+            )
             channel = event.channel
         rows.append(Row(event, look, channel if moved else ""))
     return rows
@@ -109,7 +107,7 @@ def _marker(attempt: Attempt) -> Callable[[str], str]:
 
 
 def _mark(parts: Iterable[str], text: str) -> Markup:
-    spans = sorted(span for part in parts for span in _occurrences(part, text))
+    spans = sorted(found.span() for part in parts for found in re.finditer(re.escape(part), text))
     pieces, position = [], 0
     for start, end in spans:
         if end > position:
@@ -119,22 +117,19 @@ def _mark(parts: Iterable[str], text: str) -> Markup:
     return Markup().join([*pieces, text[position:]])
 
 
-def _occurrences(part: str, text: str) -> Iterable[tuple[int, int]]:
-    start = text.find(part)
-    while start >= 0:
-        yield start, start + len(part)
-        start = text.find(part, start + len(part))
+def html_environment(templates: Path | Sequence[Path]) -> jinja2.Environment:
+    """How every HTML page is rendered: text is escaped, and a misspelt name is an error."""
+    return jinja2.Environment(
+        loader=jinja2.FileSystemLoader(templates),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
 
 
 @functools.cache
-def _style() -> bytes:
-    return b"<style>%s</style>" % re.sub(rb"\s*\n\s*", b"", (_TEMPLATES / "page.css").read_bytes())
-
-
-@functools.cache
-def _environment() -> "jinja2.Environment":
-    from hubspec.reports.templating import html_environment
-
+def _environment() -> jinja2.Environment:
     environment = html_environment(_TEMPLATES)
     pill = Markup('<span class="pill {0}">{0}</span>')
     environment.globals = {"pills": {outcome: pill.format(outcome) for outcome in Outcome}}

@@ -8,20 +8,18 @@ from hubspec.conversation import Collaboration
 from hubspec.results import Attempt, Outcome, Problem, Run, ScenarioInfo, ScenarioResult
 from hubspec.results.record import outcomes
 
-# Control characters drive a terminal, and XML allows neither them nor the others.
+# Control characters, which a terminal would obey, and the other characters that XML forbids.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _OPENINGS = {Outcome.KNOWN: "Known failure", Outcome.SKIPPED: "Skipped", Outcome.NOT_RUN: "Not run"}
 
 
 def visible(text: str) -> str:
     """`text` with its control characters spelt out, as in \\x1b[31m."""
-    if text.isprintable():
-        return text
     return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
 
 
 def indent(lines: Iterable[str], by: int = 2) -> list[str]:
-    """Each line moved right, even one inside another, so that a reply cannot pose as a line of ours."""
+    """Indent every line, also within a text of several, so that a reply cannot pass for our own output."""
     return [" " * by + part for line in lines for part in line.rstrip("\n").split("\n")]
 
 
@@ -29,9 +27,9 @@ def deciding_attempt(result: ScenarioResult) -> Attempt | None:
     """The attempt that best explains a verdict other than a pass."""
     if result.verdict.outcome is Outcome.PASSED:
         return None
-    troubled = [attempt for attempt in result.attempts if attempt.problems]
-    alike = (attempt for attempt in troubled if attempt.outcome is result.verdict.outcome)
-    return next(alike, troubled[0] if troubled else None)
+    with_problems = [attempt for attempt in result.attempts if attempt.problems]
+    alike = (attempt for attempt in with_problems if attempt.outcome is result.verdict.outcome)
+    return next(alike, with_problems[0] if with_problems else None)
 
 
 def headline(result: ScenarioResult) -> str:
@@ -40,7 +38,7 @@ def headline(result: ScenarioResult) -> str:
     reason = verdict.reason
     if attempt and reason in ("", attempt.problems[0].message):
         problem = attempt.problems[0]
-        # A sentence that ends in a colon is only half of one.
+        # A message that ends in a colon is incomplete without its first detail.
         reason = (
             " ".join([problem.message, *problem.details[:1]])
             if problem.message.endswith(":")
@@ -101,7 +99,7 @@ def counts_line(run: Run) -> str:
 
 
 def setting(run: Run) -> dict[str, str]:
-    """What the run was of, by label."""
+    """The profile, target, model, seed and shard, by their labels in a report."""
     facts = {"Profile": run.profile, "Target": run.target, "Model": run.model}
     if run.seed is not None:
         facts["Seed"] = str(run.seed)

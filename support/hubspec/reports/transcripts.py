@@ -29,7 +29,7 @@ class TranscriptFiles:
         result.transcript = f"{TRANSCRIPTS}/{name}.html"
         result.artifacts = self._save_artifacts(result, f"{ARTIFACTS}/{name}")
         self._write(raw_transcript(result.transcript), encode_transcripts(result))
-        self._facts.caveats = mask(self._run.caveats)  # some are learnt on the way
+        self._facts.caveats = mask(self._run.caveats)  # the target may add some during the run
         self._write(result.transcript, pages.transcript_page(result, self._facts))
 
     def finish(self) -> None:

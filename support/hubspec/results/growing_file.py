@@ -1,4 +1,4 @@
-"""A file that is whole after every entry, without being written again each time."""
+"""A JSON or XML file that is valid after every entry, without being rewritten each time."""
 
 import os
 from pathlib import Path
@@ -28,7 +28,7 @@ class GrowingFile:
         self._write_at(0, head)
 
     def close(self, head: bytes | None = None) -> None:
-        """Stop growing, perhaps with a last head, of any length."""
+        """Close the file. A `head`, which may have any length, replaces the one that it has."""
         with self._file:
             if head is None:
                 return

@@ -52,7 +52,7 @@ class TranscriptFormat1:
         return [*map(message, self.messages), *self.model_calls, *phases]
 
     def _sights(self) -> list[Sight]:
-        """It did not say what could be seen, so that is only what it shows."""
+        """Format 1 did not record what the driver could see, so infer that from what the file holds."""
         sights = [Sight.MESSAGES]
         if any(message.tool_calls for message in self.messages):
             sights += [Sight.TOOL_CALLS, Sight.TOOL_ARGUMENTS]

@@ -6,11 +6,9 @@ from pathlib import Path, PurePosixPath
 
 from hubspec.conversation import Transcript
 from hubspec.errors import BadInput
-from hubspec.results import stored
-from hubspec.results.attempts import Outcome
+from hubspec.results import Outcome, Run, ScenarioResult, stored
 from hubspec.results.growing_file import GrowingFile
 from hubspec.results.migrations import TranscriptFormat1
-from hubspec.results.scenarios import Run, ScenarioResult
 from hubspec.secrets import mask
 
 RECORD = "run.json"
@@ -62,7 +60,7 @@ def read_run(folder: Path) -> Run:
     run = stored.typed(Run, stored.load(path), path)
     for result in run.scenarios:
         for name in files_of(result):
-            if not is_inside(name):
+            if not _is_inside(name):
                 raise BadInput(f'{path} is damaged: "{name}" is outside the folder of the run.')
     return run
 
@@ -101,7 +99,7 @@ def files_of(result: ScenarioResult) -> list[str]:
     return [*pages, *result.artifacts.values()]
 
 
-def is_inside(name: str) -> bool:
+def _is_inside(name: str) -> bool:
     """Whether a file name from a record, which may come from anywhere, stays within the run's folder."""
     path = PurePosixPath(name)
     return not (path.is_absolute() or ".." in path.parts or set(name) & set("\\:\0"))

@@ -7,27 +7,28 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import pydantic_core
+from pydantic import TypeAdapter
 
 from hubspec.errors import BadInput
 
 FORMAT = 1
-"""Raised when an older release could no longer read what we write. Every later release reads the earlier."""
+"""Goes up when an older release could no longer read what we write. Earlier formats stay readable."""
 
 T = TypeVar("T")
 
 
 def compact(value: object) -> bytes:
     """`value` on one line, without what is stored elsewhere, such as transcripts and attachment contents."""
-    # Python's escape for half a surrogate pair is also JSON's.
-    return _COMPACT.encode(value).encode(errors="backslashreplace")
+    # UTF-8 cannot hold half a surrogate pair. backslashreplace writes it as \ud800, which is valid JSON.
+    return json.dumps(value, ensure_ascii=False, default=_plain).encode(errors="backslashreplace")
 
 
-def readable(value: object, indent: int | None = 2) -> bytes:
-    """`value` in full."""
+def readable(value: object) -> bytes:
+    """`value` in full and indented, with NaN as a string, since JSON has no such number."""
     try:
-        return pydantic_core.to_json(value, indent=indent, inf_nan_mode="strings", fallback=repr) + b"\n"
+        return pydantic_core.to_json(value, indent=2, inf_nan_mode="strings", fallback=repr) + b"\n"
     except ValueError:
-        # The fast encoder refuses half a surrogate pair and very deep nesting. Targets send both.
+        # pydantic's encoder refuses half a surrogate pair and very deep nesting. Targets send both.
         return compact(value) + b"\n"
 
 
@@ -59,11 +60,7 @@ def typed(kind: type[T], data: object, path: Path) -> T:
         raise BadInput(f'{path} is damaged at "{place}": {fault["msg"]}.') from None
 
 
-@functools.cache
-def _adapter(kind: Any) -> Any:
-    from pydantic import TypeAdapter
-
-    return TypeAdapter(kind)
+_adapter = functools.cache(TypeAdapter)
 
 
 @functools.cache
@@ -75,6 +72,3 @@ def _plain(value: Any) -> object:
     if dataclasses.is_dataclass(value):
         return {name: getattr(value, name) for name in _stored_fields(value.__class__)}
     return "" if isinstance(value, bytes) else repr(value)
-
-
-_COMPACT = json.JSONEncoder(ensure_ascii=False, default=_plain, check_circular=False)

@@ -1,20 +1,19 @@
 """One verdict from many trials of a scenario, or from many rows of an outline."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 
+from hubspec.conversation import Judgement
 from hubspec.errors import BadInput
-from hubspec.results import stopping
-from hubspec.results.attempts import Outcome
-from hubspec.results.scenarios import Tally, Verdict
+from hubspec.results import Attempt, Outcome, Tally, Verdict, stopping
 from hubspec.results.stopping import Ending, Quota, Rule, Sequential
-from hubspec.text.wording import count
+from hubspec.text.wording import count, shorten
 
 MOST_TRIALS = 2000
-"""Also the cap at the highest pass rate, 99."""
+"""The limit on @trials. It is also the most that the highest @pass_rate, 99, can take."""
 
-_RUNS_OF = (2, 3, 5, 10)
+_PASS_K = (2, 3, 5, 10)
 
 
 @dataclass(frozen=True)
@@ -59,7 +58,7 @@ class Repetition:
 
     def with_trials(self, trials: int) -> "Repetition":
         """The same demand on exactly this many trials: 8 of 10 becomes 32 of 40."""
-        must_pass = -(-self.must_pass * trials // self.most) if self.must_pass else None
+        must_pass = math.ceil(self.must_pass * trials / self.most) if self.must_pass else None
         return Repetition(trials, must_pass, self.pass_rate, runs_all=True)
 
     @property
@@ -86,7 +85,7 @@ def decide(repetition: Repetition, outcomes: Sequence[Outcome]) -> Verdict | Non
         return None
     counted = outcomes[: ending.trials]
     bar = repetition.pass_rate / 100 if repetition.pass_rate else None
-    estimates = {k: stopping.pass_k(rule, ending, k) for k in _RUNS_OF}
+    estimates = {k: stopping.pass_k(rule, ending, k) for k in _PASS_K}
     tally = Tally(
         ending.passed,
         ending.trials,
@@ -112,9 +111,9 @@ def decide_rows(must_pass: int, outcomes: Sequence[Outcome]) -> Verdict:
     rule, passed = Quota(must_pass, len(outcomes)), outcomes.count(Outcome.PASSED)
     ending = Ending(passed >= must_pass, passed, len(outcomes))
     outcome = _outcome(rule, ending, outcomes)
-    hinge = ", so the verdict depends on the broken ones" if outcome is Outcome.BROKEN else ""
+    doubt = ", so the verdict depends on the broken ones" if outcome is Outcome.BROKEN else ""
     tally = Tally(passed, len(outcomes), stopping.fixed_interval(passed, len(outcomes)))
-    return Verdict(outcome, f"{_score(outcomes, 'row')}; {must_pass} must pass{hinge}.", tally)
+    return Verdict(outcome, f"{_score(outcomes, 'row')}; {must_pass} must pass{doubt}.", tally)
 
 
 def _is_unknown(outcome: Outcome) -> bool:
@@ -147,3 +146,24 @@ def _about_the_rate(ending: Ending, bar: float, score: str, *, lower: bool) -> s
         fewest = math.ceil(math.log(stopping.RISK) / math.log(bar))
         return f"Not shown to pass more than {often}: {score}, but it takes at least {fewest}."
     return f"Not shown to pass more than {often}, nor less: {score}."
+
+
+def instability(votes: Iterable[Judgement]) -> str:
+    """A sentence if the judge has said both yes and no about one claim and one text; otherwise empty."""
+    answers: dict[tuple[str, str], list[bool]] = {}
+    for vote in votes:
+        if vote.agrees is not None:
+            answers.setdefault((vote.claim, vote.text), []).append(vote.agrees)
+    for (claim, _), given in answers.items():
+        if len(set(given)) > 1:
+            return (
+                "The judge is the unstable part: on the same text, it agreed with "
+                f'"{shorten(claim, 60)}" {sum(given)} of {len(given)} times.'
+            )
+    return ""
+
+
+def naming_unstable_judge(verdict: Verdict, attempts: Sequence[Attempt]) -> Verdict:
+    """The verdict on several trials, with a reason that says so if the judge contradicted itself in them."""
+    doubt = instability(vote for attempt in attempts for vote in attempt.transcript.judgements)
+    return replace(verdict, reason=f"{verdict.reason} {doubt}") if doubt and verdict.tally else verdict

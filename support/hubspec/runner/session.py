@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from hubspec.profiles import Options
-from hubspec.reports import open_reports, prepare_folder
-from hubspec.reports.folder import ALLURE
+from hubspec.reports.folder import ALLURE, prepare_folder
+from hubspec.reports.live import Reports
 from hubspec.results import Outcome, Run, ScenarioResult, Verdict
 from hubspec.results.record import exit_code
 from hubspec.runner import shards
@@ -96,7 +96,7 @@ class SuiteRun:
         config, project = self._setup.config, self._setup.project
         folder = prepare_folder(project, self._setup.options.out, self._run.id)
         has_terminal = self._console.isatty() and config.has_colored_mode(self._console)
-        self._reports = open_reports(
+        self._reports = Reports(
             self._run,
             folder,
             project,

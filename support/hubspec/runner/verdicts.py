@@ -4,8 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from hubspec.results import Attempt, Outcome, ScenarioResult, Verdict
-from hubspec.results.trials import decide_rows
-from hubspec.results.unstable_judge import naming_unstable_judge
+from hubspec.results.trials import decide_rows, naming_unstable_judge
 from hubspec.runner.behave.formatters import Formatters
 from hubspec.runner.cases import Case, Unit
 from hubspec.runner.known_failures import Expectation, judge

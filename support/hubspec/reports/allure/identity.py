@@ -1,6 +1,6 @@
 """What a scenario is to Allure: its names, labels, links and parameters, and its place in a test plan.
 
-allure-behave's functions read behave's scenarios. A result outlives those, so they are given a likeness.
+allure-behave's functions expect behave's Scenario, which a result does not keep, so they get an imitation.
 """
 
 import html
@@ -38,15 +38,15 @@ def use_link_patterns(userdata: Mapping[str, str]) -> None:
 
 def is_planned(scenario: ScenarioInfo, test_plan: list[dict[str, Any]]) -> bool:
     """Whether the plan names it as allure-behave would, or by the full name that its result has."""
-    likeness, skipped = _likeness(scenario), []
-    likeness.skip = lambda reason: skipped.append(reason)
-    allure_behave.is_planned_scenario(likeness, test_plan)
+    imitation, skipped = _imitate_scenario(scenario), []
+    imitation.skip = lambda reason: skipped.append(reason)
+    allure_behave.is_planned_scenario(imitation, test_plan)
     return not skipped or any(entry.get("selector") == visible(scenario.id) for entry in test_plan)
 
 
 def identify(result: ScenarioResult, profile: str) -> TestResult:
     """A result that has no outcome and no steps yet. What a later trial sets replaces an earlier one's."""
-    scenario, likeness = result.scenario, _likeness(result.scenario)
+    scenario, imitation = result.scenario, _imitate_scenario(result.scenario)
     details = [attempt.allure for attempt in result.attempts]
     own = {
         LabelType.FEATURE: scenario.feature,
@@ -66,13 +66,13 @@ def identify(result: ScenarioResult, profile: str) -> TestResult:
         testCaseId=digest(scenario.id),
         historyId=digest(scenario.id, profile),
         titlePath=[
-            visible(part) for part in (*allure_behave.get_title_path(likeness), scenario.rule) if part
+            visible(part) for part in (*allure_behave.get_title_path(imitation), scenario.rule) if part
         ],
         labels=labels_set(
-            allure_behave.scenario_labels(likeness)
+            allure_behave.scenario_labels(imitation)
             + [Label(visible(name), visible(value)) for name, value in labels if value]
         ),
-        links=_links(likeness, [link for each in details for link in each.links]),
+        links=_links(imitation, [link for each in details for link in each.links]),
         parameters=parameters([*fixed, *added.values()]),
     )
     _describe(test, result)
@@ -80,7 +80,9 @@ def identify(result: ScenarioResult, profile: str) -> TestResult:
 
 
 def parameters(given: list[AllureParameter]) -> list[Parameter]:
-    return [Parameter(visible(p.name), _Kept(visible(p.value)), p.excluded or None, p.mode) for p in given]
+    return [
+        Parameter(visible(p.name), _AlwaysTrue(visible(p.value)), p.excluded or None, p.mode) for p in given
+    ]
 
 
 def digest(*parts: str) -> str:
@@ -88,14 +90,14 @@ def digest(*parts: str) -> str:
     return str(md5("\0".join(parts).encode(errors="replace")))
 
 
-class _Kept(str):
-    """Allure's writer leaves out what is false, and the report then shows an empty cell as unknown."""
+class _AlwaysTrue(str):
+    """Keeps an empty value: Allure's writer drops false ones, and the report shows those as unknown."""
 
     def __bool__(self) -> bool:
         return True
 
 
-def _likeness(scenario: ScenarioInfo) -> SimpleNamespace:
+def _imitate_scenario(scenario: ScenarioInfo) -> SimpleNamespace:
     # allure-behave would overlook the tags of a Rule, so all are given as the scenario's own.
     feature = SimpleNamespace(name=scenario.feature, tags=[])
     tags = list(scenario.tags)
@@ -104,9 +106,9 @@ def _likeness(scenario: ScenarioInfo) -> SimpleNamespace:
     )
 
 
-def _links(likeness: SimpleNamespace, added: list[tuple[str, str, str]]) -> list[Link]:
+def _links(imitation: SimpleNamespace, added: list[tuple[str, str, str]]) -> list[Link]:
     patterns = _patterns.get(LinkType.ISSUE), _patterns.get(LinkType.LINK)
-    links = list(allure_behave.scenario_links(likeness, *patterns))
+    links = list(allure_behave.scenario_links(imitation, *patterns))
     for kind, target, name in added:
         url = visible(_address(kind, target))
         if all(link.url != url for link in links):
@@ -115,7 +117,7 @@ def _links(likeness: SimpleNamespace, added: list[tuple[str, str, str]]) -> list
 
 
 def _address(kind: str, target: str) -> str:
-    """allure-behave spares a whole address in a tag, but puts one from `allure.dynamic` into the pattern."""
+    """`target` put into its type's pattern, unless it is a URL already, as allure-behave does for tags."""
     pattern = _patterns.get(kind)
     return pattern.format(target) if pattern and not target.startswith(("http://", "https://")) else target
 

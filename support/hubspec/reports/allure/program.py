@@ -13,7 +13,7 @@ from hubspec.errors import Broken
 VERSION = "3.18.0"
 VARIABLE = "HUBSPEC_ALLURE"
 _SCRIPT = "node_modules/allure/cli.js"
-_PATIENCE = 900
+_TIMEOUT_SECONDS = 900
 
 
 def find_allure(say: Callable[[str], None]) -> list[str]:
@@ -42,13 +42,13 @@ def run_program(command: list[str], folder: Path, *, purpose: str, cure: str = "
             stderr=subprocess.STDOUT,
             encoding="utf-8",
             errors="replace",
-            timeout=_PATIENCE,
+            timeout=_TIMEOUT_SECONDS,
         )
     except (OSError, subprocess.TimeoutExpired) as error:
         raise Broken(f"Could not {purpose}: {error}.", cure=cure) from None
     if done.returncode:
-        last_words = done.stdout.strip().splitlines()[-10:]
-        raise Broken(f"Could not {purpose}: {Path(command[0]).name} failed.", details=last_words, cure=cure)
+        last_lines = done.stdout.strip().splitlines()[-10:]
+        raise Broken(f"Could not {purpose}: {Path(command[0]).name} failed.", details=last_lines, cure=cure)
 
 
 def _node_program(name: str) -> str:
@@ -66,7 +66,7 @@ def _cache() -> Path:
 
 
 def _install(npm: str, home: Path) -> None:
-    """Into a draft that is then renamed, so that half an installation is never taken for a whole one."""
+    """Install into a draft folder and rename it, so that an interrupted installation is never used."""
     home.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=home.parent) as scratch:
         draft = Path(scratch, "allure")

@@ -9,14 +9,17 @@ from pathlib import Path
 from hubspec.errors import BadInput, Broken
 from hubspec.profiles import Project
 from hubspec.reports import pages
-from hubspec.reports.allure.history import History
+from hubspec.reports.allure.identity import digest
 from hubspec.reports.allure.program import VERSION, find_allure, run_program
 from hubspec.reports.allure.results import copy_results, environment, write_run_facts
 from hubspec.reports.folder import INDEX, REPORT, REPORTS, SIGNATURE, is_our_report
 from hubspec.results import Run
 from hubspec.results.record import read_run, run_faults
 
-# A result falls into the first that fits.
+KEPT = 30
+"""How many reports the history remembers."""
+
+# A result gets the first category that fits it.
 _CATEGORIES = {
     "Known failures": {"statuses": ["skipped"], "message": "^Known failure"},
     "Not run": {"statuses": ["skipped"], "message": "^Not run"},
@@ -35,6 +38,39 @@ _ADDITIONS = (
     b"content=\"default-src data: blob: 'unsafe-inline' 'unsafe-eval'\">"
     b'<style>iframe[title="HTML attachment"]{min-height:max(78vh,480px)}</style>'
 )
+
+
+class History:
+    """Allure's history of a project, kept as one file a report so that building again adds nothing."""
+
+    def __init__(self, project: Project, runs: Sequence[Run]) -> None:
+        self._folder = project.root / REPORTS / "history"
+        self._started = int(max(run.started for run in runs) * 1000)
+        which = digest(*sorted(f"{run.id} {run.started} {run.profile}" for run in runs))
+        self._own = self._folder / f"{self._started:015}-{which[:12]}.allure.json"
+
+    def write_earlier(self, path: Path) -> None:
+        """Write the history of the runs before these, for Allure to read and append to."""
+        entries = (entry.read_bytes() for entry in self._entries() if entry < self._own)
+        path.write_bytes(b"".join(entry + b"\n" for entry in entries if _is_valid_entry(entry)))
+
+    def keep_last(self, path: Path) -> None:
+        """Keep what Allure appended, dated by the run and not by the report."""
+        entry = json.loads(path.read_bytes().splitlines()[-1])
+        self._folder.mkdir(parents=True, exist_ok=True)
+        self._own.write_bytes(json.dumps({**entry, "timestamp": self._started}).encode())
+        for old in self._entries()[:-KEPT]:
+            old.unlink(missing_ok=True)
+
+    def _entries(self) -> list[Path]:
+        return sorted(self._folder.glob("*.allure.json"))
+
+
+def _is_valid_entry(entry: bytes) -> bool:
+    try:
+        return b"\n" not in entry and "testResults" in json.loads(entry)
+    except (ValueError, TypeError):
+        return False
 
 
 def build_report(

@@ -37,7 +37,7 @@ _STATUSES = {
 class AllureResults:
     def __init__(self, folder: Path, run: Run) -> None:
         self._run, self._facts = run, without_scenarios(run)
-        self._results, self._files = folder / ALLURE, _Files(folder)
+        self._results, self._files = folder / ALLURE, _AttachmentFiles(folder)
         write_run_facts(self._results, environment(run), [])
 
     def add(self, result: ScenarioResult) -> None:
@@ -89,7 +89,7 @@ def copy_results(folder: Path, run: Run, results: Path, *, label: str = "") -> N
         if label and label != run.profile:
             test["parameters"] = [*test.get("parameters", []), {"name": "run", "value": label}]
             test["historyId"] = digest(test.get("historyId", ""), label)
-        (results / file.name).write_bytes(stored.readable(test, indent=None))
+        (results / file.name).write_bytes(stored.compact(test))
 
 
 def environment(run: Run) -> dict[str, str]:
@@ -115,7 +115,7 @@ def _utf16_escapes(text: str) -> str:
     return "".join(f"\\u{unit}" for unit in text.encode("utf-16-be").hex(" ", 2).split())
 
 
-class _Files:
+class _AttachmentFiles:
     """Writes into the results folder of the run in `folder`."""
 
     def __init__(self, folder: Path) -> None:
@@ -160,7 +160,7 @@ def _verdict_details(result: ScenarioResult, run: Run) -> StatusDetails:
     return StatusDetails(message=prose.visible(prose.headline(result)), trace=prose.visible("\n".join(lines)))
 
 
-def _add_attempts(test: model2.TestResult, attempts: list[Attempt], files: _Files) -> None:
+def _add_attempts(test: model2.TestResult, attempts: list[Attempt], files: _AttachmentFiles) -> None:
     """Each of several trials becomes a step that holds its own steps and attachments."""
     for number, attempt in enumerate(attempts, 1):
         holder = test
@@ -172,7 +172,7 @@ def _add_attempts(test: model2.TestResult, attempts: list[Attempt], files: _File
         holder.steps, holder.attachments = _steps(attempt, files), _evidence(attempt, files)
 
 
-def _steps(attempt: Attempt, files: _Files) -> list[TestStepResult]:
+def _steps(attempt: Attempt, files: _AttachmentFiles) -> list[TestStepResult]:
     steps, problems = [], list(attempt.problems)
     for step in attempt.steps:
         steps.append(_step(step, files))
@@ -189,7 +189,7 @@ def _steps(attempt: Attempt, files: _Files) -> list[TestStepResult]:
     return steps
 
 
-def _step(step: StepResult, files: _Files) -> TestStepResult:
+def _step(step: StepResult, files: _AttachmentFiles) -> TestStepResult:
     argument = [files.attach_text("Doc string or table", step.argument)] if step.argument else []
     item = TestStepResult(
         name=prose.visible(_title(step)),
@@ -211,7 +211,7 @@ def _problem_details(problem: Problem) -> StatusDetails:
     return StatusDetails(message=prose.visible(message), trace=prose.visible(trace))
 
 
-def _evidence(attempt: Attempt, files: _Files) -> list[model2.Attachment]:
+def _evidence(attempt: Attempt, files: _AttachmentFiles) -> list[model2.Attachment]:
     transcript = attempt.transcript
     texts = [
         *(("Plan", prose.plan_text(each)) for each in transcript.collaborations if each.plan or each.tasks),

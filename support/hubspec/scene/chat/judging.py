@@ -8,7 +8,7 @@ from hubspec.conversation import ME, Judgement, Role, Transcript
 from hubspec.errors import Broken
 from hubspec.judge import prompt
 from hubspec.judge.votes import Judge, describe, majority
-from hubspec.results.unstable_judge import instability
+from hubspec.results.trials import instability
 from hubspec.secrets import mask
 from hubspec.text.wording import shorten
 
