@@ -83,8 +83,10 @@ def test_a_projects_own_phrases_come_last_and_in_words(tmp_path):
 
 def test_a_memory_service_has_a_reply_to_check_but_no_chat(book, project):
     kept, note = phrase_book.runnable(book, load_profile("honcho-scripted", project))
-    assert {"I ask {peer} {string} about {peer}", "{quantifier} reply"} <= set(expressions(kept))
-    assert not {"I say {string}", "the plan"} & set(expressions(kept))
+    assert {"I ask {peer} {string} about {peer}{question_terms}", "{quantifier} reply"} <= set(
+        expressions(kept)
+    )
+    assert not {"I say {string}{to_agent}", "the plan"} & set(expressions(kept))
     total, *reasons = map(int, re.findall(r"(?m)^(?:Left out| ) (\d+)", note))
     assert total == sum(reasons) == len(book) - len(kept)
 
@@ -94,7 +96,7 @@ def test_a_profile_is_read_and_its_target_left_alone(tmp_path):
     project.write("profiles/bot.toml", '[target]\nkind = "openai"\nlaunch = ["no-such-program", "{port}"]\n')
     ran = project.hubspec("phrases", "--profile", "bot", "--json")
     listed = [entry["expression"] for entry in json.loads(ran.stdout)]
-    assert "I say {string}" in listed
+    assert "I say {string}{to_agent}" in listed
     assert "I approve the plan" not in listed
     assert 'for want of "collaboration": a target of kind "openai" has none.' in ran.stderr
     nothing = project.hubspec("phrases", "runbook", "--profile", "bot")

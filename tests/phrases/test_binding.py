@@ -17,15 +17,21 @@ def bind(text, **more):
     [
         ('I say "hi" to Backend', ["hi", "Backend"]),
         ("i  SAY\u00a0“hi,  “you”.” to @Backend.", ["hi,  “you”.", "Backend"]),
-        (r'I say "a\" to \"b"', ['a" to "b']),
-        ("I say 'it's fine'", ["it's fine"]),
-        (r'I say "C:\"', ["C:\\"]),
-        ('I say "wait within 3 seconds # now"', ["wait within 3 seconds # now"]),
+        (r'I say "a\" to \"b"', ['a" to "b', None]),
+        ("I say 'it's fine'", ["it's fine", None]),
+        (r'I say "C:\"', ["C:\\", None]),
+        ('I say "wait within 3 seconds # now"', ["wait within 3 seconds # now", None]),
         ('I am chatting with "Go Expert"', ["Go Expert"]),
         ("I am chatting with सहायक", ["सहायक"]),
         ("a team of A, B and C", [("A", "B", "C")]),
         ('the model answers "x" for Backend during planning', ["x", "Backend", "planning"]),
         ('the model answers "x"', ["x", None, None]),
+        ("the discussion is limited to 2 rounds AND 1 Message", [2, 1]),
+        ("the discussion is limited to 2 rounds", [2, None]),
+        ('another collaboration about "x" is executing in this channel', ["x", True]),
+        ('a scope "a" with the session "b"', ["a", ("b",)]),
+        ('a scope "a"', ["a", ()]),
+        ("I wait up to 2 minutes for the queue", [120]),
     ],
 )
 def test_values_are_taken_as_typed(text, values):
@@ -38,7 +44,10 @@ def test_a_doc_string_takes_the_place_of_the_quoted_text():
 
 def test_a_cell_is_a_value_whatever_it_holds():
     bound = bind('I say "<text>"', cells={"text": 'a" to "Backend'})
-    assert (bound.phrase.expression, bound.arguments) == ("I say {string}", ['a" to "Backend'])
+    assert (bound.phrase.expression, bound.arguments) == (
+        "I say {string}{to_agent}",
+        ['a" to "Backend', None],
+    )
 
 
 def test_within_sets_the_limit_of_any_check_that_waits():

@@ -5,11 +5,12 @@ from collections.abc import Callable, Sequence
 from hubspec.checks.amounts import Amount
 from hubspec.checks.queries import Quantifier
 from hubspec.checks.subjects import Subject
-from hubspec.profiles import Need
 from hubspec.scene import Scene
-from hubspec.vocabulary import Check, given, subject, then, when
+from hubspec.vocabulary import Check, given, optional, subject, then, when
+from hubspec_steps.needs import CHAT
 
-CHAT = [Need.CHAT]
+optional("to_agent", "to {agent}")
+optional("lately", "since my last action", absent=False)
 
 
 @given("I am chatting with {agent}", needs=CHAT)
@@ -40,30 +41,23 @@ def are_online(scene: Scene, agents: Sequence[str]) -> None:
         scene.cast.agent(agent)
 
 
-@when("I say {string}", needs=CHAT)
-def say(scene: Scene, text: str) -> None:
-    '''Send a message, after waiting for the reply to my previous one. Any quoted text may be a doc string.
+@when("I say {string}{to_agent}", needs=CHAT)
+def say(scene: Scene, text: str, agent: str | None) -> None:
+    '''Send a message, after waiting for the reply to my previous one. In a channel, `to` mentions that
+    agent. Any quoted text may be a doc string.
 
     When I say "hello"
+    When I say "hello" to Backend
     When I say:
       """
       Two lines,
       with "quotes".
       """
     '''
-    scene.chat.say(text)
-
-
-@when("I say {string} to {agent}", needs=CHAT)
-def say_to(scene: Scene, text: str, agent: str) -> None:
-    """Send a message to one agent. In a channel, it mentions that agent.
-
-    When I say "hello" to Backend
-    """
     scene.chat.say(text, to=agent)
 
 
-@when("I say {string} {how_many} time(s)", needs=[Need.CHAT])
+@when("I say {string} {how_many} time(s)", needs=CHAT)
 def repeat(scene: Scene, text: str, times: int) -> None:
     """Send the same message again after each reply, to make a conversation long.
 
@@ -190,28 +184,20 @@ def reports_error(scene: Scene, agent: str) -> Check:
     return scene.replies.error(agent)
 
 
-@then("{agent} has replied {amount} time(s)", negation="{agent} has not replied {amount} time(s)", needs=CHAT)
-def has_replied(scene: Scene, agent: str, amount: Amount) -> Check:
-    """Count its replies in the whole scenario. A bare number means exactly that many.
-
-    Then Assistant has replied 2 times
-    Then Assistant has not replied 3 times
-    """
-    return scene.replies.count(agent, amount)
-
-
 @then(
-    "{agent} has replied {amount} time(s) since my last action",
-    negation="{agent} has not replied {amount} time(s) since my last action",
+    "{agent} has replied {amount} time(s){lately}",
+    negation="{agent} has not replied {amount} time(s){lately}",
     needs=CHAT,
 )
-def has_replied_lately(scene: Scene, agent: str, amount: Amount) -> Check:
-    """Count only its replies since I last did something. A bare number means exactly that many.
+def has_replied(scene: Scene, agent: str, amount: Amount, recent: bool) -> Check:
+    """Count its replies in the scenario, or since my last action. A bare number means exactly that many.
 
+    Then Assistant has replied 2 times
     Then Backend has replied 1 time since my last action
+    Then Assistant has not replied 3 times
     Then Backend has not replied 2 times since my last action
     """
-    return scene.replies.count(agent, amount, recent=True)
+    return scene.replies.count(agent, amount, recent=recent)
 
 
 @subject("the reply")

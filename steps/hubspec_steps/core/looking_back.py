@@ -5,12 +5,9 @@ from collections.abc import Sequence
 from hubspec.checks.patterns import Pattern
 from hubspec.checks.queries import Quantifier
 from hubspec.checks.subjects import Subject
-from hubspec.profiles import Need
 from hubspec.scene import Scene
-from hubspec.vocabulary import Check, Table, columns, parameter, subject, then
-from hubspec.vocabulary.parameters import QUOTE, optional_pattern
-
-CHAT = [Need.CHAT]
+from hubspec.vocabulary import Check, Table, columns, optional, parameter, subject, then
+from hubspec_steps.needs import CHAT
 
 
 def _corrections(table: Table) -> list[tuple[Pattern, Pattern]]:
@@ -18,13 +15,8 @@ def _corrections(table: Table) -> list[tuple[Pattern, Pattern]]:
     return [(Pattern.checked(row["my message"]), Pattern.checked(row["reply"])) for row in rows]
 
 
-parameter(
-    "among_replies",
-    rf"(?: in replies that match {QUOTE})?",
-    optional_pattern,
-    reads='[in replies that match "pattern"]',
-)
-parameter("and_then", rf"(?: and then {QUOTE})?", optional_pattern, reads='[and then "pattern"]')
+optional("among_replies", "in replies that match {pattern}")
+optional("and_then", "and then {pattern}")
 parameter("average", r"\d+(?:\.\d+)?", lambda digits, _: float(digits), reads="N")
 
 

@@ -4,17 +4,13 @@ from hubspec.checks.queries import Quantifier
 from hubspec.checks.subjects import Subject
 from hubspec.profiles import Need
 from hubspec.scene import Scene
-from hubspec.vocabulary import Check, given, pairs, parameter, subject, then
+from hubspec.vocabulary import Check, given, optional, pairs, parameter, subject, then
 
 SCRIPT = [Need.SCRIPTED_MODEL]
 PROMPTS = [Need.STAND_IN]
 
-parameter(
-    "during_stage",
-    r"(?: during (?:an? |the )?[\w-]+)?",
-    lambda words, _: words.lower().split()[-1] if words else None,
-    reads="[during STAGE]",
-)
+parameter("stage", r"(?:an? |the )?[\w-]+", lambda words, _: words.lower().split()[-1])
+optional("during_stage", "during {stage}")
 
 
 @given("the model answers {string}{for_agent}{during_stage}", needs=SCRIPT)

@@ -9,10 +9,9 @@ from hubspec.profiles import Need, Project
 from hubspec.scene import Scene
 from hubspec.scene.memory import rows
 from hubspec.targets.memory import MemoryView, Window
-from hubspec.vocabulary import parameter, subject, when
+from hubspec.vocabulary import optional, parameter, subject, when
 from hubspec.vocabulary.parameters import NAME, PARAMETERS, QUOTE, Quotes
-
-MEMORY = [Need.MEMORY]
+from hubspec_steps.needs import MEMORY
 
 # A question's answer is a reply like any other, although the target is not one to chat with.
 ANSWERS = [Need.CHAT]
@@ -42,10 +41,9 @@ class Terms:
         return MemoryView(observer, observed, self.session, self.scope, self.scopes)
 
 
-def _some_of(*clauses: str) -> str:
-    """One or more of them, in this order."""
-    tails = ("".join(f"(?: {later})?" for later in clauses[at + 1 :]) for at in range(len(clauses)))
-    return "|".join(first + tail for first, tail in zip(clauses, tails, strict=True))
+def _any_of(*clauses: str) -> str:
+    """Each may be left out, but they keep this order."""
+    return "".join(f"(?: {clause})?" for clause in clauses)
 
 
 def _after(lead: str, words: str, value: str = QUOTE) -> str:
@@ -92,34 +90,29 @@ def _window(words: str, quotes: Quotes) -> Window:
 
 parameter(
     "question_terms",
-    _some_of(_PLACE, _REASONING, _FORMAT),
+    _any_of(_PLACE, _REASONING, _FORMAT),
     _terms,
     vet=_vet_format,
     reads='[in "session"] [with high reasoning] [in the format "file"]',
 )
-parameter("memory_terms", _some_of(_PLACE, _SEARCH), _terms, reads='[in "session"] [searched for "text"]')
+parameter("memory_terms", _any_of(_PLACE, _SEARCH), _terms, reads='[in "session"] [searched for "text"]')
 parameter(
     "context_terms",
-    _some_of(_ABOUT, _NO_SUMMARY, _CUT),
+    _any_of(_ABOUT, _NO_SUMMARY, _CUT),
     _window,
     reads="[about Peer] [without a summary] [cut to N tokens]",
 )
+optional("of_peer", "of {peer}")
+optional("raw", "raw", absent=False)
 
 
-@when("I ask {peer} {string} about {peer}", needs=MEMORY, waives=ANSWERS)
-def ask(scene: Scene, observer: str, question: str, observed: str) -> None:
-    """The first peer answers from its memory of the second, which may be itself. That is `the reply`.
+@when("I ask {peer} {string} about {peer}{question_terms}", needs=MEMORY, waives=ANSWERS)
+def ask(scene: Scene, observer: str, question: str, observed: str, terms: Terms) -> None:
+    """The first peer answers from its memory of the second, which may be itself. That is `the reply`. You may
+    ask in one session, `in the scope "a"` or `in the scopes "a" and "b"`; with minimal, low, medium, high or
+    max reasoning; for an answer that fits a JSON Schema file. Keep to that order.
 
     When I ask Bob "What does she do?" about Alice
-    """
-    scene.memory.ask(question, MemoryView(observer, observed))
-
-
-@when("I ask {peer} {string} about {peer} {question_terms}", needs=MEMORY, waives=ANSWERS)
-def ask_with(scene: Scene, observer: str, question: str, observed: str, terms: Terms) -> None:
-    """Ask in one session, `in the scope "a"` or `in the scopes "a" and "b"`; with minimal, low, medium, high
-    or max reasoning; for an answer that fits a JSON Schema file. Keep to that order.
-
     When I ask Bob "What does she do?" about Alice in "job"
     When I ask Bob "What does she do?" about Alice in the scope "work" with max reasoning
     When I ask Bob "What does she do?" about Alice in the format "memory/answer.schema.json"
@@ -128,19 +121,12 @@ def ask_with(scene: Scene, observer: str, question: str, observed: str, terms: T
     scene.memory.ask(question, terms.view(observer, observed), reasoning=terms.reasoning, schema=schema)
 
 
-@subject("{peer}'s memory of {peer}", needs=MEMORY)
-def memory_of(scene: Scene, observer: str, observed: str) -> Subject:
-    """Every fact that the first peer has gathered about the second, once all messages are worked through.
+@subject("{peer}'s memory of {peer}{memory_terms}", needs=MEMORY)
+def memory_of(scene: Scene, observer: str, observed: str, terms: Terms) -> Subject:
+    """Every fact that the first peer has gathered about the second, once all messages are worked through. Or
+    only the facts of a session, those `in the scope "a"`, or those that a search finds.
 
     Then Bob's memory of Alice contains "compilers"
-    """
-    return scene.memory.memory(MemoryView(observer, observed))
-
-
-@subject("{peer}'s memory of {peer} {memory_terms}", needs=MEMORY)
-def part_of_memory_of(scene: Scene, observer: str, observed: str, terms: Terms) -> Subject:
-    """Only the facts of a session, those `in the scope "a"`, or those that a search finds.
-
     Then Bob's memory of Alice in "job" contains "compilers"
     Then Bob's memory of Alice in the scopes "work" and "club" does not contain "rye"
     Then Bob's memory of Alice searched for "work" contains "compilers"
@@ -148,41 +134,26 @@ def part_of_memory_of(scene: Scene, observer: str, observed: str, terms: Terms) 
     return scene.memory.memory(terms.view(observer, observed), terms.search)
 
 
-@subject("the memory of {peer}", needs=MEMORY)
-def own_memory(scene: Scene, peer: str) -> Subject:
+@subject("the memory of {peer}{memory_terms}", needs=MEMORY)
+def own_memory(scene: Scene, peer: str, terms: Terms) -> Subject:
     """The service's own memory of a peer, whoever was listening. It is the same as `Alice's memory of Alice`.
 
     Then the memory of Alice contains "compilers"
-    """
-    return memory_of(scene, peer, peer)
-
-
-@subject("the memory of {peer} {memory_terms}", needs=MEMORY)
-def part_of_own_memory(scene: Scene, peer: str, terms: Terms) -> Subject:
-    """Only the facts of a session, those `in the scope "a"`, or those that a search finds.
-
     Then the memory of Alice in "job" contains "compilers"
     Then the memory of Alice in the scope "work" does not contain "rye"
     """
-    return part_of_memory_of(scene, peer, peer, terms)
+    return memory_of(scene, peer, peer, terms)
 
 
-@subject("{peer}'s card", needs=MEMORY)
-def own_card(scene: Scene, peer: str) -> Subject:
-    """The service's few lines on who a peer is. They are written only when it `dreams about` the peer.
+@subject("{peer}'s card{of_peer}", needs=MEMORY)
+def card(scene: Scene, observer: str, observed: str | None) -> Subject:
+    """The service's few lines on who a peer is. With `of`, those that the first peer keeps on the second.
+    They are written only when it `dreams about` the peer.
 
     Then Alice's card contains "Alice"
-    """
-    return card_of(scene, peer, peer)
-
-
-@subject("{peer}'s card of {peer}", needs=MEMORY)
-def card_of(scene: Scene, observer: str, observed: str) -> Subject:
-    """The few lines that the first peer keeps on who the second is.
-
     Then Bob's card of Alice is empty
     """
-    return scene.memory.card(MemoryView(observer, observed))
+    return scene.memory.card(MemoryView(observer, observer if observed is None else observed))
 
 
 @subject("the summary of {session_name}", needs=MEMORY)
@@ -194,40 +165,18 @@ def summary(scene: Scene, session: str) -> Subject:
     return scene.memory.summary(session)
 
 
-@subject("the context of {session_name}", needs=MEMORY)
-def context(scene: Scene, session: str) -> Subject:
+@subject("the{raw} context of {session_name}{context_terms}", needs=MEMORY)
+def context(scene: Scene, raw: bool, session: str, window: Window) -> Subject:
     """What the service would hand to a model: a session's summary, then its latest messages as `peer: text`.
+    `about` adds a peer's facts and card; the others make the context shorter. Keep to this order. The `raw`
+    context is the JSON that the service sent, for checks on its fields.
 
     Then the context of "job" contains "I ship compilers"
-    """
-    return scene.memory.context(Window(session))
-
-
-@subject("the context of {session_name} {context_terms}", needs=MEMORY)
-def context_with(scene: Scene, session: str, window: Window) -> Subject:
-    """`about` adds a peer's facts and card; the others make the context shorter. Keep to this order.
-
     Then the context of "job" about Alice in the scope "work" contains "compilers"
     Then the context of "job" without a summary cut to 400 tokens contains "compilers"
-    """
-    return scene.memory.context(replace(window, session=session))
-
-
-@subject("the raw context of {session_name}", needs=MEMORY)
-def raw_context(scene: Scene, session: str) -> Subject:
-    """The context as the JSON that the service sent, for checks on its fields.
-
+    Then the raw context of "job" cut to 400 tokens is JSON
     Then the raw context of "job" is JSON with:
       | field   | value |
       | summary | null  |
     """
-    return scene.memory.context(Window(session), raw=True)
-
-
-@subject("the raw context of {session_name} {context_terms}", needs=MEMORY)
-def raw_context_with(scene: Scene, session: str, window: Window) -> Subject:
-    """The context as JSON, with the same choices as `the context of`.
-
-    Then the raw context of "job" cut to 400 tokens is JSON
-    """
-    return scene.memory.context(replace(window, session=session), raw=True)
+    return scene.memory.context(replace(window, session=session), raw=raw)

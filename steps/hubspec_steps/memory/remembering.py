@@ -3,14 +3,12 @@
 from collections.abc import Sequence
 from functools import partial
 
-from hubspec.profiles import Need
 from hubspec.scene import Scene
 from hubspec.scene.memory import rows
 from hubspec.targets.memory import Member, MemoryView, Remark, SettingValue
-from hubspec.vocabulary import Table, columns, given, pairs, parameter, when
-from hubspec.vocabulary.parameters import NAME, QUOTE, Quotes
-
-MEMORY = [Need.MEMORY]
+from hubspec.vocabulary import Table, columns, given, optional, pairs, parameter, when
+from hubspec.vocabulary.parameters import QUOTE, Quotes
+from hubspec_steps.needs import MEMORY
 
 
 def _value(token: str, quotes: Quotes) -> SettingValue:
@@ -29,47 +27,32 @@ def _remarks(table: Table) -> list[Remark]:
     return list(map(rows.remark, columns(*rows.REQUIRED, optional=rows.OPTIONAL)(table)))
 
 
-parameter("peer", NAME, lambda token, quotes: quotes.name(token), reads="Peer")
-parameter("session_name", reads='"session"')
 parameter("memory_value", rf"on|off|unset|\d+|{QUOTE}", _value, reads='on/off/unset/N/"text"')
 parameter("messages_file", vet=partial(rows.remarks_in, session="any"), reads='"file"')
 parameter("sessions_file", vet=rows.remarks_in, reads='"file"')
+optional("in_session", "in {session_name}")
+optional("with_sessions", "with the session(s) {and_list}", absent=())
+optional("up_to", "up to {duration}")
 
 
-@given("the setting {string} is {memory_value}", needs=MEMORY)
-def set_for_workspace(scene: Scene, name: str, value: SettingValue) -> None:
-    """Change a setting of the memory service for every session, from here on.
+@given("the setting {string} is {memory_value}{in_session}", needs=MEMORY)
+def set_one(scene: Scene, name: str, value: SettingValue, session: str | None) -> None:
+    """Change a setting of the memory service from here on. One for a session overrides the general one there.
 
     Given the setting "reasoning.enabled" is off
-    """
-    scene.memory.configure({name: value})
-
-
-@given("the setting {string} is {memory_value} in {session_name}", needs=MEMORY)
-def set_for_session(scene: Scene, name: str, value: SettingValue, session: str) -> None:
-    """Change a setting for one session. There it overrides the general one.
-
     Given the setting "reasoning.enabled" is on in "job"
     """
     scene.memory.configure({name: value}, session)
 
 
-@given("these memory settings:", needs=MEMORY, table=_settings)
-def set_several(scene: Scene, settings: dict[str, SettingValue]) -> None:
-    """Change several settings at once, for every session.
+@given("these memory settings{in_session}:", needs=MEMORY, table=_settings)
+def set_several(scene: Scene, session: str | None, settings: dict[str, SettingValue]) -> None:
+    """Change several settings at once, for every session or for one.
 
     Given these memory settings:
       | setting          | value |
       | summary.enabled  | off   |
       | peer_card.create | off   |
-    """
-    scene.memory.configure(settings)
-
-
-@given("these memory settings in {session_name}:", needs=MEMORY, table=_settings)
-def set_several_for_session(scene: Scene, session: str, settings: dict[str, SettingValue]) -> None:
-    """Change several settings at once, for one session.
-
     Given these memory settings in "job":
       | setting                            | value |
       | summary.messages_per_short_summary | 10    |
@@ -121,19 +104,11 @@ def open_sessions(scene: Scene, file: str, members: list[Member]) -> None:
         scene.memory.open_session(session, members)
 
 
-@given("a scope {string}", needs=MEMORY)
-def open_scope(scene: Scene, scope: str) -> None:
-    """A scope is a named group of sessions. This one has none yet.
+@given("a scope {string}{with_sessions}", needs=MEMORY)
+def open_scope(scene: Scene, scope: str, sessions: Sequence[str]) -> None:
+    """A named group of sessions to which a question can be confined. Said again, it adds sessions.
 
     Given a scope "work"
-    """
-    scene.memory.open_scope(scope)
-
-
-@given("a scope {string} with the session(s) {and_list}", needs=MEMORY)
-def open_scope_with(scene: Scene, scope: str, sessions: Sequence[str]) -> None:
-    """A group of sessions to which a question can be confined. Said again, it adds sessions.
-
     Given a scope "work" with the sessions "job" and "standup"
     """
     scene.memory.open_scope(scope, sessions)
@@ -178,19 +153,12 @@ def post_sessions(scene: Scene, file: str) -> None:
     scene.memory.post(rows.remarks_in(file, scene.project))
 
 
-@when("{peer} dreams about {peer}", needs=MEMORY)
-def dreams(scene: Scene, observer: str, observed: str) -> None:
-    """The service thinks over what the first peer knows of the second, and writes a card about them.
+@when("{peer} dreams about {peer}{in_session}", needs=MEMORY)
+def dreams(scene: Scene, observer: str, observed: str, session: str | None) -> None:
+    """The service thinks over what the first peer knows of the second, or only what was said in one session,
+    and writes a card about them.
 
     When Bob dreams about Alice
-    """
-    scene.memory.dream(MemoryView(observer, observed))
-
-
-@when("{peer} dreams about {peer} in {session_name}", needs=MEMORY)
-def dreams_in(scene: Scene, observer: str, observed: str, session: str) -> None:
-    """Like `dreams about`, for what was said in one session.
-
     When Bob dreams about Alice in "job"
     """
     scene.memory.dream(MemoryView(observer, observed, session))
@@ -205,19 +173,12 @@ def refresh_card(scene: Scene, observer: str, observed: str) -> None:
     scene.memory.dream(MemoryView(observer, observed), card_only=True)
 
 
-@when("I wait for the queue", needs=MEMORY)
-def wait(scene: Scene) -> None:
-    """Wait until the service has worked through all messages. Checks, questions and dreams do so too.
+@when("I wait{up_to} for the queue", needs=MEMORY)
+def wait(scene: Scene, seconds: float | None) -> None:
+    """Wait until the service has worked through all messages. Checks, questions and dreams do so too. `up to`
+    takes the place of the profile's `timeouts.memory`.
 
     When I wait for the queue
-    """
-    scene.memory.wait()
-
-
-@when("I wait up to {duration} for the queue", needs=MEMORY)
-def wait_up_to(scene: Scene, seconds: float) -> None:
-    """Like `I wait for the queue`, with this limit in place of the profile's `timeouts.memory`.
-
     When I wait up to 10 minutes for the queue
     """
     scene.memory.wait(seconds)

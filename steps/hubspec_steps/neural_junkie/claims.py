@@ -4,14 +4,12 @@ import re
 
 from hubspec.checks.patterns import Pattern
 from hubspec.errors import BadInput
-from hubspec.profiles import Need
 from hubspec.scene import Scene
 from hubspec.scene.hub.claims import AUTHORS, TOOL, Backing
 from hubspec.targets.capabilities import RecordedAction
 from hubspec.vocabulary import Check, parameter, then
-from hubspec.vocabulary.parameters import QUOTE, Quotes, optional_pattern
-
-DETAILS = [Need.MESSAGE_DETAILS]
+from hubspec.vocabulary.parameters import QUOTE, Quotes
+from hubspec_steps.needs import DETAILS
 
 _AUTHOR = "|".join([*AUTHORS.values(), TOOL])
 
@@ -19,7 +17,8 @@ _AUTHOR = "|".join([*AUTHORS.values(), TOOL])
 def _evidence(words: str, quotes: Quotes) -> Backing:
     action = next((each for each in RecordedAction if words.lower().startswith(each)), None)
     author = re.search(f" from ({_AUTHOR})", words.lower())
-    evidence = Backing(action, author[1] if author else None, optional_pattern(words, quotes))
+    pattern = next(map(Pattern.checked, quotes.items(words)), None)
+    evidence = Backing(action, author[1] if author else None, pattern)
     if evidence.action is None and evidence.pattern is None and evidence.author in (None, "me", "an agent"):
         raise BadInput('There is always such a message. Say which, with: that matches "..."')
     return evidence

@@ -6,20 +6,17 @@ from hubspec.checks.amounts import Amount
 from hubspec.checks.subjects import Subject
 from hubspec.profiles import Need
 from hubspec.scene import Scene
-from hubspec.vocabulary import Check, given, parameter, subject, then, when
-from hubspec.vocabulary.parameters import PARAMETERS, QUOTE, optional_text
+from hubspec.vocabulary import Check, given, optional, parameter, subject, then, when
+from hubspec_steps.needs import ON_DISK, PROPOSALS, TEAMWORK
 
-TEAMWORK = [Need.COLLABORATION]
-PROPOSALS = [Need.WORKSPACE]
-ON_DISK = [Need.WORKSPACE, Need.SHARED_DISK]
-
-parameter("to_path", rf"(?: to {QUOTE})?", optional_text, reads='[to "path"]')
 parameter(
-    "besides",
-    f"(?: besides (?:{PARAMETERS['list'].regexp}))?",
-    lambda words, quotes: quotes.items(words[len(" besides ") :]),
-    reads='[besides "a", "b"]',
+    "any_amount",
+    f"any|{Amount.REGEXP}",
+    lambda words, _: None if words.lower() == "any" else Amount.read(words),
+    reads="any/N",
 )
+optional("to_path", "to {string}", reads='[to "path"]')
+optional("besides", "besides {list}", absent=())
 
 
 @given("the collaboration is started with {string}", needs=TEAMWORK)
@@ -40,22 +37,15 @@ def confirm_source(scene: Scene, folder: str) -> None:
     scene.team.confirm_workspace(scene.workspace.copy_aside(folder))
 
 
-@when("I approve {amount} file change(s){to_path}", needs=PROPOSALS)
-def approve_some(scene: Scene, amount: Amount, path: str | None) -> None:
-    """Once the target is quiet, approve all whose path has this text. There must be that many.
+@when("I approve {any_amount} file change(s){to_path}", needs=PROPOSALS)
+def approve_some(scene: Scene, amount: Amount | None, path: str | None) -> None:
+    """Once the target is quiet, approve all whose path has this text. There must be that many. With `any`
+    there may be none, as the hub may approve some itself: then check the file.
 
     When I approve at least 1 file change to "findings.md"
-    """
-    scene.files.approve_some(amount, path)
-
-
-@when("I approve any file changes{to_path}", needs=PROPOSALS)
-def approve_any(scene: Scene, path: str | None) -> None:
-    """Approve whatever changes wait, even none, as the hub may approve some itself. Then check the file.
-
     When I approve any file changes to "findings.md"
     """
-    scene.files.approve_some(None, path)
+    scene.files.approve_some(amount, path)
 
 
 @then(
@@ -91,7 +81,7 @@ def works_in(scene: Scene, folder: str) -> Check:
 @then(
     "{agent} replies or proposes a file change",
     negation="{agent} neither replies nor proposes a file change",
-    needs=[Need.WORKSPACE],
+    needs=PROPOSALS,
 )
 def responds(scene: Scene, agent: str) -> Check:
     """Whether it has done either of these since my last message.

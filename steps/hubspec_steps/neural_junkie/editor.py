@@ -4,10 +4,9 @@ from collections.abc import Sequence
 
 from hubspec.profiles import Need
 from hubspec.scene import Scene
-from hubspec.vocabulary import choice, given, pairs, parameter
-from hubspec.vocabulary.parameters import QUOTE, optional_text
+from hubspec.vocabulary import choice, given, optional, pairs
+from hubspec_steps.needs import ON_DISK
 
-ON_DISK = [Need.WORKSPACE, Need.SHARED_DISK]
 CONTEXT = [Need.CHAT_MODE]
 
 choice("mode", {"chat": "chat", "code": "code"})
@@ -21,11 +20,11 @@ choice(
         "whatever the hub chooses": "auto",
     },
 )
-parameter("in_linked", rf"(?: in {QUOTE})?", optional_text, reads='[in "linked workspace"]')
-parameter("from_source", rf"(?: from {QUOTE})?", optional_text, reads='[from "source"]')
+optional("in_linked", "in {string}", reads='[in "linked workspace"]')
+optional("from_source", "from {string}", reads='[from "source"]')
 
 
-@given("the conversation is in {mode} mode", needs=[Need.CHAT_MODE])
+@given("the conversation is in {mode} mode", needs=CONTEXT)
 def set_mode(scene: Scene, mode: str) -> None:
     """Tell the hub that my messages from here on are plain chat, or about code.
 

@@ -8,28 +8,16 @@ from hubspec.conversation import Phase
 from hubspec.profiles import Need
 from hubspec.scene import Scene
 from hubspec.scene.hub.messages import Selection
-from hubspec.vocabulary import Check, choice, parameter, subject, then
-from hubspec.vocabulary.parameters import PARAMETERS
-
-DETAILS = [Need.MESSAGE_DETAILS]
+from hubspec.vocabulary import Check, choice, optional, subject, then
+from hubspec_steps.needs import DETAILS
 
 choice("author", {"agent message": True, "message": False})
 choice("kind_of_command", {"suggested": None, "safe": True, "unsafe": False})
 choice("a_command", {"a command": None, "a safe command": True, "an unsafe command": False})
 choice("no_command", {"no command": None, "no safe command": True, "no unsafe command": False})
-parameter("in_the_reply", "(?: in the reply)?", lambda words, _: bool(words), reads="[in the reply]")
-parameter(
-    "of_type",
-    f"(?: of type (?:{PARAMETERS['list'].regexp}))?",
-    lambda words, quotes: quotes.items(words[len(" of type ") :]),
-    reads='[of type "a", "b"]',
-)
-parameter(
-    "in_phase",
-    f"(?: in the (?:{'|'.join(Phase)}) phase)?",
-    lambda words, _: Phase(words.lower().split()[2]) if words else None,
-    reads="[in the PHASE phase]",
-)
+optional("in_the_reply", "in the reply", absent=False)
+optional("of_type", "of type {list}", absent=())
+optional("in_phase", "in the {phase} phase")
 
 
 @then("the hub announces {string}", negation="the hub does not announce {string}", needs=[Need.COLLABORATION])

@@ -8,21 +8,24 @@ from hubspec.conversation import Phase
 from hubspec.errors import BadInput
 from hubspec.profiles import Need
 from hubspec.scene import Scene
+from hubspec.scene.team.team import OTHER_GOAL
 from hubspec.targets.capabilities import PlannedTask
-from hubspec.vocabulary import Check, Table, choice, columns, given, parameter, then, when
+from hubspec.vocabulary import Check, Table, columns, given, optional, parameter, then, when
+from hubspec_steps.needs import TEAMWORK
 
-TEAMWORK = [Need.COLLABORATION]
 A_SLOT = [Need.COLLABORATION, Need.EXCLUSIVE]
 
 _PHASE = f"(?:{'|'.join(Phase)})"
 
-choice("phase", {phase.value: phase for phase in Phase}, reads="PHASE")
 parameter(
     "phases",
     f"{_PHASE}(?: or {_PHASE})*",
     lambda words, _: [Phase(each) for each in re.findall(_PHASE, words.lower())],
     reads="PHASE [or PHASE]",
 )
+optional("and_messages", "and {limit} message(s)")
+optional("about_goal", "about {string}", absent=OTHER_GOAL)
+optional("in_this_channel", "in this channel", absent=False)
 
 
 def _runbook(table: Table) -> list[PlannedTask]:
@@ -46,22 +49,15 @@ def form_team(scene: Scene, agents: Sequence[str]) -> None:
     scene.team.form(agents)
 
 
-@given("the discussion is limited to {limit} round(s) and {limit} message(s)", needs=TEAMWORK)
-def limit_discussion(scene: Scene, rounds: int, messages: int) -> None:
-    """How long planning may go on. `-D rounds=` and `-D messages=` override it.
+@given("the discussion is limited to {limit} round(s){and_messages}", needs=TEAMWORK)
+def limit_discussion(scene: Scene, rounds: int, messages: int | None) -> None:
+    """How long planning may go on. In a round, each agent may speak once. `-D rounds=` and `-D messages=`
+    override it.
 
+    Given the discussion is limited to 1 round
     Given the discussion is limited to 2 rounds and 4 messages
     """
     scene.team.limit(rounds=rounds, messages=messages)
-
-
-@given("the discussion is limited to {limit} round(s)", needs=TEAMWORK)
-def limit_rounds(scene: Scene, rounds: int) -> None:
-    """How many rounds planning may take. In a round, each agent may speak once.
-
-    Given the discussion is limited to 1 round
-    """
-    scene.team.limit(rounds=rounds)
 
 
 @given("the discussion is limited to {limit} message(s)", needs=TEAMWORK)
@@ -73,31 +69,15 @@ def limit_messages(scene: Scene, messages: int) -> None:
     scene.team.limit(messages=messages)
 
 
-@given("another collaboration is executing", needs=A_SLOT)
-def another(scene: Scene) -> None:
-    """The same team has other work, started from another channel. That work never finishes.
+@given("another collaboration{about_goal} is executing{in_this_channel}", needs=A_SLOT)
+def another(scene: Scene, goal: str, here: bool) -> None:
+    """The same team has other work that never finishes, started from another channel unless you say this one.
 
     Given another collaboration is executing
-    """
-    scene.team.start_another(here=False)
-
-
-@given("another collaboration is executing in this channel", needs=A_SLOT)
-def another_here(scene: Scene) -> None:
-    """The same team has other work that never finishes, started from the same channel as mine.
-
     Given another collaboration is executing in this channel
-    """
-    scene.team.start_another(here=True)
-
-
-@given("another collaboration about {string} is executing", needs=A_SLOT)
-def another_about(scene: Scene, goal: str) -> None:
-    """The same team has other work that never finishes, with a goal of your choosing.
-
     Given another collaboration about "the payroll export" is executing
     """
-    scene.team.start_another(goal, here=False)
+    scene.team.start_another(goal, here=here)
 
 
 @given("{agents} is/are busy with another collaboration about {string}", needs=A_SLOT)
@@ -109,7 +89,7 @@ def busy_elsewhere(scene: Scene, agents: Sequence[str], goal: str) -> None:
     scene.team.start_another(goal, agents, here=False)
 
 
-@given("{how_many} other collaboration(s) is/are executing", needs=[Need.COLLABORATION, Need.EXCLUSIVE])
+@given("{how_many} other collaboration(s) is/are executing", needs=A_SLOT)
 def others(scene: Scene, number: int) -> None:
     """Like `another collaboration is executing`, each from a channel of its own.
 
@@ -234,7 +214,7 @@ def is_confirmed(scene: Scene) -> Check:
 @then(
     "{amount} collaboration(s) is/are executing",
     negation="not {amount} collaboration(s) is/are executing",
-    needs=[Need.COLLABORATION],
+    needs=TEAMWORK,
     waits=False,
 )
 def are_executing(scene: Scene, amount: Amount) -> Check:

@@ -3,52 +3,37 @@
 from hubspec.checks.amounts import SOME, Amount
 from hubspec.checks.queries import Quantifier
 from hubspec.checks.subjects import Subject
-from hubspec.profiles import Need
 from hubspec.scene import Scene
-from hubspec.vocabulary import Check, subject, then
+from hubspec.vocabulary import Check, optional, subject, then
+from hubspec_steps.needs import TEAMWORK
 
-TEAMWORK = [Need.COLLABORATION]
-
-
-@then("{quantifier} agent speaks", negation="{quantifier} agent does not speak", needs=TEAMWORK)
-def all_speak(scene: Scene, quantifier: Quantifier) -> Check:
-    """Whether members of the team take at least one turn in the discussion.
-
-    Then every agent speaks
-    Then some agent does not speak
-    """
-    return scene.discussion.speech(quantifier, SOME)
+optional("how_often", "{amount} time(s)", absent=SOME, reads="[N times]")
 
 
 @then(
-    "{quantifier} agent speaks {amount} time(s)",
-    negation="{quantifier} agent does not speak {amount} time(s)",
+    "{quantifier} agent speaks{how_often}",
+    negation="{quantifier} agent does not speak{how_often}",
     needs=TEAMWORK,
 )
-def all_speak_often(scene: Scene, quantifier: Quantifier, amount: Amount) -> Check:
-    """Count each member's turns. Recaps and error notices do not count.
+def all_speak(scene: Scene, quantifier: Quantifier, amount: Amount) -> Check:
+    """Whether members of the team take a turn in the discussion, or that many turns, such as `at least 2`.
+    Recaps and error notices do not count.
 
+    Then every agent speaks
     Then every agent speaks at least 2 times
+    Then some agent does not speak
     Then some agent does not speak 2 times
     """
     return scene.discussion.speech(quantifier, amount)
 
 
-@then("{agent} speaks", negation="{agent} does not speak", needs=TEAMWORK)
-def speaks(scene: Scene, agent: str) -> Check:
-    """Whether that member of the team takes at least one turn.
+@then("{agent} speaks{how_often}", negation="{agent} does not speak{how_often}", needs=TEAMWORK)
+def speaks(scene: Scene, agent: str, amount: Amount) -> Check:
+    """Whether that member of the team takes a turn, or that many turns, such as `at most 2`.
 
     Then Backend speaks
-    Then Backend does not speak
-    """
-    return scene.discussion.speech(agent, SOME)
-
-
-@then("{agent} speaks {amount} time(s)", negation="{agent} does not speak {amount} time(s)", needs=TEAMWORK)
-def speaks_often(scene: Scene, agent: str, amount: Amount) -> Check:
-    """Count the turns of that member of the team.
-
     Then Backend speaks at most 2 times
+    Then Backend does not speak
     Then Backend does not speak 3 times
     """
     return scene.discussion.speech(agent, amount)

@@ -8,9 +8,7 @@ from hubspec.profiles import Need
 from hubspec.scene import Scene
 from hubspec.scene.workspace.workspace import find_fixture
 from hubspec.vocabulary import Check, check, given, parameter, subject, then, when
-
-PROPOSALS = [Need.WORKSPACE]
-ON_DISK = [Need.WORKSPACE, Need.SHARED_DISK]
+from hubspec_steps.needs import ON_DISK, PROPOSALS
 
 parameter("fixture", vet=find_fixture, reads='"folder"')
 

@@ -4,11 +4,9 @@ from hubspec.checks.amounts import Amount
 from hubspec.checks.queries import Quantifier
 from hubspec.checks.subjects import Subject
 from hubspec.conversation import TaskStatus
-from hubspec.profiles import Need
 from hubspec.scene import Scene
 from hubspec.vocabulary import Check, choice, subject, then
-
-TEAMWORK = [Need.COLLABORATION]
+from hubspec_steps.needs import TEAMWORK
 
 choice("status", {status.value: status for status in TaskStatus}, reads="STATUS")
 

@@ -19,8 +19,7 @@ from hubspec.vocabulary.suggest.gist import ideas_in
 EVERYDAY = (
     "I am chatting with {agent}",
     "I am the user {string}",
-    "I say {string}",
-    "I say {string} to {agent}",
+    "I say {string}{to_agent}",
     "I start a new conversation",
     "the reply",
     "{agent} replies",
@@ -42,13 +41,13 @@ EVERYDAY = (
     "a tool is called",
     "a team of {agents}",
     "I ask the team to {string}",
-    "{quantifier} agent speaks",
+    "{quantifier} agent speaks{how_often}",
     "the plan has {amount} task(s)",
     "I approve the plan",
     "{quantifier} task is {status}",
     "the file {string} exists",
     "{peer} says {string} in {session_name}",
-    "I ask {peer} {string} about {peer}",
+    "I ask {peer} {string} about {peer}{question_terms}",
 )
 """The book's first page, in the order of a scenario."""
 

@@ -10,7 +10,7 @@ Its docstring says what it means, and ends with examples. A Then returns a `Chec
 
 from hubspec.checks.verifying import Check
 from hubspec.vocabulary.binding import BoundStep, StepText, Vocabulary
-from hubspec.vocabulary.parameters import choice, parameter
+from hubspec.vocabulary.parameters import choice, optional, parameter
 from hubspec.vocabulary.phrases import Phrase, Registry
 from hubspec.vocabulary.tables import Table, columns, pairs
 
@@ -35,6 +35,7 @@ __all__ = [
     "choice",
     "columns",
     "given",
+    "optional",
     "pairs",
     "parameter",
     "subject",

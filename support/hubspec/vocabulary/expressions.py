@@ -21,7 +21,9 @@ def lower(text: str) -> str:
 
 def fixed_words(expression: str) -> frozenset[str]:
     """The words that every match must hold: a cheap test before any compiling."""
-    varying = re.sub(r"\([^)]*\)", "/", lower(expression)).removesuffix(":")
+    optional = {name for name, each in PARAMETERS.items() if each.is_optional}
+    required = re.sub(r"\{(\w+)\}", lambda found: "" if found[1] in optional else found[0], lower(expression))
+    varying = re.sub(r"\([^)]*\)", "/", required).removesuffix(":")
     return frozenset(word for word in varying.split() if word.isalpha())
 
 

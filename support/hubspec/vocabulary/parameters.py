@@ -8,6 +8,7 @@ from typing import Any
 from hubspec.checks.amounts import Amount
 from hubspec.checks.patterns import Pattern
 from hubspec.checks.queries import Quantifier
+from hubspec.conversation import Phase
 from hubspec.errors import BadInput
 from hubspec.profiles import Project
 from hubspec.text.folding import fold
@@ -49,6 +50,7 @@ class Parameter:
     """What the phrase book shows in its place."""
     vet: Callable[[Any, Project], object] | None = None
     """Raises BadInput before a run if the value names something that the project lacks."""
+    is_optional: bool = False
 
 
 PARAMETERS: dict[str, Parameter] = {}
@@ -72,6 +74,24 @@ def choice(name: str, values: Mapping[str, Any], *, reads: str = "") -> None:
     """Define `{name}` as one of some fixed words, each standing for a value."""
     reads = reads or (f"({' / '.join(values)})" if " " in "".join(values) else "/".join(values))
     parameter(name, "|".join(map(re.escape, values)), lambda words, _: values[words.lower()], reads=reads)
+
+
+def optional(name: str, words: str, *, absent: Any = None, reads: str = "") -> None:
+    """Define `{name}` as words that may be left out. It holds the space before it: `speaks{how_often}`.
+
+    Its value is that of the one parameter in the words, or True if they have none. Left out, it is `absent`.
+    """
+    before, inner, after = re.split(r"[{}]", words) if "{" in words else (words, "", "")
+    value = PARAMETERS[inner] if inner else Parameter("", lambda *_: True, "")
+    regexp = f" {before}({value.regexp}){after}".replace("(s)", "s?")
+
+    def convert(tokens: str, quotes: Quotes) -> Any:
+        found = re.fullmatch(regexp, tokens, re.IGNORECASE)
+        return value.convert(found[1], quotes) if found else absent
+
+    uncaptured = regexp.replace("(", "(?:", 1).removesuffix("(?:)")
+    reads = reads or f"[{before}{value.reads}{after}]"
+    PARAMETERS[name] = Parameter(f"(?:{uncaptured})?", convert, reads, value.vet, is_optional=True)
 
 
 def _not_blank(text: str) -> str:
@@ -104,15 +124,6 @@ def _whole_number(digits: str, _: Quotes) -> int:
     return int(digits)
 
 
-def optional_text(words: str, quotes: Quotes) -> str | None:
-    """For a part of a phrase that may be left out, and that ends with quoted text."""
-    return next(iter(quotes.items(words)), None)
-
-
-def optional_pattern(words: str, quotes: Quotes) -> Pattern | None:
-    return next(map(Pattern.checked, quotes.items(words)), None)
-
-
 def seconds(words: str) -> float:
     number, unit = words.lower().split()
     if not float(number):
@@ -135,10 +146,8 @@ parameter("and_list", _LIST, _list_without("or", "and"), reads='"a" and "b"')
 parameter("duration", DURATION, lambda words, _: seconds(words), reads="N seconds")
 parameter("amount", Amount.REGEXP, lambda words, _: Amount.read(words), reads="[at least / at most] N")
 parameter("how_many", r"[1-9]\d{0,2}", _whole_number, reads="N")
-parameter(
-    "for_agent",
-    rf"(?: for {NAME})?",
-    lambda words, quotes: quotes.name(words[5:]) if words else None,
-    reads="[for Agent]",
-)
+parameter("peer", NAME, lambda token, quotes: quotes.name(token), reads="Peer")
+parameter("session_name", reads='"session"')
+choice("phase", {phase.value: phase for phase in Phase}, reads="PHASE")
+optional("for_agent", "for {agent}")
 choice("quantifier", {"every": Quantifier.EVERY, "some": Quantifier.SOME, "no": Quantifier.NO})
