@@ -246,3 +246,29 @@ def test_https_is_reached_through_the_tunnel_of_a_proxy(https):
         assert get_in_new_process("https://bot.invalid/", env) == "hello\n"
         assert "did not finish answering within 2 s" in get_in_new_process("https://bot.invalid/drip", env)
     assert asked == [b"CONNECT bot.invalid:443 HTTP/1.1"] * 2
+
+
+@pytest.mark.parametrize("opening", [b"", b"HTTP/1.1 200 OK\r\n\r\nhalf"], ids=["head", "body"])
+def test_hanging_up_ends_an_open_exchange_and_leaves_the_client_usable(http, opening):
+    closed = threading.Event()
+
+    def hold(connection):
+        connection.recv(4096)
+        connection.sendall(opening)
+        threading.Timer(0.05, http.hang_up).start()
+        if not connection.recv(4096):
+            closed.set()
+
+    with listening(hold) as port, pytest.raises(Unreachable, match="hung up"):
+        http.request("GET", f"http://127.0.0.1:{port}")
+    assert closed.wait(10)
+    with Server(lambda request: {}) as server:
+        assert http.request("GET", server.url).ok
+
+
+def test_a_form_is_sent_as_a_form(http):
+    with Server(lambda request: {}) as server:
+        http.request("POST", server.url, form={"name": "a&b é", "keep": True, "scope": [1, 2]})
+    (sent,) = server.requests
+    assert sent.body == b"name=a%26b+%C3%A9&keep=true&scope=1&scope=2"
+    assert sent.headers["Content-Type"] == "application/x-www-form-urlencoded"

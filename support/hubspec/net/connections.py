@@ -1,26 +1,17 @@
-"""Pools of connections whose every read and write ends by a deadline.
-
-httpx's timeouts are for each read, which is not enough: a server that drips a byte a second never trips them.
-So requests go through httpcore, the engine of httpx, which takes a network backend of our own.
-"""
+"""Pools of connections, and the proxy and certificates that each uses."""
 
 import functools
 import ipaddress
 import ssl
-import time
 from contextlib import suppress
-from contextvars import ContextVar
 from importlib.util import find_spec
-from typing import Any
 from urllib.request import getproxies, proxy_bypass
 
 import httpcore
 import httpx
 
 from hubspec.errors import BadInput
-
-deadline: ContextVar[float] = ContextVar("deadline")
-"""When the exchange that this thread is working on must end, by the monotonic clock."""
+from hubspec.net.deadlines import DeadlineBackend
 
 # Under the 5 s after which common servers close an idle connection, so that a request never races it.
 _IDLE_SECONDS = 2
@@ -33,7 +24,7 @@ def open_pool(url: httpx.URL) -> httpcore.ConnectionPool:
         proxy=None if _is_loopback(url.host) else _proxy_for(url),
         max_connections=None,
         keepalive_expiry=_IDLE_SECONDS,
-        network_backend=_DeadlineBackend(),
+        network_backend=DeadlineBackend(),
     )
 
 
@@ -63,39 +54,3 @@ def _is_loopback(host: str) -> bool:
 @functools.cache
 def _certificates() -> ssl.SSLContext:
     return httpx.create_ssl_context()
-
-
-class _DeadlineBackend(httpcore.SyncBackend):
-    def connect_tcp(self, host: str, port: int, *_: Any, **__: Any) -> httpcore.NetworkStream:
-        return _DeadlineStream(super().connect_tcp(host, port, _time_left(httpcore.ConnectTimeout)))
-
-
-class _DeadlineStream(httpcore.NetworkStream):
-    """Each operation is given the time left until `deadline`, in place of its own `timeout`."""
-
-    def __init__(self, stream: httpcore.NetworkStream) -> None:
-        self._stream = stream
-
-    def read(self, max_bytes: int, timeout: float | None = None) -> bytes:
-        return self._stream.read(max_bytes, _time_left(httpcore.ReadTimeout))
-
-    def write(self, buffer: bytes, timeout: float | None = None) -> None:
-        self._stream.write(buffer, _time_left(httpcore.WriteTimeout))
-
-    def start_tls(
-        self, ssl_context: ssl.SSLContext, server_hostname: str | None = None, timeout: float | None = None
-    ) -> httpcore.NetworkStream:
-        seconds = _time_left(httpcore.ConnectTimeout)
-        return _DeadlineStream(self._stream.start_tls(ssl_context, server_hostname, seconds))
-
-    def close(self) -> None:
-        self._stream.close()
-
-    def get_extra_info(self, info: str) -> Any:
-        return self._stream.get_extra_info(info)
-
-
-def _time_left(late: type[httpcore.TimeoutException]) -> float:
-    if (seconds := deadline.get() - time.monotonic()) <= 0:
-        raise late("The deadline has passed.")
-    return seconds

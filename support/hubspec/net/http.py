@@ -3,7 +3,6 @@
 import base64
 import functools
 import json
-import time
 import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
@@ -15,7 +14,8 @@ import httpcore
 import httpx
 
 from hubspec.errors import BadInput, Broken, OverLimit, Unreachable, Unreadable
-from hubspec.net.connections import deadline, open_pool
+from hubspec.net.connections import open_pool
+from hubspec.net.deadlines import Deadline, current
 from hubspec.text.limits import REPLY_BYTES, in_mib
 from hubspec.text.wording import duration, shorten
 
@@ -93,6 +93,7 @@ class Http:
         self.timeout = timeout
         self._headers = _DEFAULT_HEADERS | _by_lower_name(headers)
         self._pools: dict[tuple[str, str, int | None], httpcore.ConnectionPool] = {}
+        self._open: set[Deadline] = set()
 
     def request(
         self,
@@ -100,12 +101,15 @@ class Http:
         url: str,
         *,
         json: Any = None,
+        form: Mapping[str, Any] | None = None,
         params: Mapping[str, Any] | None = None,
         headers: Headers | None = None,
         timeout: float | None = None,
     ) -> Response:
         """The response, whatever its status. `timeout` covers connecting, sending and the whole body."""
-        with self.stream(method, url, json=json, params=params, headers=headers, timeout=timeout) as stream:
+        with self.stream(
+            method, url, json=json, form=form, params=params, headers=headers, timeout=timeout
+        ) as stream:
             return stream.read()
 
     @contextmanager
@@ -115,6 +119,7 @@ class Http:
         url: str,
         *,
         json: Any = None,
+        form: Mapping[str, Any] | None = None,
         params: Mapping[str, Any] | None = None,
         headers: Headers | None = None,
         timeout: float | None = None,
@@ -122,14 +127,23 @@ class Http:
         """Like `request`, but gives the body as it arrives."""
         address, shown = _parse(url)
         source, seconds = f"{self.name} at {shown}", self.timeout if timeout is None else timeout
-        request = _build(method.upper(), address, json, params, self._headers | _by_lower_name(headers))
+        request = _build(method.upper(), address, json, form, params, self._headers | _by_lower_name(headers))
         exchange = _Exchange(source, seconds)
-        with exchange.working():
-            response = self._pool(address).handle_request(request)
-        with closing(response):
-            received = _read_headers(httpx.Headers(response.headers))
-            chunks = exchange.body(response.iter_stream(), received.get("content-encoding", ""))
-            yield Stream(response.status, received, chunks, source)
+        self._open.add(exchange.deadline)
+        try:
+            with exchange.working():
+                response = self._pool(address).handle_request(request)
+            with closing(response):
+                received = _read_headers(httpx.Headers(response.headers))
+                chunks = exchange.body(response.iter_stream(), received.get("content-encoding", ""))
+                yield Stream(response.status, received, chunks, source)
+        finally:
+            self._open.discard(exchange.deadline)
+
+    def hang_up(self) -> None:
+        """End every open exchange, from any thread: each raises Unreachable. The client stays usable."""
+        for deadline in self._open.copy():
+            deadline.hang_up()
 
     def close(self) -> None:
         while self._pools:
@@ -143,11 +157,11 @@ class Http:
 class _Exchange:
     def __init__(self, source: str, seconds: float) -> None:
         self._source, self._seconds = source, seconds
-        self._deadline = time.monotonic() + seconds
+        self.deadline = Deadline(seconds)
 
     @contextmanager
     def working(self) -> Iterator[None]:
-        deadline.set(self._deadline)
+        current.set(self.deadline)
         try:
             yield
         except httpcore.LocalProtocolError:  # its text would show the header, which may be a secret
@@ -195,6 +209,8 @@ class _Exchange:
 
     def _explain(self, error: Exception) -> Broken:
         source, limit = self._source, duration(self._seconds)
+        if self.deadline.hung_up.is_set():
+            return Unreachable(f"{source} had not finished answering when hubspec hung up.")
         if isinstance(error, httpcore.ConnectTimeout):
             return NeverSent(f"{source} accepted no connection within {limit}.")
         if isinstance(error, httpcore.ConnectError | httpcore.ProxyError):
@@ -221,7 +237,12 @@ def _parse(url: str) -> tuple[httpx.URL, str]:
 
 
 def _build(
-    method: str, url: httpx.URL, body: Any, params: Mapping[str, Any] | None, headers: dict[str, str]
+    method: str,
+    url: httpx.URL,
+    body: Any,
+    form: Mapping[str, Any] | None,
+    params: Mapping[str, Any] | None,
+    headers: dict[str, str],
 ) -> httpcore.Request:
     if given := {name: _encodable(value) for name, value in (params or {}).items() if value is not None}:
         url = _with_query(url, str(httpx.QueryParams(given)))
@@ -229,6 +250,9 @@ def _build(
     if body is not None:  # as ASCII, since a reply may well hold half an emoji
         content = json.dumps(body, separators=(",", ":")).encode()
         headers = {"content-type": "application/json"} | headers
+    elif form is not None:
+        content = str(httpx.QueryParams({name: _encodable(value) for name, value in form.items()})).encode()
+        headers = {"content-type": "application/x-www-form-urlencoded"} | headers
     if content or method in ("POST", "PUT", "PATCH"):
         headers = {"content-length": str(len(content))} | headers
     if url.userinfo:
