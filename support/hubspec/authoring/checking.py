@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from hubspec.gherkin.findings import Finding
+from hubspec.gherkin.syntax import Finding
 from hubspec.profiles import Project
 from hubspec.runner.loading import Inspection, inspect_files, inspect_text
 

@@ -7,8 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from hubspec.profiles import Need, Profile, Project
-from hubspec.runner.behave.own_steps import OwnStep, own_steps
-from hubspec.runner.behave.project_code import load_steps
+from hubspec.runner.behave.project_code import OwnStep, load_steps, own_steps
 from hubspec.scene import Abilities
 from hubspec.text.folding import fold
 from hubspec.text.wording import count

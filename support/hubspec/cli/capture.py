@@ -33,7 +33,7 @@ def command(
     if sum(source is not None for source in (text, run, channel, collaboration)) != 1:
         raise BadInput("Give one source: a text file (or -), --run, --channel or --collaboration.")
     project = Project.around()
-    chosen = load_profile(Options.read({"profile": profile} if profile else {}).profile, project, url=url)
+    chosen = load_profile(Options.for_command(project, profile=profile).profile, project, url=url)
     if text:
         pasted = decode(sys.stdin.buffer.read(), "The text") if str(text) == "-" else read_text(text)
         captured = sources.from_text(pasted, me, chosen.roster)

@@ -18,8 +18,9 @@ def command(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """Check that a profile is ready for a run."""
-    given = {"profile": profile, "url": url, "keep": "1" if keep else None}
-    checks = examine(Options.read({name: value for name, value in given.items() if value}), Project.around())
+    project = Project.around()
+    options = Options.for_command(project, profile=profile, url=url, keep="1" if keep else None)
+    checks = examine(options, project)
     if as_json:
         print(json.dumps({"ready": is_ready(checks), "checks": list(map(asdict, checks))}, indent=2))
     else:

@@ -41,7 +41,8 @@ def command(
     source = f"from {file}" if file else "(built in, model-labelled)"
     others = f", leaving out {count(left_out, 'row')} with other labels" if left_out else ""
 
-    with Judge(load_profile(profile or Options.read({}).profile, Project.around())) as judge:
+    project = Project.around()
+    with Judge(load_profile(profile or Options.for_command(project).profile, project)) as judge:
         output.say([f"Measuring {judge.name} on {count(len(cases), 'case')} {source}{others}.", ""])
         marks = calibration.mark(judge, cases, jobs=jobs)
         with progressbar(marks, len(cases), file=sys.stderr, hidden=not sys.stderr.isatty()) as progress:

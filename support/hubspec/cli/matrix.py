@@ -30,7 +30,7 @@ def command(
 ) -> None:
     """Run scenarios under every profile and budget. Exits with 1 unless every cell passes."""
     project = Project.around()
-    usual = Options.read({}, project).profile
+    usual = Options.for_command(project).profile
     profiles = profile or ["fast,realistic" if usual == "fast" else usual]
     cells = matrix.plan(project, _items(profiles), _items(budget or ["1x2,2x4"]))
     folder = out or project.root / REPORTS / time.strftime("matrix-%Y%m%d-%H%M%S")

@@ -41,11 +41,11 @@ def command(
 ) -> None:
     """Show that scenarios can fail. Exits with 1 if a fault goes uncaught or a scenario catches none."""
     project = Project.around()
-    given_as = Options.read({"profile": profile} if profile else {}).profile
+    given_as = Options.for_command(project, profile=profile).profile
     settings = load_profile(given_as, project)
     names = [name.strip() for option in fault or () for name in option.split(",")]
     chosen = faults.choose(names, {name: each.description for name, each in practice.FAULTS.items()})
-    load_steps(project)  # which tell a check from an action
+    load_steps(project)  # the search needs them to tell a check from an action
     with _folder(out) as folder, _interruptible():
         table = search.mutate(
             settings,

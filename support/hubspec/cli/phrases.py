@@ -30,9 +30,8 @@ def command(
     elif not is_known:
         typer.echo(f'No phrase is about "{topic}". `hubspec phrases` lists them all.', err=True)
     elif as_markdown:
-        typer.echo(
-            phrase_book.as_markdown(entries, whole=not topic).encode(), nl=False
-        )  # UTF-8 on any console
+        # As bytes, so that the page is UTF-8 on any console.
+        typer.echo(phrase_book.as_markdown(entries, whole=not topic).encode(), nl=False)
     else:
         typer.echo(phrase_book.as_text(entries, whole=not topic), nl=False)
     if left_out:

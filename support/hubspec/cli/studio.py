@@ -19,7 +19,7 @@ def command(
     show: Annotated[bool, typer.Option("--open/--no-open", help="Open it in the browser.")] = True,
 ) -> None:
     """Write, check and run scenarios in your browser."""
-    from hubspec.studio.server import serve
+    from hubspec.studio.server import serve  # a web server, which `hubspec --help` need not load
 
     def announce(address: str) -> None:
         print(

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from hubspec.errors import BadInput
-from hubspec.gherkin.findings import Finding
+from hubspec.gherkin.syntax import Finding
 from hubspec.profiles import Project
 from hubspec.text.decoding import read_text
 from hubspec.text.wording import nearest

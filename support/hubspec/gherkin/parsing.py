@@ -6,17 +6,19 @@ This one reads the same language, notes every fault, and carries on with what wa
 
 import re
 
-from hubspec.gherkin import blocks
 from hubspec.gherkin.keywords import LANGUAGES, Heading, StepLine, keywords_of, language_of
 from hubspec.gherkin.misspellings import Misspelling, MisspellingFinder, StepTypeOf
-from hubspec.gherkin.syntax import FeatureFile, Section, SectionKind, WrittenStep, WrittenTag
-from hubspec.text.wording import nearest, shorten
+from hubspec.gherkin.syntax import FeatureFile, Section, SectionKind, TableRow, WrittenStep, WrittenTag
+from hubspec.text.wording import count, nearest, shorten
 
 _LANGUAGE = re.compile(r"#\s*language\s*:\s*(\S*)", re.IGNORECASE)
 _INVISIBLE = "\u200b\u200e\u200f\u2060\ufeff"
 _HOLD_STEPS = (SectionKind.BACKGROUND, SectionKind.SCENARIO, SectionKind.OUTLINE)
 _SCENARIOS = (SectionKind.SCENARIO, SectionKind.OUTLINE)
 _AS_A_NOTE = "If it is a note, begin it with #."
+_FENCES = (re.compile('["“”„‟]{3}'), re.compile("['‘’‚‛]{3}"), re.compile("```"))
+_MEDIA_TYPE = re.compile(r"[a-z0-9/+.-]*")
+_CELL_BORDER = re.compile(r"(?<!\\)\|")
 
 
 def parse(file: FeatureFile, type_of: StepTypeOf) -> None:
@@ -82,7 +84,7 @@ class _Parser:
 
     def _read_feature_heading(self) -> bool:
         while (line := self._advance()).startswith("@"):
-            self.tags += blocks.read_tags(self.file, self.number, line)
+            self.tags += _read_tags(self.file, self.number, line)
         heading = self.keywords.heading(line)
         if not line:
             self.file.report(1, "This file holds no feature.", "Write one in it, or delete it.")
@@ -125,7 +127,7 @@ class _Parser:
 
     def _is_mention(self, line: str) -> bool:
         """Whether a line that begins with @ is a sentence about someone, rather than tags."""
-        if all(word.startswith("@") for word in blocks.tag_words(line)):
+        if all(word.startswith("@") for word in _tag_words(line)):
             return False
         following = self._peek()[0]
         is_above_heading = following.startswith("@") or self.keywords.heading(following)
@@ -167,14 +169,14 @@ class _Parser:
 
     def _read_line(self, line: str) -> None:
         if line.startswith("@"):
-            self.tags += blocks.read_tags(self.file, self.number, line)
+            self.tags += _read_tags(self.file, self.number, line)
         elif line.startswith("|"):
             self._add_row(line)
         elif heading := self.keywords.heading(line):
             self._open(self._as_meant(heading))
         elif step := self.keywords.step(line):
             self._add_step(step)
-        elif fence := blocks.fence_of(line):
+        elif fence := _fence_of(line):
             self._add_doc_string(fence)
         elif misspelling := self.misspellings.heading(line) or self.misspellings.step(line):
             self._report(misspelling)
@@ -271,16 +273,79 @@ class _Parser:
             table = self.section.steps[-1].table
         else:
             return self._garbled("This table belongs to no step.", "Put it under a step, or under Examples.")
-        if not blocks.add_row(self.file, self.number, line, table):
+        if not _add_row(self.file, self.number, line, table):
             self.section.garbled = True
         return None
 
     def _add_doc_string(self, fence: re.Pattern[str]) -> None:
         self._drop_tags()
-        text, last_line = blocks.read_doc_string(self.file, self.number, fence)
+        text, last_line = _read_doc_string(self.file, self.number, fence)
         if self.section.steps and self.section.steps[-1].doc_string is None:
             self.section.steps[-1].doc_string = text
         else:
             self._garbled("This doc string belongs to no step.", "A step takes one, just under it.")
         self.section.garbled |= last_line == len(self.file.lines)
         self.number = last_line
+
+
+def _tag_words(line: str) -> list[str]:
+    return [word.rstrip(",") for word in re.split(r"\s+#", line)[0].replace(",@", " @").split()]
+
+
+def _read_tags(file: FeatureFile, number: int, line: str) -> list[WrittenTag]:
+    words = _tag_words(line)
+    if stray := next((word for word in words if not word.startswith("@") or word == "@"), None):
+        closed_up = re.sub(r"\s*=\s*", "=", re.sub(r"@\s+", "@", line))
+        if all(word.startswith("@") and word != "@" for word in _tag_words(closed_up)):
+            file.propose(number, "A tag cannot hold a space.", closed_up, certain=True)
+            words = _tag_words(closed_up)
+        else:
+            advice = "Each tag is one word that begins with @, and a line of tags holds nothing else."
+            file.report(number, f'"{stray}" is not a tag.', advice)
+    return [WrittenTag(name, number) for word in words if word[:1] == "@" for name in word.split("@") if name]
+
+
+def _add_row(file: FeatureFile, number: int, line: str, table: list[TableRow]) -> bool:
+    """Add the row to `table`, unless it does not fit."""
+    *parts, after = _CELL_BORDER.split(line)[1:]
+    width = len(table[0].cells) if table else None
+    is_comment = after.lstrip().startswith("#") and parts and width in (None, len(parts))
+    if after and not is_comment:
+        parts.append(after)
+        file.propose(
+            number, "This row does not end with |.", f"{line} |", certain=width in (None, len(parts))
+        )
+    if not parts or width not in (None, len(parts)):
+        message = (
+            f"This row has {count(len(parts), 'cell')}, but the table has {count(width or 1, 'column')}."
+        )
+        file.report(number, message, r"For a | inside a cell, write \|.")
+        return False
+    table.append(TableRow(tuple(part.replace("\\|", "|").strip() for part in parts), number))
+    return True
+
+
+def _fence_of(line: str) -> re.Pattern[str] | None:
+    return next((fence for fence in _FENCES if fence.match(line)), None)
+
+
+def _read_doc_string(file: FeatureFile, number: int, fence: re.Pattern[str]) -> tuple[str, int]:
+    """The text of the doc string that opens at line `number`, and the number of its last line."""
+    opening = file.lines[number - 1]
+    beside = opening.strip()[3:].strip()
+    if not _MEDIA_TYPE.fullmatch(beside):
+        advice = 'Put each """ on a line of its own, with the text between them.'
+        file.report(number, "Text beside the quotes that open a doc string would be lost.", advice)
+        if fence.fullmatch(beside[-3:]):
+            return beside[:-3], number
+    for end in range(number, len(file.lines)):
+        if fence.fullmatch(file.lines[end].strip()):
+            body = file.lines[number:end]
+            margin = min(_indent(line) for line in (opening, *body) if line.strip())
+            return "\n".join(line[margin:].rstrip() for line in body), end + 1
+    file.report(number, "This doc string is never closed.", 'End it with """ on a line of its own.')
+    return "\n".join(file.lines[number:]), len(file.lines)
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())

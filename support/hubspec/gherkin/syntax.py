@@ -1,12 +1,41 @@
-"""A feature file as it is written, before its steps are given a meaning."""
+"""A feature file as it is written, before its steps are given a meaning, and the mistakes found in it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
-from hubspec.gherkin.findings import Finding
+from hubspec.errors import BadInput
+from hubspec.text.wording import count
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    file: str
+    """Relative to the project. Empty when the fault is on the command line."""
+    line: int
+    """From 1; 0 when no one line is at fault."""
+    message: str
+    suggestion: str = ""
+    replacement: str | None = None
+    """The whole line as it was probably meant."""
+    certain: bool = False
+    """The replacement can mean nothing else, so it may be made without asking."""
+
+    def __str__(self) -> str:
+        place = f"{self.file}:{self.line}" if self.line else self.file
+        lines = [f"{place}: {self.message}" if place else self.message, *self.suggestion.splitlines()]
+        return "\n    ".join(lines)
+
+
+def refusal(findings: Sequence[Finding]) -> BadInput:
+    mendable = sum(finding.certain for finding in findings)
+    return BadInput(
+        f"Nothing was run, because of {count(len(findings), 'problem')}:",
+        details=[line for finding in findings for line in str(finding).split("\n")],
+        cure=f"`hubspec check --fix` can mend {count(mendable, 'problem')} for you." if mendable else "",
+    )
 
 
 class SectionKind(StrEnum):

@@ -1,13 +1,13 @@
 """Settings: the profile, which chooses target, model and roster, and the options of one run."""
 
 from hubspec.profiles.loading import load_profile, profile_names
-from hubspec.profiles.needs import Need
 from hubspec.profiles.options import Options
 from hubspec.profiles.project import Project
 from hubspec.profiles.settings import (
     HelperModel,
     KnownFailure,
     ModelSettings,
+    Need,
     Profile,
     TargetSettings,
     Timeouts,

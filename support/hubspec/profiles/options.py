@@ -1,13 +1,16 @@
 """What `behave -D NAME=VALUE`, or HUBSPEC_NAME in the environment, says about one run."""
 
+import configparser
 import os
 import re
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Self
 
 from hubspec.errors import BadInput
 from hubspec.profiles.project import Project
+from hubspec.profiles.validation import read_toml
 
 
 def _switch(text: str) -> bool:
@@ -80,3 +83,15 @@ class Options:
                 given = f"-D {name}" if name in defines else variable
                 raise BadInput(f"{given}={text} should be {error}.") from None
         return cls(**values)
+
+    @classmethod
+    def for_command(cls, project: Project, **flags: str | None) -> Self:
+        """The options that `behave` would use in `project`, if the flags that are given were its defines."""
+        defines: dict[str, str] = {}
+        with suppress(BadInput, KeyError):  # a run explains what is wrong with either file
+            defines |= read_toml(project.root / "pyproject.toml")["tool"]["behave"]["userdata"]
+        with suppress(configparser.Error, UnicodeError, KeyError):
+            settings = configparser.ConfigParser()
+            settings.read(project.root / "behave.ini", encoding="utf-8")
+            defines |= settings["behave.userdata"]
+        return cls.read(defines | {name: value for name, value in flags.items() if value}, project)

@@ -1,12 +1,39 @@
 """The keys of a profile."""
 
+from enum import StrEnum
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, ConfigDict, Field, model_validator
 
-from hubspec.profiles.needs import Need
 from hubspec.profiles.validation import Seconds, Settings
+
+
+class Need(StrEnum):
+    """What a step can need of a target. A scenario is skipped where the profile lacks one of its needs."""
+
+    CHAT = "chat"
+    CHANNELS = "channels"
+    COMMANDS = "commands"
+    CHAT_MODE = "chat-mode"
+    INTENT = "intent"
+    INTERJECT = "interject"
+    MESSAGE_DETAILS = "message-details"
+    TOOL_CALLS = "tool-calls"
+    TOOL_ARGUMENTS = "tool-arguments"
+    TOOL_RESULTS = "tool-results"
+    WORKSPACE = "workspace"
+    BOUND_WORKSPACE = "bound-workspace"
+    SHARED_DISK = "shared-disk"
+    COLLABORATION = "collaboration"
+    PLAN_APPROVAL = "plan-approval"
+    LEARNING = "learning"
+    MEMORY = "memory"
+    EXCLUSIVE = "exclusive"
+    STAND_IN = "stand-in"
+    SCRIPTED_MODEL = "scripted-model"
+    JUDGE = "judge"
+    SIMULATED_USER = "simulated-user"
 
 
 def _http_address(url: str) -> str:

@@ -32,7 +32,7 @@ def set_up(config: Any, project: Project, options: Options) -> Setup:
     hooks = load_code(config, project)
     suite = load_suite(config, project, defines=config.userdata)
     if options.cluster:  # its workers have the secrets and the programs, so they check the profile
-        with _stand_ins_for_variables(project, options):
+        with _placeholders_for_variables(project, options):
             profile = load_profile(options.profile, project, url=options.url)
     else:
         profile = load_profile(options.profile, project, url=options.url)
@@ -41,7 +41,7 @@ def set_up(config: Any, project: Project, options: Options) -> Setup:
 
 
 @contextmanager
-def _stand_ins_for_variables(project: Project, options: Options) -> Iterator[None]:
+def _placeholders_for_variables(project: Project, options: Options) -> Iterator[None]:
     """Gives a value to every `${NAME}` of a profile that is not set on this machine."""
     files = [
         Path(options.profile),
@@ -49,9 +49,8 @@ def _stand_ins_for_variables(project: Project, options: Options) -> Iterator[Non
     ]
     texts = [read_text(file) for file in files if file and file.is_file()]
     unset = {name for text in texts for name in re.findall(r"\$\{(\w+)\}", text) if not os.environ.get(name)}
-    os.environ.update(
-        dict.fromkeys(unset, "http://set-on-the-workers.invalid")
-    )  # any key may hold an address
+    # The placeholder is an address, because that is valid both as a URL and as plain text.
+    os.environ.update(dict.fromkeys(unset, "http://set-on-the-workers.invalid"))
     try:
         yield
     finally:

@@ -19,6 +19,8 @@ class Signals:
         self._escalates = escalates
         """A worker may get one Ctrl-C twice, from the terminal and from its parent, so it counts only one."""
         self._cut_at = 0
+        """How many signals it takes to interrupt the code that is running; 0 if none may."""
+        self._passed_on = 0
 
     def __enter__(self) -> "Signals":
         self._before = {each: signal.signal(each, self._handle) for each in (signal.SIGINT, signal.SIGTERM)}
@@ -31,6 +33,13 @@ class Signals:
     @property
     def reason(self) -> str:
         return f"The run was interrupted by {self.first.name}." if self.received else ""
+
+    def take_for_workers(self) -> signal.Signals | None:
+        """What to send to workers, once for each new signal: the first lets them clean up, the next kills."""
+        if self.received == self._passed_on:
+            return None
+        self._passed_on = self.received
+        return self.first if self.received == 1 else signal.SIGKILL
 
     @contextmanager
     def interruptible(self, *, cleaning_up: bool = False) -> Iterator[None]:

@@ -11,8 +11,7 @@ from hubspec.conversation import Message
 from hubspec.results import Attempt, Outcome
 from hubspec.runner.behave.attempt import AttemptRunner
 from hubspec.runner.behave.capture import captured
-from hubspec.runner.behave.context import SceneContext
-from hubspec.runner.behave.hooks import CaughtError, HookCaller, Layer
+from hubspec.runner.behave.hooks import CaughtError, HookCaller, Layer, SceneContext
 from hubspec.runner.behave.problems import as_text, problem_of
 from hubspec.runner.behave.step_recorder import AllureCalls, StepRecorder
 from hubspec.runner.behave.steps import containers_of, results_for

@@ -1,13 +1,11 @@
 """Everything that the page can ask for. Each action takes JSON values by name, and answers in JSON."""
 
-import configparser
-import contextlib
 import threading
 from collections.abc import Callable
 from pathlib import Path
 
 from hubspec.errors import BadInput, Broken, HubspecError
-from hubspec.profiles import Options, Project, load_profile, profile_names, read_toml
+from hubspec.profiles import Options, Project, load_profile, profile_names
 from hubspec.reports.allure.publishing import build_report
 from hubspec.reports.folder import INDEX, REPORT
 from hubspec.scene import describe
@@ -29,7 +27,7 @@ Feature: {title}
 class Studio:
     def __init__(self, project: Project, profile: str | None) -> None:
         self._project = project
-        self._profile = profile or _usual_profile(project)
+        self._profile = profile or Options.for_command(project).profile
         self._features = FeatureFolder(project.root / "features")
         self._adviser = Adviser(project)
         self._runs: dict[str, LiveRun] = {}
@@ -122,15 +120,3 @@ class Studio:
         except HubspecError as error:
             return {"name": name, "about": "", "fault": error}
         return {"name": name, "about": f"{about.target}; model: {about.model}", "fault": None}
-
-
-def _usual_profile(project: Project) -> str:
-    """The one that plain `behave` would use."""
-    defines: dict[str, str] = {}
-    with contextlib.suppress(BadInput, KeyError):  # a run explains what is wrong with either file
-        defines |= read_toml(project.root / "pyproject.toml")["tool"]["behave"]["userdata"]
-    with contextlib.suppress(configparser.Error, UnicodeError, KeyError):
-        settings = configparser.ConfigParser()
-        settings.read(project.root / "behave.ini", encoding="utf-8")
-        defines |= settings["behave.userdata"]
-    return Options.read(defines).profile

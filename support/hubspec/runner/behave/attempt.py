@@ -20,7 +20,7 @@ from hubspec.runner.cases import Case
 from hubspec.scene import Scene
 from hubspec.vocabulary import BoundStep
 
-_FAILURES = {status.name for status in Status if status.has_failed()}  # which is slow to ask for each step
+_FAILURES = {status.name for status in Status if status.has_failed()}
 
 
 class AttemptRunner:
@@ -44,7 +44,7 @@ class AttemptRunner:
         if self._goes_on:
             self._context._attempt_runner = self
             self.recorder.collect_for(self.attempt)
-            self._play()
+            self._run_scenario()
             self.recorder.collect_for(None)
             self._context._attempt_runner = None
         if self._scenario.should_skip and not self.attempt.problems:
@@ -71,22 +71,22 @@ class AttemptRunner:
     def _goes_on(self) -> bool:
         return not self.attempt.problems and not self._scenario.should_skip
 
-    def _play(self) -> None:
+    def _run_scenario(self) -> None:
         self._reset_model()
         layer = self._hooks.enter("scenario", self._scenario)
         self._record(layer.errors)
-        self._heed_status("before_scenario")
+        self._fail_if_status_says_so("before_scenario")
         if self._goes_on:
             self._record(self._hooks.guard("set-up", self.open_scene))
         if self._goes_on:
             self._run_steps()
         if self._goes_on:
             self._record(self._hooks.guard(AFTER_THE_STEPS, self.open_scene().finish))
-        self._heed_status(AFTER_THE_STEPS)
+        self._fail_if_status_says_so(AFTER_THE_STEPS)
         if self._goes_on:
             self._scenario.set_status(Status.passed)
         self._record(self._hooks.leave(layer))
-        self._heed_status("after_scenario")
+        self._fail_if_status_says_so("after_scenario")
         if self._scene is not None:
             self._record(self._hooks.guard("clean-up", self._scene.close, cleaning_up=True), diagnose=False)
             self.attempt.transcript = self._scene.transcript
@@ -114,7 +114,7 @@ class AttemptRunner:
                 return
 
     def _run_step(self, step: Any, where: str, action: Callable[[], None]) -> list[CaughtError]:
-        """Runs the step that is open in the evidence, between its hooks, and closes it."""
+        """Runs the step that is open in the recorder, between its hooks, and closes it."""
         self._context.layer.update(text=step.text, table=step.table)
         errors = self._hooks.call("before_step", step)
         started = time.monotonic()
@@ -149,7 +149,7 @@ class AttemptRunner:
         else:
             raise BadInput(f'There is no step "{step.keyword} {step.name}".')
 
-    def _heed_status(self, where: str) -> None:
+    def _fail_if_status_says_so(self, where: str) -> None:
         """A hook or step may fail its scenario with `scenario.set_status`."""
         status = self._scenario._cached_status
         if status.name in _FAILURES and not self.attempt.problems:

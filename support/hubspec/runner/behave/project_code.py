@@ -1,11 +1,14 @@
-"""Loading a project's own hooks and steps, as behave would."""
+"""A project's own hooks and steps: loading them as behave would, and finding them in its registry."""
 
 import contextlib
 import importlib
+import inspect
 import logging
+import re
 import sys
 import traceback
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
@@ -13,11 +16,14 @@ from behave import step_registry
 from behave.configuration import Configuration
 from behave.runner import the_step_registry
 from behave.runner_util import exec_file, load_step_modules
+from behave.step_registry import registry
 
 from hubspec.errors import BadInput, HubspecError
 from hubspec.profiles import Project
 
 Hooks = dict[str, Callable[..., object]]
+_QUOTED = re.compile(r'("[^"]*")|[“„]([^“”]*)[”“]|\s+')
+_ENDING = re.compile(r'[.: ]*(?: # [^"]*)?$')
 
 
 @cache
@@ -69,3 +75,39 @@ def reunite_registries() -> None:
     """As it starts, behave makes a second step registry, while `behave.given` goes on filling the first."""
     step_registry.registry = the_step_registry
     step_registry.setup_step_decorators(None, the_step_registry)
+
+
+@dataclass(frozen=True)
+class OwnStep:
+    type: str
+    """given, when or then; `step` if it serves them all."""
+    pattern: str
+    documentation: str
+    location: str
+
+
+def _matchers(*types: str) -> Iterator[Any]:
+    """Without those that the runner adds for hubspec's phrases."""
+    for step_type in types or registry.steps:
+        yield from (m for m in registry.steps[step_type] if not type(m).__module__.startswith("hubspec."))
+
+
+def own_steps() -> list[OwnStep]:
+    return [
+        OwnStep(m.step_type, m.pattern, inspect.getdoc(m.func) or "", str(m.location)) for m in _matchers()
+    ]
+
+
+def spelling_that_matches(text: str, step_type: str) -> str | None:
+    """`text`, tidied as little as it takes to match one of the user's steps of that type."""
+    matchers = list(_matchers(step_type, "step"))
+    if not matchers:
+        return None
+    tidy = _QUOTED.sub(lambda found: found[1] or (" " if found[2] is None else f'"{found[2]}"'), text)
+    bare = _ENDING.sub("", tidy, count=1)
+    spellings = dict.fromkeys((text, tidy, bare, bare[:1].swapcase() + bare[1:]))
+    return next((spelling for spelling in spellings if any(m.match(spelling) for m in matchers)), None)
+
+
+def type_that_matches(text: str) -> str | None:
+    return next((kind for kind in ("given", "when", "then") if spelling_that_matches(text, kind)), None)

@@ -4,9 +4,9 @@ import os
 from typing import Protocol
 
 from hubspec.runner.events import Emit, Job
-from hubspec.runner.executors.in_process import InProcess
 from hubspec.runner.setup import Setup
 from hubspec.runner.signals import Signals
+from hubspec.runner.worker import Worker
 
 
 class Executor(Protocol):
@@ -28,8 +28,29 @@ def open_executor(setup: Setup, workers: int, signals: Signals, emit: Emit) -> E
         from hubspec.runner.executors.cluster import Cluster
 
         return Cluster(setup, workers, signals, emit)
-    if int(setup.config.jobs) > 1 and hasattr(os, "fork"):  # even one worker shields the run from its death
+    if int(setup.config.jobs) > 1 and hasattr(os, "fork"):  # so that a crash ends only a worker
         from hubspec.runner.executors.forked import Forked
 
         return Forked(setup, workers, signals, emit)
     return InProcess(setup, signals, emit)
+
+
+class InProcess:
+    """One attempt at a time, in this process. Nothing is copied, and a debugger works."""
+
+    def __init__(self, setup: Setup, signals: Signals, emit: Emit) -> None:
+        self._worker = Worker(setup, signals, emit)
+        self._jobs: list[Job] = []
+
+    @property
+    def has_room(self) -> bool:
+        return not self._jobs
+
+    def start(self, job: Job) -> None:
+        self._jobs.append(job)
+
+    def wait(self) -> None:
+        self._worker.run(self._jobs.pop())
+
+    def close(self) -> None:
+        self._worker.close()

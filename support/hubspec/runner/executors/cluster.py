@@ -1,48 +1,50 @@
 """`-D cluster=ADDRESS`: attempts as Dask tasks. Dask runs the task of a dead worker again elsewhere."""
 
-import signal
+import tempfile
+import threading
 import time
 import uuid
 from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any
 
 from hubspec.errors import BadInput, Unreachable
 from hubspec.runner.behave.steps import lost_attempt
 from hubspec.runner.events import Done, Emit, Job, RunProblem, WorkerEvent
-from hubspec.runner.executors.shipment import pack
+from hubspec.runner.executors.remote import RemoteWorker, Shipment, pack
 from hubspec.runner.setup import Setup
 from hubspec.runner.signals import Signals
 from hubspec.text.wording import duration, shorten
 
 try:
-    from distributed import Client, KilledWorker
-
-    from hubspec.runner.executors import hosting
+    from distributed import Client, KilledWorker, WorkerPlugin, get_worker
 except ImportError:
     raise BadInput("-D cluster needs Dask.", cure='Install it with: pip install "hubspec[dask]"') from None
 
-_LOOK_SECONDS = 0.2
+_POLL_SECONDS = 0.2
+IDLE_SECONDS = 300
+"""A run that is killed cannot stop its worker processes, so they end after this long without work."""
 
 
 class Cluster:
     def __init__(self, setup: Setup, workers: int, signals: Signals, emit: Emit) -> None:
         self._most, self._signals, self._emit = workers, signals, emit
         self._address = setup.options.cluster
-        self._patience = setup.profile.timeouts.launch
+        self._timeout = setup.profile.timeouts.launch
         self._name = f"hubspec-{uuid.uuid4().hex}"
         self._running: dict[Any, tuple[Job, float]] = {}
         self._finished: SimpleQueue[Any] = SimpleQueue()
-        self._signals_passed_on = 0
-        host = hosting.Host(pack(setup))
+        host = Host(pack(setup))
         with signals.interruptible():
             self._client = self._connect(host)
         self._last_had_threads = time.monotonic()
         self._count_threads()
 
-    def _connect(self, host: hosting.Host) -> Any:
+    def _connect(self, host: "Host") -> Any:
         try:
-            client: Any = Client(self._address, timeout=self._patience, set_as_default=False)  # type: ignore[no-untyped-call]
+            client: Any = Client(self._address, timeout=self._timeout, set_as_default=False)  # type: ignore[no-untyped-call]
         except (OSError, ValueError) as error:
             raise Unreachable(
                 f"No Dask scheduler answers at {self._address}.",
@@ -65,7 +67,7 @@ class Cluster:
 
     def start(self, job: Job) -> None:
         try:
-            future = self._client.submit(hosting.run_job, self._name, job, pure=False)
+            future = self._client.submit(run_job, self._name, job, pure=False)
         except Exception as error:
             self._lose(job, time.time(), f"The cluster took no more work: {shorten(str(error))}")
             return
@@ -73,20 +75,22 @@ class Cluster:
         future.add_done_callback(self._finished.put)
 
     def wait(self) -> None:
-        self._pass_on_signals()
-        if time.monotonic() - self._counted > _LOOK_SECONDS:
+        if number := self._signals.take_for_workers():
+            with suppress(Exception):  # the cluster is gone, which the lines below find out
+                self._client.run(pass_on_signal, self._name, int(number))
+        if time.monotonic() - self._counted > _POLL_SECONDS:
             self._count_threads()
         while self._running and (why := self._reason_to_give_up()):
             _, (job, started) = self._running.popitem()
             self._lose(job, started, why)
         with suppress(Empty):
-            if (future := self._finished.get(timeout=_LOOK_SECONDS)) in self._running:
+            if (future := self._finished.get(timeout=_POLL_SECONDS)) in self._running:
                 self._collect(future)
 
     def close(self) -> None:
         try:
             if self._client.status == "running":
-                for events in self._client.run(hosting.close_host, self._name).values():
+                for events in self._client.run(close_host, self._name).values():
                     for event in events:
                         self._emit(event)
                 self._client.unregister_worker_plugin(self._name)
@@ -98,7 +102,7 @@ class Cluster:
     def _collect(self, future: Any) -> None:
         job, started = self._running[future]
         try:
-            events = future.result(timeout=self._patience if future.done() else _LOOK_SECONDS)
+            events = future.result(timeout=self._timeout if future.done() else _POLL_SECONDS)
         except KilledWorker:
             message = "Every worker of the cluster that took this scenario died."
             events = [Done(job, lost_attempt(message, started=started))]
@@ -116,7 +120,7 @@ class Cluster:
             self._emit(event)
 
     def _count_threads(self) -> None:
-        """Workers come and go."""
+        """Asked again and again, because workers may join or leave during the run."""
         self._threads, self._counted = 0, time.monotonic()
         with suppress(Exception):
             if self._client.status == "running":
@@ -127,17 +131,90 @@ class Cluster:
     def _reason_to_give_up(self) -> str:
         if self._signals.received > (1 if self._threads else 0):
             return self._signals.reason
-        if not self._threads and self._counted - self._last_had_threads > self._patience:
-            return f"The cluster at {self._address} has had no worker for {duration(self._patience)}."
+        if not self._threads and self._counted - self._last_had_threads > self._timeout:
+            return f"The cluster at {self._address} has had no worker for {duration(self._timeout)}."
         return ""
-
-    def _pass_on_signals(self) -> None:
-        if self._signals.received > self._signals_passed_on:
-            self._signals_passed_on = self._signals.received
-            number = self._signals.first if self._signals.received == 1 else signal.SIGKILL
-            with suppress(Exception):  # then the cluster is gone, which `wait` finds out
-                self._client.run(hosting.pass_on_signal, self._name, int(number))
 
 
 def _loss(job: Job, started: float, why: str) -> list[WorkerEvent]:
     return [RunProblem(why, stops=True), Done(job, lost_attempt(why, started=started))]
+
+
+class Host(WorkerPlugin):
+    """The part of a run that lives in each Dask worker, also in one that joins or restarts later."""
+
+    def __init__(self, shipment: Shipment) -> None:
+        self._shipment = shipment
+
+    def setup(self, worker: Any) -> None:
+        self._lock = threading.Lock()
+        self._folder: tempfile.TemporaryDirectory[str] | None = None
+        self._idle: dict[RemoteWorker, threading.Timer] = {}
+        self._busy: set[RemoteWorker] = set()
+        self._unreported: list[WorkerEvent] = []
+        self._interrupted = False
+
+    def teardown(self, worker: Any) -> None:
+        if self._folder is not None:
+            self._folder.cleanup()
+
+    def run(self, job: Job) -> list[WorkerEvent]:
+        if self._interrupted:
+            return [Done(job, lost_attempt("The run was interrupted before it began.", started=time.time()))]
+        remote = self._take()
+        events = remote.run(job)
+        with self._lock:
+            self._busy.remove(remote)
+            if remote.is_alive:
+                self._idle[remote] = timer = threading.Timer(IDLE_SECONDS, self._retire, [remote])
+                timer.daemon = True
+                timer.start()
+        return events
+
+    def signal(self, number: int) -> None:
+        with self._lock:
+            self._interrupted = True
+            for remote in self._busy:
+                remote.signal(number)
+
+    def close(self) -> list[WorkerEvent]:
+        for remote in list(self._idle):
+            self._retire(remote)
+        return self._unreported
+
+    def _take(self) -> RemoteWorker:
+        with self._lock:
+            if self._folder is None:
+                self._folder = tempfile.TemporaryDirectory(
+                    prefix="hubspec-", dir=get_worker().local_directory
+                )
+                self._shipment.unpack(Path(self._folder.name))
+            if remote := next((each for each in self._idle if each.is_alive), None):
+                self._idle.pop(remote).cancel()
+            else:
+                remote = RemoteWorker(replace(self._shipment, archive=b""), Path(self._folder.name))
+            self._busy.add(remote)
+            return remote
+
+    def _retire(self, remote: RemoteWorker) -> None:
+        with self._lock:
+            timer = self._idle.pop(remote, None)
+        if timer is not None:
+            timer.cancel()
+            self._unreported += remote.close()
+
+
+def run_job(name: str, job: Job) -> list[WorkerEvent]:
+    host: Host = get_worker().plugins[name]  # type: ignore[assignment]
+    return host.run(job)
+
+
+def pass_on_signal(name: str, number: int, dask_worker: Any) -> None:
+    if host := dask_worker.plugins.get(name):  # a worker that is just joining has none yet
+        host.signal(number)
+
+
+async def close_host(name: str, dask_worker: Any) -> list[WorkerEvent]:
+    """In a thread, because a worker that blocks its event loop is taken for dead."""
+    host = dask_worker.plugins.get(name)
+    return await dask_worker.loop.run_in_executor(None, host.close) if host else []

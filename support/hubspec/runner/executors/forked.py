@@ -17,7 +17,7 @@ from hubspec.runner.setup import Setup
 from hubspec.runner.signals import Signals
 from hubspec.secrets import mask
 
-_LOOK_SECONDS = 0.1
+_POLL_SECONDS = 0.1
 _STOPS = (signal.SIGINT, signal.SIGTERM)
 
 
@@ -36,7 +36,6 @@ class Forked:
         self._signals = signals
         self._emit = emit
         self._children: list[_Child] = []
-        self._signals_passed_on = 0
 
     @property
     def has_room(self) -> bool:
@@ -45,28 +44,30 @@ class Forked:
     def start(self, job: Job) -> None:
         child = next((each for each in self._children if each.job is None), None) or self._fork()
         child.job, child.since = job, time.time()
-        self._tell(child, job)
+        self._send(child, job)
 
     def wait(self) -> None:
-        self._pass_on_signals()
-        ready = wait([child.connection for child in self._children], _LOOK_SECONDS)
+        if number := self._signals.take_for_workers():
+            for child in self._children:
+                os.kill(child.pid, number)
+        ready = wait([child.connection for child in self._children], _POLL_SECONDS)
         for child in list(self._children):
-            if child.connection in ready and not self._hear(child):
-                self._bury(child, 0)
+            if child.connection in ready and not self._receive(child):
+                self._reap(child, 0)
             elif not ready:  # a process that the worker forked may hold a dead worker's connection open
-                self._bury(child, os.WNOHANG)
+                self._reap(child, os.WNOHANG)
 
     def close(self) -> None:
         for child in self._children:
-            self._tell(child, None)
+            self._send(child, None)
         while self._children:
             self.wait()
 
-    def _tell(self, child: _Child, job: Job | None) -> None:
+    def _send(self, child: _Child, job: Job | None) -> None:
         with suppress(OSError):  # `wait` will find it dead
             child.connection.send(job)
 
-    def _hear(self, child: _Child) -> bool:
+    def _receive(self, child: _Child) -> bool:
         """False once the connection has ended."""
         try:
             event = child.connection.recv()
@@ -77,26 +78,19 @@ class Forked:
         self._emit(event)
         return True
 
-    def _bury(self, child: _Child, flags: int) -> None:
+    def _reap(self, child: _Child, flags: int) -> None:
         pid, status = os.waitpid(child.pid, flags)
         if not pid:
             return
         self._children.remove(child)
-        while child.connection.poll() and self._hear(child):
-            pass  # its last words
+        while child.connection.poll() and self._receive(child):
+            pass  # pass on the events that it sent before it ended
         child.connection.close()
         death = describe_death(os.waitstatus_to_exitcode(status))
         if child.job is not None:
             self._emit(Done(child.job, lost_attempt(f"{death} during this scenario.", started=child.since)))
         elif status:
             self._emit(RunProblem(f"{death} before it had cleaned up."))
-
-    def _pass_on_signals(self) -> None:
-        """The first asks workers to clean up. The second does not ask."""
-        if self._signals.received > self._signals_passed_on:
-            self._signals_passed_on = self._signals.received
-            for child in self._children:
-                os.kill(child.pid, self._signals.first if self._signals.received == 1 else signal.SIGKILL)
 
     def _fork(self) -> _Child:
         ours, theirs = Pipe()

@@ -1,25 +1,124 @@
-"""A worker process on a machine of a cluster, and the handle by which a Dask worker holds it.
+"""A worker process on a machine of a cluster: the project that it is sent, and how it is started.
 
 Attempts do not run in the Dask worker itself: behave's registry, the current folder and signals belong to a
 whole process, and a Dask worker outlives the run and serves others.
 """
 
+import io
+import os
 import subprocess
 import sys
 import time
+import zipfile
+from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import dataclass, replace
 from multiprocessing.connection import Connection, Pipe
 from pathlib import Path
+from typing import Any
 
-from hubspec.errors import HubspecError
-from hubspec.profiles import Project
+from behave.configuration import Configuration
+from behave.runner_util import collect_feature_locations
+
+from hubspec.errors import BadInput, HubspecError
+from hubspec.profiles import Options, Project
 from hubspec.runner.behave.steps import lost_attempt
 from hubspec.runner.events import Done, Job, RunProblem, WorkerEvent
 from hubspec.runner.executors.serving import describe_death, serve
-from hubspec.runner.executors.shipment import Shipment
-from hubspec.runner.setup import set_up
+from hubspec.runner.setup import Setup, set_up
 from hubspec.runner.signals import Signals
 from hubspec.secrets import mask
+from hubspec.text import limits
+
+MOST_BYTES = 256 * limits.MIB
+
+_LEFT_OUT = {"__pycache__", "node_modules"}
+_SETTINGS = (
+    *("tags", "name", "name_re", "include_re", "exclude_re", "lang", "userdata", "use_nested_step_modules"),
+    *("steps_dir", "environment_file", "stage", "capture_stdout", "capture_stderr", "capture_log"),
+    *("logging_level", "logging_format", "logging_filter", "tag_expression_protocol"),
+)
+
+
+@dataclass(frozen=True)
+class Shipment:
+    archive: bytes
+    paths: list[str]
+    settings: dict[str, Any]
+    """Of behave's configuration."""
+    options: Options
+
+    def unpack(self, folder: Path) -> None:
+        with zipfile.ZipFile(io.BytesIO(self.archive)) as archive:
+            for entry in archive.infolist():
+                Path(archive.extract(entry, folder)).chmod(entry.external_attr >> 16 & 0o777 | 0o600)
+
+    def configuration(self) -> Any:
+        """For a process whose current folder is the unpacked project."""
+        config = Configuration(self.paths)
+        vars(config).update(self.settings)
+        config.setup_tag_expression()
+        return config
+
+
+def pack(setup: Setup) -> Shipment:
+    config, project, options = setup.config, setup.project, setup.options
+    if setup.profile.model.mode == "record":
+        raise BadInput(
+            "A cluster cannot record: the cassettes would stay on its workers.", cure="Use -j instead."
+        )
+    if setup.profile.has_stand_in and setup.profile.model.port:
+        raise BadInput(
+            'A cluster cannot serve "model.port": the target sends its model calls to one machine.',
+            cure="Launch the target, or run without a cluster.",
+        )
+    if Path(options.profile).is_file():
+        options = replace(options, profile="./" + _inside(options.profile, project))
+    paths = [_inside(location, project) for path in config.paths for location in _locations(path)]
+    settings = {name: getattr(config, name) for name in _SETTINGS}
+    return Shipment(_archive(project.root), paths, settings, replace(options, cluster=None))
+
+
+def _locations(path: str) -> list[str]:
+    return list(map(str, collect_feature_locations([path]))) if path.startswith("@") else [path]
+
+
+def _inside(location: str, project: Project) -> str:
+    path = Path(location).resolve()
+    if not path.is_relative_to(project.root):
+        raise BadInput(f"{location} is outside the project, and only the project is sent to a cluster.")
+    return path.relative_to(project.root).as_posix()
+
+
+def _archive(root: Path) -> bytes:
+    buffer, size = io.BytesIO(), 0
+    with zipfile.ZipFile(
+        buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False
+    ) as archive:
+        for path in _files(root):
+            if (size := size + path.stat().st_size) > MOST_BYTES:
+                raise BadInput(
+                    f"The project is over {limits.in_mib(MOST_BYTES)}, too much to send to a cluster.",
+                    details=[f"The limit was reached at {path.relative_to(root)}."],
+                )
+            archive.write(path, path.relative_to(root))
+    return buffer.getvalue()
+
+
+def _files(root: Path) -> Iterator[Path]:
+    """Hidden files stay here, as .env must. A fixture's are part of what is tested, so they go along."""
+    for folder, folders, names in os.walk(root, followlinks=True):
+        here = Path(folder)
+        if not here.is_relative_to(root / "fixtures"):
+            folders[:] = [name for name in folders if _is_sent(here / name, root)]
+            names = [name for name in names if not name.startswith(".")]
+        yield from (here / name for name in sorted(names) if (here / name).is_file())
+
+
+def _is_sent(folder: Path, root: Path) -> bool:
+    if folder.name.startswith(".") or folder.name in _LEFT_OUT or folder == root / "reports":
+        return False
+    return not any((folder / mark).exists() for mark in ("pyvenv.cfg", "run.json"))
 
 
 class RemoteWorker:

@@ -3,11 +3,10 @@
 import re
 
 from hubspec.errors import BadInput
-from hubspec.gherkin.outlines import DraftCase
-from hubspec.gherkin.placeholders import Row, names_in
+from hubspec.gherkin.outlines import DraftCase, Row, names_in
 from hubspec.gherkin.syntax import FeatureFile, WrittenStep
 from hubspec.profiles import Project
-from hubspec.runner.behave import own_steps
+from hubspec.runner.behave import project_code
 from hubspec.runner.cases import Meaning
 from hubspec.text.wording import shorten
 from hubspec.vocabulary import VOCABULARY, StepText, Table
@@ -27,7 +26,7 @@ def type_of(text: str) -> str | None:
         bound = next(filter(None, map(VOCABULARY.bind, readings)), None)
     except BadInput:
         return "when"
-    return own_steps.type_that_matches(text) if bound is None else bound.phrase.keyword.lower()
+    return project_code.type_that_matches(text) if bound is None else bound.phrase.keyword.lower()
 
 
 class Binder:
@@ -81,7 +80,7 @@ class Binder:
 
     def _look_up(self, written: StepText, step_type: str, row: Row) -> Meaning | None:
         text = row.fill(written.text)
-        if spelling := own_steps.spelling_that_matches(text, step_type):
+        if spelling := project_code.spelling_that_matches(text, step_type):
             return Meaning(spelling, written.doc_string, written.table, None, is_check=step_type == "then")
         bound = VOCABULARY.bind(written)
         if bound is None:
@@ -97,18 +96,18 @@ class Binder:
 
     def _report_undefined(self, step: WrittenStep, written: StepText, draft: DraftCase) -> None:
         text = (draft.row or _NO_ROW).fill(step.text)
-        if other := own_steps.type_that_matches(text):
+        if other := project_code.type_that_matches(text):
             self.file.report(step.line, f"This step of yours is defined only for use after {other.title()}.")
             return
         message = f"There is no step like this: {step.keyword} {shorten(text)}"
         if written.cells:
             message += f" (with {draft.info.row_source})"
-        patterns = [own.pattern for own in own_steps.own_steps() if own.type in (step.type, "step")]
+        patterns = [own.pattern for own in project_code.own_steps() if own.type in (step.type, "step")]
         suggestion = suggest_step(
             written,
             step.type,
             patterns,
-            lambda meant: bool(own_steps.spelling_that_matches(meant, step.type)),
+            lambda meant: bool(project_code.spelling_that_matches(meant, step.type)),
         )
         if suggestion is None:
             self.file.report(step.line, message, "`hubspec phrases WORD` lists the steps about a word.")

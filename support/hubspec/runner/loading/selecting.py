@@ -10,10 +10,9 @@ from typing import Any
 from allure_commons.utils import get_testplan
 
 from hubspec.errors import BadInput
-from hubspec.gherkin.findings import Finding
 from hubspec.gherkin.locating import WHOLE_FILE
 from hubspec.gherkin.outlines import DraftCase
-from hubspec.gherkin.syntax import FeatureFile, Section
+from hubspec.gherkin.syntax import FeatureFile, Finding, Section
 from hubspec.gherkin.tags import OUR_TAGS
 from hubspec.profiles.options import READERS
 from hubspec.reports.allure.identity import is_planned

@@ -10,7 +10,7 @@ from hubspec.checks.file_mentions import files_in
 from hubspec.conversation import Collaboration
 from hubspec.errors import BadInput, Broken, Failed, HubspecError
 from hubspec.profiles import Project
-from hubspec.profiles.environment import expand
+from hubspec.profiles.loading import expand
 from hubspec.scene.collaborations import Started
 from hubspec.scene.preparation import Preparation
 from hubspec.text.decoding import read_text
