@@ -14,7 +14,7 @@ _ORDINARY_WORDS = re.compile(
     "hut|nut|out|put|rut",
     re.IGNORECASE,
 )
-"""Each is one slip away from an English step keyword, and may well begin a sentence."""
+"""Each is one typo away from an English step keyword, and may well begin a sentence."""
 
 _FIRST_WORD = re.compile(r"([^\s:,;.]+)[\s:,;.]+(.+)")
 _LIST_MARK = re.compile(r"(?:[-–—•·]|\d+[.)])\s*")

@@ -17,7 +17,7 @@ TIMINGS = "timings.json"
 def split(sizes: Mapping[str, int], shards: int, timings: Mapping[str, float]) -> list[list[str]]:
     """The ids for each shard. `sizes` has the most attempts that each scenario can take.
 
-    Longest first, each to the lightest shard. The order of `sizes` has no say, so all machines agree.
+    Longest first, each to the lightest shard. The order of `sizes` does not matter, so all machines agree.
     """
     known = sorted(timings[name] / size for name, size in sizes.items() if name in timings)
     typical = known[len(known) // 2] if known else 1.0
@@ -53,11 +53,8 @@ def _read(path: Path) -> dict[str, float]:
 
 
 def timings_of(results: Iterable[ScenarioResult]) -> dict[str, float]:
-    return {result.scenario.id: round(result.seconds, 3) for result in results if _ran(result)}
-
-
-def _ran(result: ScenarioResult) -> bool:
-    return result.verdict.outcome is not Outcome.NOT_RUN
+    ran = (result for result in results if result.verdict.outcome is not Outcome.NOT_RUN)
+    return {result.scenario.id: round(result.seconds, 3) for result in ran}
 
 
 def write_timings(path: Path, timings: Mapping[str, float]) -> None:

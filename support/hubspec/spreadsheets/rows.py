@@ -15,7 +15,7 @@ from hubspec.text.wording import nearest, quoted, shorten
 
 _DELIMITERS = ",;\t|"
 _MARKDOWN_FENCE = "```"
-"""Ends rows that were pasted from a chat. The one that opens them passes for a title."""
+"""Rows pasted from a chat end with this line. The one above them is skipped like any title."""
 _HEADER_WITHIN = 50
 """How many rows of title and notes may stand above the header."""
 

@@ -49,8 +49,8 @@ class Formatters:
     def add(self, case: Case, verdict: Verdict, attempts: list[Attempt]) -> None:
         if not self._formatters:
             return
-        telling = next((each for each in attempts if each.outcome is verdict.outcome), None)
-        attempt = telling or next(
+        deciding = next((each for each in attempts if each.outcome is verdict.outcome), None)
+        attempt = deciding or next(
             (each for each in attempts if each.problems), attempts[0] if attempts else None
         )
         attachments = [step.attachments for step in _reached(attempt)]
@@ -76,7 +76,7 @@ class Formatters:
         self, case: Case, verdict: Verdict, attempt: Attempt | None, attachments: list[list[Attachment]]
     ) -> None:
         self._move_to(containers_of(case.scenario))
-        _mark(case, verdict, attempt)
+        _write_verdict(case, verdict, attempt)
         for _, statuses in self._open:
             statuses.add(STATUSES[verdict.outcome])
         self._tell("scenario", case.scenario)
@@ -110,7 +110,7 @@ class Formatters:
 def _chosen(config: Any) -> list[tuple[str, Any]]:
     """The formatters that were asked for, each with its output. Ours is the default in place of "pretty"."""
     names = list(config.format)
-    # When behave adds its default it adds that very object, which a typed "-f pretty" is not.
+    # Only identity tells the default that behave added from a "-f pretty" that was typed.
     if names[-1] is config.default_format and names[-1] == "pretty" and len(names) > _files(config):
         names.pop()
     spare = [StreamOpener(stream=sys.stdout) for _ in names]
@@ -135,7 +135,7 @@ def _match(planned: PlannedStep) -> Any:
     return Match(planned.bound.phrase.function, []) if planned.bound else registry.find_match(planned.step)
 
 
-def _mark(case: Case, verdict: Verdict, attempt: Attempt | None) -> None:
+def _write_verdict(case: Case, verdict: Verdict, attempt: Attempt | None) -> None:
     """Writes the verdict on behave's objects, which is where formatters read it."""
     scenario, problems = case.scenario, list(attempt.problems) if attempt else []
     for planned, result in zip_longest(case.steps, _reached(attempt)):

@@ -26,7 +26,7 @@ _HIDE_EXCLUDED = "AllureFormatter.hide_excluded"
 _TAG_IN_EXPRESSION = re.compile(r"(?<![^\s(,])[-~]?@?([^\s(),@]+)")
 _OPERATORS = ("and", "or", "not")
 _OTHER_WORDS = re.compile("speed|feed|need|send|seen|shared|share|hard|deep|timing|put|cut", re.IGNORECASE)
-"""One slip away from one of our -D names, but more likely a name of the user's own."""
+"""One typo away from one of our -D names, but more likely a name of the user's own."""
 
 
 def at_lines(file: FeatureFile, drafts: list[DraftCase], lines: Collection[int]) -> list[DraftCase]:
@@ -113,9 +113,9 @@ def idle_filters(
 
 
 def _tags_asked_for(config: Any) -> list[str]:
-    """A standing `not @wip` in the project's settings is fine while nothing is in progress."""
-    standing = set(_tags_in(config.config_tags or config.default_tags))
-    return [tag for tag in _tags_in(config.tags) if tag not in standing]
+    """Only those on the command line: `not @wip` in the settings is fine though no scenario has @wip."""
+    configured = set(_tags_in(config.config_tags or config.default_tags))
+    return [tag for tag in _tags_in(config.tags) if tag not in configured]
 
 
 def _tags_in(expression: str | Sequence[str] | None) -> list[str]:
