@@ -16,7 +16,6 @@ from behave import step_registry
 from behave.configuration import Configuration
 from behave.runner import the_step_registry
 from behave.runner_util import exec_file, load_step_modules
-from behave.step_registry import registry
 
 from hubspec.errors import BadInput, HubspecError
 from hubspec.profiles import Project
@@ -88,8 +87,10 @@ class OwnStep:
 
 def _matchers(*types: str) -> Iterator[Any]:
     """Without those that the runner adds for hubspec's phrases."""
-    for step_type in types or registry.steps:
-        yield from (m for m in registry.steps[step_type] if not type(m).__module__.startswith("hubspec."))
+    for step_type in types or the_step_registry.steps:
+        yield from (
+            m for m in the_step_registry.steps[step_type] if not type(m).__module__.startswith("hubspec.")
+        )
 
 
 def own_steps() -> list[OwnStep]:
