@@ -9,6 +9,7 @@ from hubspec.conversation import PromptEntry
 from hubspec.errors import Unreadable
 from hubspec.net.http import Http, Response
 from hubspec.net.statuses import rejection
+from hubspec.net.waits import RateLimit
 from hubspec.profiles import HelperModel
 from hubspec.protocols import anthropic, ollama, openai
 from hubspec.protocols.forms import Completion, Json, Prompt
@@ -17,6 +18,9 @@ _MOST_TOKENS = 4096
 """Room for a reasoning model to think before its few lines of answer."""
 
 _PROTOCOLS = {"openai": openai, "ollama": ollama, "anthropic": anthropic}
+_ABOUT_THE_FORMAT = re.compile(
+    r"response.?format|json.?(schema|object|mode)|structured.?output", re.IGNORECASE
+)
 _CODE_FENCE = re.compile(r"```(?:json)?(.*)```", re.DOTALL | re.IGNORECASE)
 
 
@@ -35,8 +39,16 @@ class ModelClient:
         self._table, self._settings, self._protocol = table, settings, _PROTOCOLS[settings.kind]
         self._url = self._protocol.endpoint(settings.url or self._protocol.DEFAULT_URL)
         self._takes_temperature = True
-        headers = self._protocol.headers(settings.api_key)
-        self._http = Http(f"the {table.replace('_', ' ')}", timeout=timeout, headers=headers)
+        self._formats_refused = 0
+        self._http = Http(
+            f"the {table.replace('_', ' ')}",
+            timeout=timeout,
+            headers=self._protocol.headers(settings.api_key) | settings.headers,
+            patience=timeout,
+            table=table,
+            keep_alive=settings.keep_alive,
+            pace=RateLimit(table, settings.requests_per_minute).wait,
+        )
 
     def close(self) -> None:
         self._http.close()
@@ -64,17 +76,30 @@ class ModelClient:
         # OpenAI-style servers do not agree on the name of the token limit, so they are sent none.
         limit = {} if kind == "openai" else {"max_tokens": _MOST_TOKENS}
         temperature = {"temperature": 0} if likeliest and self._takes_temperature else {}
-        body = self._protocol.write_request(replace(prompt, sampling=limit | temperature))
+        # A schema, then any JSON, then no format at all: the instructions describe the answer too.
+        schema = (prompt.schema, {}, None)[refused := self._formats_refused]
+        body = self._protocol.write_request(replace(prompt, schema=schema, sampling=limit | temperature))
         if kind == "ollama":
             body["truncate"] = False  # or Ollama silently drops what does not fit, and half a text is judged
         elif kind == "openai":
             del body["stream"]  # no stream is the default there
-        response = self._http.request("POST", self._url, json=body)
+        response = self._http.request("POST", self._url, json=self._with_own_body(body))
         # Hosted reasoning models refuse any temperature. They gave no verdict, so asking again is fair.
         if temperature and response.status == 400 and "temperature" in response.text:
             self._takes_temperature = False
             return self._post(prompt, likeliest)
+        is_refusal = response.status in (400, 422, 500, 501) and _ABOUT_THE_FORMAT.search(response.text)
+        if is_refusal and "response_format" in body:
+            self._formats_refused = refused + 1
+            return self._post(prompt, likeliest)
         return response
+
+    def _with_own_body(self, body: Json) -> Json:
+        """The profile's `body` wins, but not over the question. Ollama's "options" are merged."""
+        own = {key: value for key, value in self._settings.body.items() if key not in ("messages", "stream")}
+        if isinstance(own.get("options"), dict):
+            own["options"] = body.get("options", {}) | own["options"]
+        return body | own
 
 
 def _answer(completion: Completion) -> JsonAnswer:

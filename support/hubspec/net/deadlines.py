@@ -22,6 +22,8 @@ class Deadline:
         self.at = time.monotonic() + seconds
         self.hung_up = threading.Event()
         self.socket: socket.socket | None = None
+        self.has_connected = False
+        """False while the request is on a connection that was left open by an earlier one."""
 
     def hang_up(self) -> None:
         self.hung_up.set()
@@ -41,7 +43,8 @@ current: ContextVar[Deadline] = ContextVar("deadline")
 
 class DeadlineBackend(httpcore.SyncBackend):
     def connect_tcp(self, host: str, port: int, *_: Any, **__: Any) -> httpcore.NetworkStream:
-        seconds = current.get().time_left(httpcore.ConnectTimeout)
+        deadline = current.get()
+        deadline.has_connected, seconds = True, deadline.time_left(httpcore.ConnectTimeout)
         return _DeadlineStream(super().connect_tcp(host, port, seconds))
 
 

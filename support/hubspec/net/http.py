@@ -1,31 +1,48 @@
-"""One HTTP exchange, bounded in time and size, with plain errors. Nothing is retried or remembered."""
+"""One HTTP exchange, bounded in time and size, with plain errors.
 
-import base64
+Nothing is remembered, and a request is sent again only if it was turned away unanswered: by a 429, or a 307.
+"""
+
 import functools
 import json
+import logging
+import ssl
+import time
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
-from typing import Any
+from http.cookiejar import CookieJar
+from typing import Any, Self
 from urllib.parse import urlsplit
 
 import httpcore
 import httpx
 
 from hubspec.errors import BadInput, Broken, OverLimit, Unreachable, Unreadable
-from hubspec.net.connections import open_pool
+from hubspec.net import waits
+from hubspec.net.connections import Transport, origin, proxy_for
 from hubspec.net.deadlines import Deadline, current
+from hubspec.profiles import Profile
+from hubspec.profiles.settings import KEEP_ALIVE
 from hubspec.text.limits import REPLY_BYTES, in_mib
 from hubspec.text.wording import duration, shorten
 
+_MOST_REDIRECTS = 5
+_SHORTEST_PAUSE = 0.1
+"""After a 429. It doubles with each further one, so that a server that asks for no wait is not flooded."""
 _DEFAULT_HEADERS = {"accept": "*/*", "accept-encoding": "identity", "user-agent": "hubspec"}
 _TRANSPORT_ERRORS = (
     httpcore.TimeoutException,
     httpcore.NetworkError,
     httpcore.RemoteProtocolError,
     httpcore.ProxyError,
+    httpx.RemoteProtocolError,
+    httpx.InvalidURL,
 )
+
+# httpx logs every request. Ours would bury what the user's own steps log.
+logging.getLogger("httpx").addFilter(lambda _: current.get(None) is None)
 
 Headers = Mapping[str, str]
 
@@ -85,15 +102,53 @@ class Stream:
         return Response(self.status, self.headers, b"".join(self.chunks), self.source)
 
 
-class Http:
-    """A client that threads may share. `name` is who it talks to, such as "The hub"."""
+class _NoCookies(CookieJar):
+    """A cookie belongs to one scenario's user, and the client serves many."""
 
-    def __init__(self, name: str, *, timeout: float, headers: Headers | None = None) -> None:
+    def extract_cookies(self, response: Any, request: Any) -> None:
+        pass
+
+
+class Http:
+    """A client that threads may share. `name` is who it talks to, such as "The hub".
+
+    `patience` bounds the waits after a 429 where `timeout` is too long for that. `table` is the part of the
+    profile that `keep_alive` comes from. `pace` is called before each request, outside its timeout.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        *,
+        timeout: float,
+        headers: Headers | None = None,
+        patience: float = 120,
+        table: str = "",
+        keep_alive: float = KEEP_ALIVE,
+        pace: Callable[[], None] = lambda: None,
+    ) -> None:
         self.name = name[:1].upper() + name[1:]
         self.timeout = timeout
         self._headers = _DEFAULT_HEADERS | _by_lower_name(headers)
-        self._pools: dict[tuple[str, str, int | None], httpcore.ConnectionPool] = {}
+        self._patience, self._table, self._pace = patience, table, pace
+        self._transport = Transport(keep_alive)
+        self._client = httpx.Client(transport=self._transport, cookies=_NoCookies())
         self._open: set[Deadline] = set()
+
+    @classmethod
+    def to_target(
+        cls, profile: Profile, name: str = "The target", *, timeout: float, headers: Headers | None = None
+    ) -> Self:
+        """A client that keeps to the profile's `requests_per_minute` and `keep_alive`."""
+        return cls(
+            name,
+            timeout=timeout,
+            headers=headers,
+            patience=profile.timeouts.reply,
+            table="target",
+            keep_alive=profile.target.keep_alive,
+            pace=waits.target_limit(profile.target.requests_per_minute).count,
+        )
 
     def request(
         self,
@@ -128,15 +183,13 @@ class Http:
         address, shown = _parse(url)
         source, seconds = f"{self.name} at {shown}", self.timeout if timeout is None else timeout
         request = _build(method.upper(), address, json, form, params, self._headers | _by_lower_name(headers))
-        exchange = _Exchange(source, seconds)
+        exchange = _Exchange(source, seconds, address, self._table)
         self._open.add(exchange.deadline)
         try:
-            with exchange.working():
-                response = self._pool(address).handle_request(request)
-            with closing(response):
-                received = _read_headers(httpx.Headers(response.headers))
-                chunks = exchange.body(response.iter_stream(), received.get("content-encoding", ""))
-                yield Stream(response.status, received, chunks, source)
+            with closing(self._waiting_out_429(request, exchange)) as response:
+                received = _read_headers(response.headers)
+                chunks = exchange.body(response.iter_raw(), received.get("content-encoding", ""))
+                yield Stream(response.status_code, received, chunks, source)
         finally:
             self._open.discard(exchange.deadline)
 
@@ -146,33 +199,72 @@ class Http:
             deadline.hang_up()
 
     def close(self) -> None:
-        while self._pools:
-            self._pools.popitem()[1].close()
+        self._transport.close()  # Not the httpx client, which could never be used again.
 
-    def _pool(self, url: httpx.URL) -> httpcore.ConnectionPool:
-        server = (url.scheme, url.host, url.port)
-        return self._pools.get(server) or self._pools.setdefault(server, open_pool(url))
+    def _waiting_out_429(self, request: httpx.Request, exchange: "_Exchange") -> httpx.Response:
+        deadline, patience, least = exchange.deadline, self._patience, _SHORTEST_PAUSE
+        while (response := self._following_redirects(request, exchange)).status_code == 429:
+            asked = waits.retry_after(response.headers.get("retry-after", ""))
+            if asked is None or (pause := max(asked, least)) >= min(patience, deadline.at - time.monotonic()):
+                break
+            response.close()
+            waits.note(
+                f"{exchange.source} answered HTTP 429 (too many requests), "
+                f"so hubspec waited {duration(round(pause, 1))} to send the request again."
+            )
+            deadline.socket = None
+            deadline.hung_up.wait(pause)
+            patience, least = patience - pause, least * 2
+        return response
+
+    def _following_redirects(self, request: httpx.Request, exchange: "_Exchange") -> httpx.Response:
+        """Only those that keep the request as it is, on the same server: any part of it may be a secret."""
+        response = self._send(request, exchange)
+        for _ in range(_MOST_REDIRECTS):
+            moved = response.next_request
+            if not (
+                moved and response.status_code in (307, 308) and origin(moved.url) == origin(request.url)
+            ):
+                break
+            response.close()
+            moved.headers = request.headers  # httpx has dropped the cookies.
+            response = self._send(moved, exchange)
+        return response
+
+    def _send(self, request: httpx.Request, exchange: "_Exchange") -> httpx.Response:
+        started = time.monotonic()
+        self._pace()
+        exchange.deadline.at += time.monotonic() - started
+        exchange.deadline.has_connected = False
+        # A header outranks a login in the address, which httpx would otherwise put in its place.
+        auth = httpx.Auth() if "authorization" in request.headers else None
+        with exchange.working():
+            return self._client.send(request, stream=True, auth=auth)
 
 
 class _Exchange:
-    def __init__(self, source: str, seconds: float) -> None:
-        self._source, self._seconds = source, seconds
+    def __init__(self, source: str, seconds: float, url: httpx.URL, table: str) -> None:
+        self.source, self._seconds, self._url, self._table = source, seconds, url, table
         self.deadline = Deadline(seconds)
+        self._has_answered = False
 
     @contextmanager
     def working(self) -> Iterator[None]:
-        current.set(self.deadline)
+        outer = current.set(self.deadline)
         try:
             yield
         except httpcore.LocalProtocolError:  # its text would show the header, which may be a secret
             raise BadInput(
-                f"{self._source} cannot be sent a header with a line break or control character."
+                f"{self.source} cannot be sent a header with a line break or control character."
             ) from None
         except _TRANSPORT_ERRORS as error:
             raise self._explain(error) from None
+        finally:
+            current.reset(outer)
 
     def body(self, raw: Iterator[bytes], encoding: str) -> Iterator[bytes]:
         """Inflated here, because httpx inflates without a limit and takes a body that is cut short."""
+        self._has_answered = True
         chunks = self._limited(self._received(raw))
         if encoding.lower() in ("gzip", "x-gzip", "deflate"):
             return self._limited(self._inflated(chunks))
@@ -192,7 +284,7 @@ class _Exchange:
             size += len(chunk)
             if size > REPLY_BYTES:
                 raise OverLimit(
-                    f"{self._source} sent more than the limit of {in_mib(REPLY_BYTES)} for one response."
+                    f"{self.source} sent more than the limit of {in_mib(REPLY_BYTES)} for one response."
                 )
             yield chunk
 
@@ -203,25 +295,45 @@ class _Exchange:
                 started = True
                 yield inflater.decompress(chunk, REPLY_BYTES + 1)
         except zlib.error:
-            raise Unreadable(f"{self._source} sent a compressed body that is damaged.") from None
+            raise Unreadable(f"{self.source} sent a compressed body that is damaged.") from None
         if started and not inflater.eof:
-            raise Unreadable(f"{self._source} sent a compressed body that is cut short.")
+            raise Unreadable(f"{self.source} sent a compressed body that is cut short.")
 
     def _explain(self, error: Exception) -> Broken:
-        source, limit = self._source, duration(self._seconds)
+        source, details = self.source, [shorten(str(error))]
         if self.deadline.hung_up.is_set():
             return Unreachable(f"{source} had not finished answering when hubspec hung up.")
-        if isinstance(error, httpcore.ConnectTimeout):
-            return NeverSent(f"{source} accepted no connection within {limit}.")
-        if isinstance(error, httpcore.ConnectError | httpcore.ProxyError):
-            if "refused" in str(error).lower():
-                return NeverSent(f"{source} refused the connection.", cure="Check that it is running there.")
-            return NeverSent(f"{source} cannot be reached: {shorten(str(error))}.")
+        if isinstance(error, httpcore.ConnectTimeout | httpcore.ConnectError | httpcore.ProxyError):
+            return self._explain_no_connection(error)
         if isinstance(error, httpcore.TimeoutException):
-            return TimedOut(f"{source} did not finish answering within {limit}.")
-        return Unreachable(
-            f"{source} broke off before its answer was complete.", details=[shorten(str(error))]
-        )
+            return TimedOut(f"{source} did not finish answering within {duration(self._seconds)}.")
+        if isinstance(error, httpx.RemoteProtocolError | httpx.InvalidURL):
+            return Unreadable(f"{source} redirects to something that is not an address.", details=details)
+        cure = ""
+        if self._table and not (self._has_answered or self.deadline.has_connected):
+            cure = f'If it drops idle connections early, set keep_alive = "0s" under [{self._table}].'
+        return Unreachable(f"{source} broke off before its answer was complete.", details=details, cure=cure)
+
+    def _explain_no_connection(self, error: Exception) -> NeverSent:
+        source, cause = self.source, shorten(str(error))
+        if any(isinstance(each, ssl.SSLCertVerificationError) for each in error.args):
+            return NeverSent(
+                f"{source} has a certificate that this machine does not trust.",
+                details=[cause],
+                cure="If a private authority issued it, add that to the system's trust store, or name its "
+                "PEM file in SSL_CERT_FILE. The certificate must be in date, and for the host in the url.",
+            )
+        if proxy := proxy_for(self._url):
+            return NeverSent(
+                f"{source} cannot be reached through the proxy at {proxy.url.netloc.decode()}: {cause}.",
+                cure=f"Check {self._url.scheme.upper()}_PROXY and ALL_PROXY, "
+                f"or add {self._url.host} to NO_PROXY.",
+            )
+        if isinstance(error, httpcore.ConnectTimeout):
+            return NeverSent(f"{source} accepted no connection within {duration(self._seconds)}.")
+        if "refused" in cause.lower():
+            return NeverSent(f"{source} refused the connection.", cure="Check that it is running there.")
+        return NeverSent(f"{source} cannot be reached: {cause}.")
 
 
 @functools.lru_cache(maxsize=256)  # parsing is a tenth of a request's work, and a run has few addresses
@@ -243,25 +355,16 @@ def _build(
     form: Mapping[str, Any] | None,
     params: Mapping[str, Any] | None,
     headers: dict[str, str],
-) -> httpcore.Request:
+) -> httpx.Request:
     if given := {name: _encodable(value) for name, value in (params or {}).items() if value is not None}:
         url = _with_query(url, str(httpx.QueryParams(given)))
-    content = b""
+    content = None
     if body is not None:  # as ASCII, since a reply may well hold half an emoji
         content = json.dumps(body, separators=(",", ":")).encode()
         headers = {"content-type": "application/json"} | headers
-    elif form is not None:
-        content = str(httpx.QueryParams({name: _encodable(value) for name, value in form.items()})).encode()
-        headers = {"content-type": "application/x-www-form-urlencoded"} | headers
-    if content or method in ("POST", "PUT", "PATCH"):
-        headers = {"content-length": str(len(content))} | headers
-    if url.userinfo:
-        login = base64.b64encode(f"{url.username}:{url.password}".encode()).decode()
-        headers = {"authorization": f"Basic {login}"} | headers
-    headers = {"host": url.netloc.decode()} | headers
+    fields = {name: _encodable(value) for name, value in form.items()} if form else None
     lines = [(name.encode(), value.strip().encode()) for name, value in headers.items()]
-    target = httpcore.URL(scheme=url.raw_scheme, host=url.raw_host, port=url.port, target=url.raw_path)
-    return httpcore.Request(method, target, headers=lines, content=content)
+    return httpx.Request(method, url, headers=lines, content=content, data=fields)
 
 
 def _with_query(url: httpx.URL, query: str) -> httpx.URL:

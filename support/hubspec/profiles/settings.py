@@ -46,7 +46,20 @@ def _http_address(url: str) -> str:
 Address = Annotated[str, AfterValidator(_http_address)]
 
 
-class TargetSettings(Settings):
+KEEP_ALIVE = 2
+"""Seconds. Under the 5 after which common servers close an idle connection, so that no request races that."""
+
+
+class ServerSettings(Settings):
+    """How to treat a server that hubspec itself calls."""
+
+    requests_per_minute: float | None = Field(default=None, gt=0)
+    """Over all workers of a run on one machine."""
+    keep_alive: Seconds = KEEP_ALIVE
+    """How long an idle connection may be used again."""
+
+
+class TargetSettings(ServerSettings):
     """What every kind of target has. A driver's own settings class checks the other keys."""
 
     model_config = ConfigDict(extra="allow")
@@ -96,7 +109,7 @@ class ModelSettings(Settings):
     """A deliberate fault that the stand-in injects."""
 
 
-class HelperModel(Settings):
+class HelperModel(ServerSettings):
     """A model that hubspec itself calls: the judge, or the simulated user."""
 
     kind: Literal["openai", "ollama", "anthropic"]
@@ -104,6 +117,9 @@ class HelperModel(Settings):
     model: str
     api_key: str = ""
     votes: int = Field(default=1, ge=1, le=15)
+    headers: dict[str, str] = {}
+    body: dict[str, Any] = {}
+    """Added to every request."""
 
 
 class Timeouts(Settings):

@@ -135,7 +135,7 @@ class HttpDriver(Driver[HttpSettings]):
     def __init__(self, url: str, settings: HttpSettings, profile: Profile) -> None:
         super().__init__(url, settings, profile)
         self.url = url  # a final slash matters to many servers
-        self.http = Http("The target", timeout=LONGEST_REQUEST)
+        self.http = Http.to_target(profile, timeout=LONGEST_REQUEST)
 
     @classmethod
     def seen(cls, settings: HttpSettings) -> frozenset[Sight]:

@@ -47,7 +47,7 @@ class OpenAIDriver(Driver[OpenAISettings]):
     def __init__(self, url: str, settings: OpenAISettings, profile: Profile) -> None:
         super().__init__(url, settings, profile)
         self._endpoint = openai.endpoint(url, bare="")
-        self._http = Http("The target", timeout=LONGEST_REQUEST, headers=settings.headers)
+        self._http = Http.to_target(profile, timeout=LONGEST_REQUEST, headers=settings.headers)
         self.tested = {f"agent.{AGENT}.model": settings.model, f"agent.{AGENT}.transport": "openai"}
 
     def begin(self, scenario: ScenarioContext) -> Session:

@@ -217,7 +217,9 @@ class HonchoDriver(Driver[HonchoSettings]):
 
     def __init__(self, url: str, settings: HonchoSettings, profile: Profile) -> None:
         super().__init__(url, settings, profile)
-        self._http = Http("Honcho", timeout=profile.timeouts.request, headers=bearer(settings.api_key))
+        self._http = Http.to_target(
+            profile, "Honcho", timeout=profile.timeouts.request, headers=bearer(settings.api_key)
+        )
 
     def begin(self, scenario: ScenarioContext) -> Session:
         if not self.tested:

@@ -43,7 +43,7 @@ class HubDriver(Driver[HubSettings]):
 
     def __init__(self, url: str, settings: HubSettings, profile: Profile) -> None:
         super().__init__(url, settings, profile)
-        http = Http("The hub", timeout=profile.timeouts.request)
+        http = Http.to_target(profile, "The hub", timeout=profile.timeouts.request)
         self._access = Access(self.url, http, profile.timeouts, settings.api_key, settings.hub_token)
         self._shared_pace = Pace()
         self._greeted = False

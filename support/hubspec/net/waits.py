@@ -1,0 +1,122 @@
+"""The waits that rate limits cause: for a profile's own `requests_per_minute`, and after a 429."""
+
+import functools
+import os
+import struct
+import tempfile
+import threading
+import time
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
+from email.utils import parsedate_to_datetime
+from typing import IO, ClassVar
+
+from hubspec.secrets import mask
+
+_TABLES = ("target", "judge", "simulated_user")
+_TIMES = struct.Struct(f"{len(_TABLES)}d")
+
+_notes: deque[str] = deque(maxlen=100)
+_threads = threading.Lock()
+
+
+def note(text: str) -> None:
+    """For the transcript of the scenario that is running. A process runs one at a time."""
+    _notes.append(mask(text))
+
+
+def take_notes() -> list[str]:
+    return [_notes.popleft() for _ in range(len(_notes))]
+
+
+def retry_after(header: str) -> float | None:
+    """The seconds that a Retry-After header asks for, as a number or a date. None if it is neither."""
+    try:
+        if header.replace(".", "", 1).isdecimal():
+            return float(header)
+        date = parsedate_to_datetime(header)
+        return max(0, date.timestamp() - time.time())
+    except (ValueError, OverflowError):
+        return None
+
+
+class RateLimit:
+    """Spaces requests evenly, over this process and the workers that are forked from it.
+
+    A judge's requests each `wait`. A target's never do, as that would count against the target's time.
+    There, my action does the waiting with `prepay`, and further requests put off the next action.
+    """
+
+    held: ClassVar[float] = 0
+    """The seconds that this process has waited for its own limits."""
+
+    def __init__(self, table: str, per_minute: float | None) -> None:
+        self._place, self._spacing = _TABLES.index(table), 60 / per_minute if per_minute else 0
+        self._is_prepaid = False
+
+    def wait(self) -> None:
+        seconds = self._book()
+        RateLimit.held += seconds
+        time.sleep(seconds)
+
+    def prepay(self) -> None:
+        self.wait()
+        self._is_prepaid = True
+
+    def count(self) -> None:
+        if not self._is_prepaid:
+            self._book()
+        self._is_prepaid = False
+
+    def _book(self) -> float:
+        """Takes the next free moment, and returns the seconds until then."""
+        if not self._spacing:
+            return 0
+        with _locked_bookings() as file:
+            free, now = list(_TIMES.unpack(file.read().ljust(_TIMES.size, b"\0"))), time.monotonic()
+            mine = max(now, free[self._place])
+            free[self._place] = mine + self._spacing
+            file.seek(0)
+            file.write(_TIMES.pack(*free))
+        return mine - now
+
+
+@functools.cache
+def target_limit(per_minute: float | None) -> RateLimit:
+    """The scene and the driver's client must have the same one."""
+    return RateLimit("target", per_minute)
+
+
+def clock() -> float:
+    """A monotonic clock that leaves out the waits for our own limits."""
+    return time.monotonic() - RateLimit.held
+
+
+@functools.cache
+def _bookings() -> IO[bytes]:
+    """For each table, when its next request may go. A file, whose lock ends with a worker that dies."""
+    return tempfile.TemporaryFile(buffering=0)
+
+
+@contextmanager
+def _locked_bookings() -> Iterator[IO[bytes]]:
+    with _threads:
+        file = _bookings()
+        _set_lock(file, held=True)
+        try:
+            file.seek(0)
+            yield file
+        finally:
+            _set_lock(file, held=False)
+
+
+def _set_lock(file: IO[bytes], *, held: bool) -> None:
+    if hasattr(os, "fork"):
+        import fcntl  # Only systems that can fork have it, and only they share the file.
+
+        fcntl.lockf(file, fcntl.LOCK_EX if held else fcntl.LOCK_UN)
+
+
+if hasattr(os, "fork"):
+    os.register_at_fork(before=_bookings)
