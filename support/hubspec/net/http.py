@@ -23,6 +23,7 @@ from hubspec.errors import BadInput, Broken, OverLimit, Unreachable, Unreadable
 from hubspec.net import waits
 from hubspec.net.connections import Transport, origin, proxy_for
 from hubspec.net.deadlines import Deadline, current
+from hubspec.net.streams import load_json
 from hubspec.profiles import Profile
 from hubspec.profiles.settings import KEEP_ALIVE
 from hubspec.text.limits import REPLY_BYTES, in_mib
@@ -78,8 +79,8 @@ class Response:
 
     def json(self) -> Any:
         try:
-            return json.loads(self.text)
-        except (ValueError, RecursionError):
+            return load_json(self.text, self.source)
+        except ValueError:
             body = f'"{shorten(self.text)}"' if self.text.strip() else "an empty body"
             raise Unreadable(
                 f"{self.source} should answer with JSON, but sent {body} (HTTP {self.status})."
@@ -208,10 +209,7 @@ class Http:
             if asked is None or (pause := max(asked, least)) >= min(patience, deadline.at - time.monotonic()):
                 break
             response.close()
-            waits.note(
-                f"{exchange.source} answered HTTP 429 (too many requests), "
-                f"so hubspec waited {duration(round(pause, 1))} to send the request again."
-            )
+            waits.note_429(exchange.source, pause)
             deadline.socket = None
             deadline.hung_up.wait(pause)
             patience, least = patience - pause, least * 2

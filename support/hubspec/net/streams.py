@@ -4,10 +4,12 @@ import codecs
 import json
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from hubspec.errors import Unreadable
+from hubspec.errors import OverLimit, Unreadable
+from hubspec.profiles.validation import DEEPEST, is_too_deep
 from hubspec.text.wording import shorten
 
 # Not `splitlines`, which also cuts at characters that JSON leaves unescaped, such as U+2028.
@@ -64,6 +66,17 @@ def read_ndjson(chunks: Iterable[bytes]) -> Iterator[Any]:
 
 def parse_json(text: str) -> Any:
     try:
-        return json.loads(text)
-    except (ValueError, RecursionError):
+        return load_json(text, "The stream")
+    except ValueError:
         raise Unreadable(f'The stream should hold JSON, but one piece of it is "{shorten(text)}".') from None
+
+
+def load_json(text: str, source: str) -> Any:
+    """Raises ValueError if it is not JSON. A deeper value would overflow whatever masks or stores it."""
+    with suppress(RecursionError):
+        value = json.loads(text)
+        if text.count("[") + text.count("{") <= DEEPEST or not is_too_deep(value):
+            return value
+    raise OverLimit(
+        f"{source} sent JSON that is nested more than {DEEPEST} levels deep, which is hubspec's limit."
+    )

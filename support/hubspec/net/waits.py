@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from email.utils import parsedate_to_datetime
 from typing import IO, ClassVar
 
-from hubspec.secrets import mask
+from hubspec.text.wording import duration
 
 _TABLES = ("target", "judge", "simulated_user")
 _TIMES = struct.Struct(f"{len(_TABLES)}d")
@@ -21,9 +21,12 @@ _notes: deque[str] = deque(maxlen=100)
 _threads = threading.Lock()
 
 
-def note(text: str) -> None:
+def note_429(source: str, seconds: float) -> None:
     """For the transcript of the scenario that is running. A process runs one at a time."""
-    _notes.append(mask(text))
+    _notes.append(
+        f"{source} answered HTTP 429 (too many requests), "
+        f"so hubspec waited {duration(round(seconds, 1))} to send the request again."
+    )
 
 
 def take_notes() -> list[str]:

@@ -4,6 +4,7 @@ import re
 import tomllib
 import typing
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -13,6 +14,9 @@ from pydantic_core import ErrorDetails
 from hubspec.errors import BadInput
 from hubspec.text.decoding import read_text
 from hubspec.text.wording import suggest
+
+DEEPEST = 100
+"""Levels of tables and lists inside each other, in TOML and in the JSON of an answer."""
 
 _DURATION = re.compile(r"(\d+(?:\.\d+)?)\s*(ms|s|sec|seconds?|m|min|minutes?)?", re.IGNORECASE)
 _TOML_STRING = r"""\"\"\".*?\"\"\"|'''.*?'''|"(?:[^"\\\n]|\\.)*"|'[^'\n]*'|#[^\n]*"""
@@ -42,9 +46,20 @@ Seconds = Annotated[float, BeforeValidator(_seconds)]
 def read_toml(path: Path) -> dict[str, Any]:
     text = read_text(path)
     try:
-        return tomllib.loads(text if text.isascii() else _straighten(text))
+        with suppress(RecursionError):
+            if not is_too_deep(data := tomllib.loads(text if text.isascii() else _straighten(text))):
+                return data
     except tomllib.TOMLDecodeError as error:
         raise BadInput(f"{path} is not valid TOML: {error}.") from None
+    raise BadInput(f"{path} is nested more than {DEEPEST} levels deep, which is hubspec's limit.")
+
+
+def is_too_deep(value: Any) -> bool:
+    level = [value]
+    for _ in range(DEEPEST):
+        containers = (each for each in level if isinstance(each, dict | list))
+        level = [item for each in containers for item in (each.values() if isinstance(each, dict) else each)]
+    return any(isinstance(each, dict | list) for each in level)
 
 
 def _straighten(text: str) -> str:
