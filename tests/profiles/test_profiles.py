@@ -1,5 +1,7 @@
 """Reading profiles."""
 
+import os
+
 import pytest
 
 from hubspec.errors import BadInput
@@ -84,3 +86,16 @@ def test_a_define_wins_over_the_environment(monkeypatch):
     monkeypatch.setenv("HUBSPEC_KEEP", "1")
     options = Options.read({"keep": "0", "my_own": "x"})
     assert (options.rounds, options.keep) == (3, False)
+
+
+def test_a_variable_is_read_from_dotenv_and_stays_out_of_the_environment(tmp_path, monkeypatch):
+    monkeypatch.setenv("BOT_NAME", "outside")
+    (tmp_path / ".env").write_bytes(b'\xef\xbb\xbfexport DOTENV_KEY="from a file"\r\nBOT_NAME=inside\r\n')
+    path = tmp_path / "mine.toml"
+    path.write_text(
+        '[target]\nkind = "openai"\nlaunch = ["bot"]\napi_key = "${DOTENV_KEY}"\nmodel = "${BOT_NAME}"'
+    )
+    target = load_profile(str(path), Project(tmp_path)).target
+    assert (target.api_key, target.model) == ("from a file", "outside")
+    assert mask("from+a%20file") == "***"
+    assert "DOTENV_KEY" not in os.environ

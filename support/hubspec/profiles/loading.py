@@ -1,16 +1,20 @@
 """Find a profile, follow `extends`, fill in `${NAME}` and `${NAME:-default}`, and check it."""
 
+import io
 import os
 import re
 from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qsl, unquote, urlsplit
 
+from dotenv.main import DotEnv
+
 from hubspec.errors import BadInput
 from hubspec.profiles.project import STARTER, Project
-from hubspec.profiles.settings import Profile
+from hubspec.profiles.settings import Profile, ServerSettings
 from hubspec.profiles.validation import read_toml, validate
 from hubspec.secrets import keep_secret
+from hubspec.text.decoding import read_text
 from hubspec.text.wording import suggest
 
 Table = dict[str, Any]
@@ -19,6 +23,7 @@ _SECRET_NAME = re.compile(
     r"(key|token|secret|password|passwd|authorization|cookie|signature)$", re.IGNORECASE
 )
 _PUBLIC_KEYS = {"url", "launch", "model", "mode", "kind", "port", "repository", "cassette", "script"}
+_PUBLIC_KEYS |= set(ServerSettings.model_fields)
 
 
 def profile_names(project: Project) -> list[str]:
@@ -32,7 +37,7 @@ def load_profile(name: str, project: Project, *, url: str | None = None) -> Prof
     if url:
         data = _overlay(data, {"target": {"url": url}})
     source = project.show(path)
-    return validate(Profile, {**expand(data, source), "name": path.stem}, source)
+    return validate(Profile, {**expand(data, source, project=project), "name": path.stem}, source)
 
 
 def _locate(name: str, project: Project, *, beside: Path) -> Path:
@@ -101,33 +106,42 @@ def _merge(base: Table, changes: Table) -> Table:
     return merged
 
 
-def expand(value: Any, source: str, path: tuple[str, ...] = ()) -> Any:
+def expand(value: Any, source: str, path: tuple[str, ...] = (), *, project: Project | None = None) -> Any:
     """`value` with variables filled in. Secrets met on the way are masked from then on."""
     if isinstance(value, dict):
-        return {key: expand(item, source, (*path, key)) for key, item in value.items()}
+        return {key: expand(item, source, (*path, key), project=project) for key, item in value.items()}
     if isinstance(value, list):
-        return [expand(item, source, path) for item in value]
+        return [expand(item, source, path, project=project) for item in value]
     if not isinstance(value, str):
         return value
-    text = _VARIABLE.sub(lambda found: _look_up(found, source, path), value)
+    text = _VARIABLE.sub(lambda found: _look_up(found, source, path, project), value)
     # A login's `token` says where the token is, and a value in braces is filled in later.
-    if _SECRET_NAME.search(path[-1]) and path[-2:] != ("login", "token") and "{" not in text:
+    is_secret = _SECRET_NAME.search(path[-1]) or ("headers" in path and path[-1].lower().endswith("auth"))
+    if is_secret and path[-2:] != ("login", "token") and "{" not in text:
         keep_secret(text.removeprefix("Bearer ").removeprefix("Basic "))
     if path[-1] == "url":
         _keep_credentials_secret(text)
     return text
 
 
-def _look_up(found: re.Match[str], source: str, path: tuple[str, ...]) -> str:
+def _look_up(found: re.Match[str], source: str, path: tuple[str, ...], project: Project | None) -> str:
     name, default = found.groups()
-    value = os.environ.get(name, "")
+    value = os.environ.get(name) or _in_dotenv(name, project or Project.around())
     if not value and default is None:
         raise BadInput(
-            f'{source}: "{".".join(path)}" needs the environment variable {name}, which is not set.'
+            f'{source}: "{".".join(path)}" needs the environment variable {name}, which is not set.',
+            cure=f"Set it, or add the line {name}=... to the file .env in the project's folder.",
         )
     if _SECRET_NAME.search(name) or not (path[-1] in _PUBLIC_KEYS or path[0] in ("timeouts", "roster")):
         keep_secret(value)
     return value or default
+
+
+def _in_dotenv(name: str, project: Project) -> str:
+    """The file is never loaded into the environment, which other programs would inherit."""
+    if not (path := project.root / ".env").is_file():
+        return ""
+    return DotEnv(None, stream=io.StringIO(read_text(path)), override=False).dict().get(name) or ""
 
 
 def _keep_credentials_secret(url: str) -> None:
