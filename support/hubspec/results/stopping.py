@@ -95,8 +95,11 @@ def interval(rule: Rule, seen: Ending, *, bar: float | None = None) -> tuple[flo
     If the rule tests the rate against a `bar`, the lower bound takes as much of the risk as that test does.
     It is then at the bar or above exactly when the scenario has passed.
     """
-    below = RISK / 2 if bar is None else max(RISK / 2, chance_of_passing(rule, bar))
-    return _bounds(endings(rule), seen, below, RISK - below)
+    below = (bar and chance_of_passing(rule, bar)) or RISK / 2  # too few trials have no chance of passing
+    low, high = _bounds(endings(rule), seen, below, RISK - below)
+    if bar and not seen.verdict:
+        low = min(low, round(bar - 1e-6, 6))  # rounding must not lift a near miss on to the bar
+    return low, high
 
 
 def fixed_interval(passed: int, trials: int, *, tail: float = RISK / 2) -> tuple[float, float]:
@@ -106,8 +109,11 @@ def fixed_interval(passed: int, trials: int, *, tail: float = RISK / 2) -> tuple
 
 
 def pass_k(rule: Rule, seen: Ending, k: int) -> float | None:
-    """The unbiased estimate that `k` trials all pass: the share of paths to `seen` that begin that way."""
-    if k > seen.trials or first_ending(rule, [True] * (k - 1)):
+    """The unbiased estimate that `k` trials all pass: the share of paths to `seen` that begin that way.
+
+    It is 0 for a run that failed in fewer than `k` trials. To leave those out would raise the average.
+    """
+    if first_ending(rule, [True] * (k - 1)):
         return None
     return endings(rule, k).get(seen, 0) / endings(rule)[seen]
 
