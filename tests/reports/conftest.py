@@ -22,7 +22,7 @@ from hubspec.conversation import (
     Transcript,
 )
 from hubspec.profiles import Project
-from hubspec.reports.folder import prepare_folder
+from hubspec.reports.folder import claim_folder
 from hubspec.reports.live import Reports
 from hubspec.results import (
     Attachment,
@@ -165,7 +165,8 @@ class Samples:
     def write(cls, root, results, *, out=None, console=None, progress=False, junit_directory=None, **facts):
         """A whole run of `results`, through every report."""
         run, project = cls.run(**{"planned": len(results), **facts}), Project(root)
-        folder, console = prepare_folder(project, out and str(root / out), run.id), console or io.StringIO()
+        with claim_folder(project, out and str(root / out), run.id) as folder:
+            console = console or io.StringIO()
         reports = Reports(
             run, folder, project, console=console, progress=progress, junit_directory=junit_directory
         )

@@ -19,7 +19,7 @@ def test_it_opens_with_what_is_tested(written):
 
 def test_a_failure_says_what_came_and_what_to_try(written):
     expected = """
-        failed  Greeting  (features/chat/greeting.feature:8, 0.5 s)
+        failed  Greeting -- line 8 (word: hello)  (features/chat/greeting.feature:8, 0.5 s)
             Then the reply is free of tool output
               Assistant's reply contains "kubectl" (tool output):
                 ...could run >>kubectl<< get pods...
@@ -39,7 +39,8 @@ def test_a_failure_says_what_came_and_what_to_try(written):
     [
         r"Skipped:\n  The target lacks memory.\n    Skipped one .*\n    Skipped two ",
         r"Known failures:\n  Explains itself again\n    Known ",
-        r"Failed:\n  Greeting  \(features/chat/greeting.feature:8, faq.csv row 12\)",
+        r"Failed:\n  Greeting -- line 8 \(word: hello\)  "
+        r"\(features/chat/greeting.feature:8, faq.csv row 12\)",
         r"Not run:\n  Interrupted.\n    Never ",
         r"All 3 must pass.\n    2/3 trials passed; 95% interval 9% to 99%; pass\^2 33%\n    Trial 2:",
         r"passed  Teamwork .*\n    Kept channel #room.",

@@ -4,7 +4,12 @@ import pytest
 
 from hubspec.errors import BadInput
 from hubspec.profiles import Project
-from hubspec.reports.folder import prepare_folder
+from hubspec.reports.folder import claim_folder
+
+
+def prepare_folder(*arguments):
+    with claim_folder(*arguments) as folder:
+        return folder
 
 
 def files(folder):

@@ -39,8 +39,9 @@ def test_it_is_whole_after_every_result_and_also_goes_to_the_junit_directory(sam
     )
     for number in range(1, 12):
         reports.add(samples.result("Bad", Outcome.FAILED, samples.failure()))
-        assert totals(tmp_path / "junit.xml") == [number, number, 0, 0]
+        assert totals(tmp_path / "junit.xml") == [number + 1, number, 1, 0]  # the error is the unfinished run
     reports.finish()
+    assert totals(tmp_path / "junit.xml") == [11, 11, 0, 0]
     assert (ci / "TESTS-bot-2-of-3.xml").read_bytes() == (tmp_path / "junit.xml").read_bytes()
 
 

@@ -97,13 +97,14 @@ def test_numbers_that_json_lacks_do_not_spoil_a_transcript(samples, tmp_path):
         (["passed", "not run"], {}, 1),
         (["passed"], {"problems": ["after_all raised"]}, 1),
         (["passed"], {"planned": 2}, 1),
+        (["passed"], {"finished": False}, 1),
         (["skipped"], {}, 1),
         ([], {}, 1),
     ],
 )
 def test_exit_code(samples, outcomes, facts, code):
     results = [samples.result("Any", Outcome(outcome)) for outcome in outcomes]
-    assert exit_code(samples.run(scenarios=results, **facts)) == code
+    assert exit_code(samples.run(scenarios=results, **{"finished": True, **facts})) == code
 
 
 def test_secrets_in_the_facts_of_a_run_reach_no_output(samples, tmp_path, monkeypatch):

@@ -114,6 +114,12 @@ def test_several_runs_stay_apart_and_building_twice_adds_no_history(allure, samp
     assert len(json.loads(entry.read_bytes())["testResults"]) == 9
 
 
+def test_allures_script_cannot_start_before_its_data_has_a_place(allure, samples, tmp_path):
+    folder = samples.write(tmp_path, [samples.result("One")]).folder
+    page = build_report([folder], Project(tmp_path)).read_text()
+    assert page[page.index("<script") :].startswith("<script>window.allureReportData = {}</script>")
+
+
 def test_the_first_releases_run_becomes_a_report(allure, tmp_path):
     shutil.copytree(CHECKOUT / "tests/release/run", tmp_path / "old")
     built = UserProject(tmp_path).hubspec("report", "old", "--no-open")

@@ -35,8 +35,9 @@ def test_the_merged_folder_is_a_whole_run(shard, tmp_path):
     assert (run.problems, exit_code(run)) == (["Shard 2/2: after_all raised"], 1)
     replies = {r.scenario.line: read_transcripts(merged, r)[0].messages[1].text for r in run.scenarios}
     assert replies == {1: "Line 1", 2: "Line 2", 3: "Line 3"}
-    assert len([*(merged / "allure-results").glob("*-result.json")]) == 3
-    assert len(ElementTree.parse(merged / "junit.xml").findall(".//testcase[@name='Twin']")) == 3
+    assert len([*(merged / "allure-results").glob("*-result.json")]) == 4  # one is for the problem
+    names = [case.get("name") for case in ElementTree.parse(merged / "junit.xml").iter("testcase")]
+    assert names == ["Twin", "Twin (line 3)", "Twin (line 2)", "The run"]
 
 
 @pytest.mark.parametrize(

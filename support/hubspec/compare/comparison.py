@@ -252,7 +252,7 @@ class ArtifactChange:
 
     @property
     def title(self) -> str:
-        return f'"{self.name}" of {self.scenario.name or self.scenario.location}'
+        return f'"{self.name}" of {self.scenario.title or self.scenario.location}'
 
 
 def artifact_changes(comparison: Comparison, before: Path, after: Path) -> Iterator[ArtifactChange]:

@@ -18,6 +18,7 @@ from hubspec.reports import prose
 from hubspec.reports.output import Rows
 from hubspec.results import Outcome, Run
 from hubspec.results.record import RECORD, exit_code, read_run, read_transcripts, run_faults
+from hubspec.runner.signals import stop_signals
 from hubspec.text.wording import duration, shorten
 
 OWN = "own"
@@ -126,7 +127,7 @@ def _passing_signals_to(behave: Process) -> Iterator[list[int]]:
         received.append(number)
         behave.send_signal(number)
 
-    before = {number: signal.signal(number, pass_on) for number in (signal.SIGINT, signal.SIGTERM)}
+    before = {number: signal.signal(number, pass_on) for number in stop_signals()}
     try:
         yield received
     finally:

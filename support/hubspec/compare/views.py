@@ -105,4 +105,4 @@ def _scenarios(comparison: Comparison) -> output.Rows:
 
 
 def _title(scenario: ScenarioInfo) -> str:
-    return scenario.name or scenario.location
+    return scenario.title or scenario.location

@@ -97,7 +97,7 @@ class Terminal(Log):
 
 def _printable(text: str, stream: TextIO) -> str:
     encoding = getattr(stream, "encoding", None) or "utf-8"
-    return prose.visible(mask(text)).encode(encoding, "backslashreplace").decode(encoding)
+    return prose.printable(mask(text)).encode(encoding, "backslashreplace").decode(encoding)
 
 
 class Console:
@@ -115,7 +115,7 @@ class Console:
         self._screen.advance()
         if outcome not in _STYLES:
             return  # the summary lists these, grouped by reason
-        title = f"{scenario.name}  ({scenario.location}, {duration(result.seconds)})"
+        title = f"{scenario.title}  ({scenario.location}, {duration(result.seconds)})"
         lines = [Line(title, f"{outcome:8}", _STYLES[outcome]), *_plain(self._body(result), 4)]
         self._show([*lines, _BLANK] if outcome in (Outcome.FAILED, Outcome.BROKEN) else lines)
 
@@ -206,7 +206,8 @@ class Console:
 
 
 def _named(scenario: ScenarioInfo) -> str:
-    return f"{scenario.name}  ({', '.join(filter(None, [scenario.location, scenario.row_source]))})"
+    places = dict.fromkeys([scenario.location, scenario.row_source])
+    return f"{scenario.title}  ({', '.join(filter(None, places))})"
 
 
 def _plain(lines: list[str], by: int) -> list[Line]:

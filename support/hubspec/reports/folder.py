@@ -3,6 +3,8 @@
 import contextlib
 import itertools
 import os
+import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 from hubspec.errors import BadInput
@@ -24,24 +26,70 @@ REPORT = "report.html"
 SIGNATURE = b'<meta name="generator" content="hubspec">'
 
 _FIXED_NAMES = (JUNIT, f"{ALLURE}/{ENVIRONMENT}", INDEX)
+_locks: set[int] = set()
+"""The open folders that this process has locked."""
 
 
-def prepare_folder(project: Project, out: str | None, run_id: str) -> Path:
-    """A folder with no results in it: `out`, or else reports/<run id>, to which reports/latest then leads."""
-    try:
-        if out is None:
-            folder = _new_folder(project.root / REPORTS, run_id)
-            _point_at(folder, project.root / LATEST)
-        else:
-            folder = Path(out).expanduser().resolve()
+@contextlib.contextmanager
+def claim_folder(project: Project, out: str | None, run_id: str) -> Iterator[Path]:
+    """A folder with no results in it: `out`, or else reports/<run id>, to which reports/latest then leads.
+
+    Inside the `with`, any other run that asks for the folder is refused.
+    """
+    with contextlib.ExitStack() as stack:
+        try:
+            folder = (
+                _new_folder(project.root / REPORTS, run_id)
+                if out is None
+                else Path(out).expanduser().resolve()
+            )
             folder.mkdir(parents=True, exist_ok=True)
-            _remove_earlier_run(folder)
-    except OSError as error:
-        raise BadInput(
-            f"Cannot write the reports to {out or project.root / REPORTS}: {error.strerror}.",
-            cure="Choose another folder with -D out=FOLDER.",
-        ) from None
-    return folder
+            stack.enter_context(_locked(folder))
+            if out is None:
+                _point_at(folder, project.root / LATEST)
+            else:
+                _remove_earlier_run(folder)
+        except OSError as error:
+            raise BadInput(
+                f"Cannot write the reports to {out or project.root / REPORTS}: {error.strerror}.",
+                cure="Choose another folder with -D out=FOLDER.",
+            ) from None
+        yield folder
+
+
+@contextlib.contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    """The system holds this lock and drops it with the process, so a killed run leaves nothing behind."""
+    if sys.platform == "win32":  # which cannot lock a folder
+        yield
+        return
+    _locks.add(lock := os.open(folder, os.O_RDONLY))
+    try:
+        with contextlib.suppress(OSError):  # some network disks have no locks
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                raise BadInput(
+                    f"Another run is writing its reports to {folder}.",
+                    cure="Wait for it, or choose another folder with -D out=FOLDER.",
+                ) from None
+        yield
+    finally:
+        if lock in _locks:
+            _locks.remove(lock)
+            os.close(lock)
+
+
+def _drop_locks() -> None:
+    """A forked worker may outlive a killed run, and must not keep its folder locked."""
+    while _locks:
+        os.close(_locks.pop())
+
+
+if sys.platform != "win32":
+    import fcntl
+
+    os.register_at_fork(after_in_child=_drop_locks)
 
 
 def shown_path(folder: Path, project: Project) -> Path:

@@ -43,8 +43,9 @@ class Reports:
         junit = [folder / JUNIT, *([junit_directory / _junit_name(run)] if junit_directory else [])]
         with self._writing():
             record = RunWriter(folder, run)
-            # Transcripts come first, because the other reports give their paths.
-            self._writers: list[Writer] = [TranscriptFiles(folder, run), record, AllureResults(folder, run)]
+            # Transcripts come first, because the other reports give their paths. Allure's results come
+            # before the record, so that a run that is killed has one for each scenario in its record.
+            self._writers: list[Writer] = [TranscriptFiles(folder, run), AllureResults(folder, run), record]
             self._writers += [JUnitReport(path, run) for path in junit]
         screen = Terminal(console, run.planned) if progress else Log(console)
         self._console = Console(run, shown_path(folder, project), screen)

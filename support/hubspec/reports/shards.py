@@ -8,7 +8,7 @@ from pathlib import Path
 from hubspec.errors import BadInput
 from hubspec.profiles import Project
 from hubspec.reports.allure.results import AllureResults, copy_results
-from hubspec.reports.folder import ALLURE, JUNIT, prepare_folder
+from hubspec.reports.folder import ALLURE, JUNIT, claim_folder
 from hubspec.reports.junit import JUnitReport
 from hubspec.reports.live import Writer, free_memory
 from hubspec.reports.transcripts import TranscriptFiles
@@ -26,7 +26,12 @@ def merge_shards(folders: Sequence[Path], project: Project, out: str | None = No
     shards = [(folder.resolve(), shard) for folder, shard in shards]  # reports/latest will be repointed
     if out is not None and Path(out).expanduser().resolve() in dict(shards):
         raise BadInput(f"{out} holds one of the shards.", cure="Merge them into another folder.")
-    merged = prepare_folder(project, out, run.id)
+    with claim_folder(project, out, run.id) as merged:
+        _write_merged(merged, run, shards)
+    return merged
+
+
+def _write_merged(merged: Path, run: Run, shards: Sequence[tuple[Path, Run]]) -> None:
     # Two shards may have given one name to their pages, so those are written anew.
     writers: list[Writer] = [
         TranscriptFiles(merged, run),
@@ -44,7 +49,6 @@ def merge_shards(folders: Sequence[Path], project: Project, out: str | None = No
             free_memory(result)
     for writer in (*writers, allure):
         writer.finish()
-    return merged
 
 
 def _whole_run(runs: Sequence[tuple[Path, Run]]) -> Run:

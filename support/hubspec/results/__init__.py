@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from hubspec.conversation import Transcript
+from hubspec.text.wording import shorten
 
 _NOT_IN_RECORD = {"stored": False}
 """Marks a field that the run record leaves out."""
@@ -92,6 +93,8 @@ class Problem:
     """Lines ready to show: the last messages and, for a collaboration, how it stands."""
     traceback: str = ""
     """Only for a bug, in hubspec or in a user's step."""
+    before_the_check: bool = field(default=False, metadata=_NOT_IN_RECORD)
+    """The step failed for want of anything to check: an agent reported an error, or nothing came."""
 
 
 @dataclass(slots=True)
@@ -132,6 +135,16 @@ class ScenarioInfo:
     row: dict[str, str] = field(default_factory=dict)
     row_source: str = ""
     """Where the row is written, such as "faq.csv row 12"."""
+    row_place: str = ""
+    """As behave writes it: "@2.3" is the third row of the second Examples."""
+
+    @property
+    def title(self) -> str:
+        """Its name in reports. Rows of an outline may share a name, so a row adds its place and values."""
+        if not self.row:
+            return self.name
+        values = ", ".join(f"{column}: {shorten(value, 40)}" for column, value in self.row.items())
+        return f"{self.name} -- {self.row_place or f'line {self.line}'} ({shorten(values, 120)})"
 
     @property
     def location(self) -> str:

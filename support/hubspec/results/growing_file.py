@@ -11,15 +11,17 @@ class GrowingFile:
         self._path = path
         self._tail = tail
         self._start = self._end = len(head)
+        _replace(path, head + tail)
         # Unbuffered, so that a killed run loses nothing and a forked worker has nothing to flush.
-        self._file = path.open("w+b", buffering=0)
-        self._write_at(0, head + tail)
+        self._file = path.open("r+b", buffering=0)
 
     @property
     def is_empty(self) -> bool:
         return self._end == self._start
 
     def append(self, entry: bytes) -> None:
+        # Spaces after the tail do no harm. They claim the room first, so a full disk cuts no entry in half.
+        self._write_at(self._end + len(self._tail), b" " * len(entry))
         self._write_at(self._end, entry + self._tail)
         self._end += len(entry)
 
@@ -27,18 +29,24 @@ class GrowingFile:
         """Replace the head with one of the same length."""
         self._write_at(0, head)
 
-    def close(self, head: bytes | None = None) -> None:
-        """Close the file. A `head`, which may have any length, replaces the one that it has."""
+    def close(self, head: bytes, tail: bytes | None = None) -> None:
+        """Close the file, with a new head and perhaps a new tail, of any length."""
         with self._file:
-            if head is None:
-                return
             self._file.seek(self._start)
-            rest = self._file.readall()
-        draft = self._path.with_name(f".{self._path.name}.{os.getpid()}")
-        draft.write_bytes(head + rest)
-        draft.replace(self._path)
+            entries = self._file.readall()[: self._end - self._start]
+        _replace(self._path, head + entries + (tail or self._tail))
 
     def _write_at(self, position: int, data: bytes) -> None:
         self._file.seek(position)
         while data:
             data = data[self._file.write(data) :]
+
+
+def _replace(path: Path, content: bytes) -> None:
+    """All of it or, if the disk is full, nothing."""
+    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        draft.write_bytes(content)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

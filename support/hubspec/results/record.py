@@ -13,6 +13,7 @@ from hubspec.secrets import mask
 
 RECORD = "run.json"
 TRANSCRIPT_FORMAT = 2
+UNFINISHED = "The run has not finished: it is still going, or it was killed, or the disk is full."
 
 
 class RunWriter:
@@ -116,9 +117,19 @@ def run_faults(run: Run) -> list[str]:
         faults.append(f"{missing} of {max(run.planned, len(run.scenarios))} scenarios did not run.")
     elif counts[Outcome.SKIPPED] == len(run.scenarios):
         faults.append("No scenario was executed, so this run shows nothing.")
+    if not (run.finished or faults or _has_red_scenario(run)):
+        faults.append(UNFINISHED)
     return faults
 
 
+def unseen_faults(run: Run) -> list[str]:
+    """The faults of a run whose scenarios alone would look green. Reports add a result for them."""
+    return [] if _has_red_scenario(run) else run_faults(run)
+
+
+def _has_red_scenario(run: Run) -> bool:
+    return not outcomes(run).keys().isdisjoint({Outcome.FAILED, Outcome.BROKEN})
+
+
 def exit_code(run: Run) -> int:
-    counts = outcomes(run)
-    return 1 if counts[Outcome.FAILED] or counts[Outcome.BROKEN] or run_faults(run) else 0
+    return 1 if _has_red_scenario(run) or run_faults(run) else 0

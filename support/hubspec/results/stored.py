@@ -19,8 +19,11 @@ T = TypeVar("T")
 
 def compact(value: object) -> bytes:
     """`value` on one line, without what is stored elsewhere, such as transcripts and attachment contents."""
+    text = json.dumps(value, ensure_ascii=False, default=_plain)
+    if "NaN" in text or "Infinity" in text:  # JSON has no such numbers, so they become strings
+        text = json.dumps(json.loads(text, parse_constant=str), ensure_ascii=False)
     # UTF-8 cannot hold half a surrogate pair. backslashreplace writes it as \ud800, which is valid JSON.
-    return json.dumps(value, ensure_ascii=False, default=_plain).encode(errors="backslashreplace")
+    return text.encode(errors="backslashreplace")
 
 
 def readable(value: object) -> bytes:

@@ -102,6 +102,29 @@ def decide(repetition: Repetition, outcomes: Sequence[Outcome]) -> Verdict | Non
     return Verdict(outcome, _about_the_rate(ending, bar, score, lower=lower), tally)
 
 
+def decide_stopped(repetition: Repetition, outcomes: Sequence[Outcome], why: str) -> Verdict:
+    """The verdict on trials that the run cut short: failed if no further trial could have saved them."""
+    if not outcomes:
+        return Verdict(Outcome.NOT_RUN, why)
+    at_best = decide(repetition, [*outcomes, *[Outcome.PASSED] * repetition.most])
+    return _stopped(at_best, outcomes, "trial", why)
+
+
+def decide_stopped_rows(must_pass: int, outcomes: Sequence[Outcome], why: str) -> Verdict:
+    """The same for an outline, some of whose rows were not run."""
+    ran = [each for each in outcomes if each is not Outcome.NOT_RUN]
+    return (
+        _stopped(decide_rows(must_pass, outcomes), ran, "row", why) if ran else Verdict(Outcome.NOT_RUN, why)
+    )
+
+
+def _stopped(at_best: Verdict | None, outcomes: Sequence[Outcome], noun: str, why: str) -> Verdict:
+    score = _score(outcomes, noun)
+    if at_best and at_best.outcome is Outcome.FAILED:
+        return Verdict(Outcome.FAILED, f"{why} By then {score}, so it could no longer pass.")
+    return Verdict(Outcome.BROKEN, f"{why} By then {score}, and the other {noun}s were not run.")
+
+
 def decide_rows(must_pass: int, outcomes: Sequence[Outcome]) -> Verdict:
     """The verdict on an outline of which `must_pass` rows must pass."""
     if not 1 <= must_pass <= len(outcomes):

@@ -1,5 +1,6 @@
 """Text streams that let no secret through."""
 
+import errno
 import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -25,10 +26,12 @@ class _Masked:
 
     @contextmanager
     def _unless_unread(self) -> Iterator[None]:
-        """`behave | head` must cost neither the reports nor the exit code."""
+        """`behave | head`, or a terminal that has closed, must cost neither the reports nor the exit code."""
         try:
             yield
-        except BrokenPipeError:
+        except OSError as error:
+            if error.errno not in (errno.EPIPE, errno.EIO):
+                raise
             with Path(os.devnull).open("w") as nowhere:
                 os.dup2(nowhere.fileno(), self._stream.fileno())
 

@@ -2,15 +2,16 @@
 
 import sys
 import time
-from contextlib import redirect_stderr, redirect_stdout
+from contextlib import ExitStack, redirect_stderr, redirect_stdout
 from pathlib import Path
 from typing import Any, TextIO
 
 from hubspec.profiles import Options
-from hubspec.reports.folder import ALLURE, prepare_folder
+from hubspec.reports.folder import ALLURE, claim_folder
 from hubspec.reports.live import Reports
 from hubspec.results import Outcome, Run, ScenarioResult, Verdict
 from hubspec.results.record import exit_code
+from hubspec.results.trials import decide_stopped
 from hubspec.runner import shards
 from hubspec.runner.behave.formatters import Formatters
 from hubspec.runner.behave.project_code import load_code
@@ -39,8 +40,8 @@ def run_suite(config: Any, started: float) -> int:
     console = masked(sys.stderr if formatters.owns_stdout else sys.stdout)
     if config.dry_run:
         return _dry_run(plan, formatters, console)
-    with Signals() as signals:
-        return SuiteRun(setup, plan, formatters, console, signals).run(started)
+    with Signals() as signals, ExitStack() as until_the_end:
+        return SuiteRun(setup, plan, formatters, console, signals).run(started, until_the_end)
 
 
 def _dry_run(plan: RunPlan, formatters: Formatters, console: TextIO) -> int:
@@ -51,7 +52,7 @@ def _dry_run(plan: RunPlan, formatters: Formatters, console: TextIO) -> int:
     for unit in plan.units:
         reason = skipped.get(unit.cases[0].info.id)
         print(
-            f"{unit.info.location}  {unit.info.name}" + f"  (skipped: {reason})" * bool(reason), file=console
+            f"{unit.info.location}  {unit.info.title}" + f"  (skipped: {reason})" * bool(reason), file=console
         )
     print(f"Dry run: {count(len(plan.units), 'scenario')} loaded, none was run.", file=console)
     return 0
@@ -70,11 +71,12 @@ class SuiteRun:
         self._units = {case.info.id: unit.info for unit in plan.units for case in unit.cases}
         self._why_stopped = ""
 
-    def run(self, started: float) -> int:
+    def run(self, started: float, until_the_end: ExitStack) -> int:
         setup, run = self._setup, self._run
         executor = open_executor(setup, self._plan.workers, self._signals, self._handle)
         try:
-            folder = self._open_reports()
+            folder = until_the_end.enter_context(claim_folder(setup.project, setup.options.out, run.id))
+            self._open_reports(folder)
         except BaseException:
             executor.close()
             raise
@@ -92,9 +94,8 @@ class SuiteRun:
         self._formatters.close(folder / ALLURE)
         return exit_code(run)
 
-    def _open_reports(self) -> Path:
+    def _open_reports(self, folder: Path) -> None:
         config, project = self._setup.config, self._setup.project
-        folder = prepare_folder(project, self._setup.options.out, self._run.id)
         has_terminal = self._console.isatty() and config.has_colored_mode(self._console)
         self._reports = Reports(
             self._run,
@@ -106,7 +107,6 @@ class SuiteRun:
         )
         if event_log := self._setup.options.event_log:
             self._reports.keep_event_log(Path(event_log), folder, self._run)
-        return folder
 
     def _execute(self, executor: Executor) -> None:
         for case, reason in self._plan.skipped:
@@ -153,7 +153,9 @@ class SuiteRun:
         if self._signals.received:
             self._handle(RunProblem(self._signals.reason, stops=True))
         for entry in self._schedule.without_verdict:
-            self._verdicts.add(entry.case, Verdict(Outcome.NOT_RUN, self._why_stopped), entry.attempts)
+            outcomes = [attempt.outcome for attempt in entry.attempts]
+            verdict = decide_stopped(entry.repetition, outcomes, self._why_stopped)
+            self._verdicts.add(entry.case, verdict, entry.attempts)
 
     def _keep_timings(self, folder: Path) -> None:
         """A shard leaves the file that it read alone: the other shards must read the same."""

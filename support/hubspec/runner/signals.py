@@ -1,9 +1,17 @@
-"""Ctrl-C and SIGTERM. They cut a step short, but never a clean-up or the writing of a report."""
+"""Ctrl-C, SIGTERM and SIGHUP. They cut a step short, but never a clean-up or the writing of a report."""
 
 import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
 from types import FrameType
+
+_HANG_UP = getattr(signal, "SIGHUP", None)  # Windows has none
+
+
+def stop_signals() -> list[signal.Signals]:
+    """Those that stop a run. Under `nohup`, SIGHUP stays ignored."""
+    heeds_hang_up = _HANG_UP and signal.getsignal(_HANG_UP) is not signal.SIG_IGN
+    return [signal.SIGINT, signal.SIGTERM, *([signal.SIGHUP] if heeds_hang_up else [])]
 
 
 class Interrupted(KeyboardInterrupt):
@@ -11,7 +19,7 @@ class Interrupted(KeyboardInterrupt):
 
 
 class Signals:
-    """Takes over SIGINT and SIGTERM inside a `with`."""
+    """Takes over the signals that stop a run, inside a `with`."""
 
     def __init__(self, *, escalates: bool = True) -> None:
         self.received = 0
@@ -23,7 +31,7 @@ class Signals:
         self._passed_on = 0
 
     def __enter__(self) -> "Signals":
-        self._before = {each: signal.signal(each, self._handle) for each in (signal.SIGINT, signal.SIGTERM)}
+        self._before = {each: signal.signal(each, self._handle) for each in stop_signals()}
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -54,7 +62,8 @@ class Signals:
             self._cut_at = outer
 
     def _handle(self, number: int, _: FrameType | None) -> None:
-        if self.received and not self._escalates:
+        # A terminal that closes may send SIGHUP twice, which is no request to skip the clean-up.
+        if self.received and (number == _HANG_UP or not self._escalates):
             return
         self.received += 1
         if self.received == 1:

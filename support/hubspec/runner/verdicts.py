@@ -13,14 +13,17 @@ from behave.tag_expression import make_tag_expression  # type: ignore[attr-defin
 from hubspec.errors import BadInput
 from hubspec.profiles import KnownFailure, Profile
 from hubspec.results import Attempt, Outcome, ScenarioResult, Verdict
-from hubspec.results.trials import decide_rows, naming_unstable_judge
+from hubspec.results.trials import decide_rows, decide_stopped_rows, naming_unstable_judge
 from hubspec.runner.behave.formatters import Formatters
 from hubspec.runner.behave.steps import AFTER_THE_STEPS
-from hubspec.runner.cases import Case, Unit
+from hubspec.runner.cases import Case, PlannedStep, Unit
 from hubspec.runner.loading import load_suite
 from hubspec.runner.setup import Setup
 from hubspec.text.folding import fold
 from hubspec.text.wording import shorten, suggest
+
+_REPLIES = "{agent} replies"
+"""The check for which a missing reply is the mismatch."""
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,8 @@ class Expectation:
     why: str
     places: frozenset[str]
     """Where it may fail, as `Problem.where` says it."""
+    without_a_check: frozenset[str]
+    """Those of the places where an error or silence may be the known failure itself."""
     if_it_passes: str
 
 
@@ -58,13 +63,20 @@ def _allow_known_failure(verdict: Verdict, attempts: list[Attempt], expected: li
     failed = [attempt for attempt in attempts if attempt.outcome is Outcome.FAILED]
     broken = any(attempt.outcome is Outcome.BROKEN for attempt in attempts)
     if not failed:
-        if broken:
+        if broken or verdict.outcome is Outcome.BROKEN:
             return replace(verdict, outcome=Outcome.BROKEN)
         return replace(verdict, outcome=Outcome.FAILED, reason=expected[0].if_it_passes)
     places = frozenset().union(*(each.places for each in expected))
     if stray := next((each for each in failed if each.problems[0].where not in places), None):
         reason = f'It failed at "{shorten(stray.problems[0].where)}", which is not where it is known to fail.'
         return replace(verdict, outcome=Outcome.FAILED, reason=reason)
+    needing_a_check = places.difference(*(each.without_a_check for each in expected))
+    for first in (each.problems[0] for each in failed):
+        if first.before_the_check and first.where in needing_a_check:
+            reason = "The check that is known to fail never ran: " + " ".join(
+                [first.message, *first.details[:1]]
+            )
+            return replace(verdict, outcome=Outcome.FAILED, reason=shorten(reason, 300))
     if more := next(
         (problem for each in failed for problem in each.problems if problem.where not in places), None
     ):
@@ -83,7 +95,8 @@ def _has_broken_step(attempt: Attempt) -> bool:
 def _tagged(case: Case) -> Expectation:
     return Expectation(
         " ".join(case.info.description.split()) or "Tagged @known_failure.",
-        frozenset({AFTER_THE_STEPS, *(f"{each.step.keyword} {each.text}" for each in case.steps)}),
+        frozenset({AFTER_THE_STEPS, *map(_where, case.steps)}),
+        frozenset({AFTER_THE_STEPS, *map(_where, filter(_asks_for_a_reply, case.steps))}),
         "It passed, but is tagged @known_failure. If the fault is mended, remove the tag.",
     )
 
@@ -93,8 +106,24 @@ def _listed(entry: KnownFailure, cases: list[Case], profile: Profile) -> dict[st
         f'It passed, but the profile "{profile.name}" lists it as a known failure. '
         "If the fault is mended, remove the entry."
     )
-    places = {case.info.id: frozenset(_places(entry, case)) for case in cases if _is_named(entry, case)}
-    return {name: Expectation(entry.why, at, surprise) for name, at in places.items() if at}
+    found = {}
+    for case in cases:
+        if _is_named(entry, case) and (steps := list(_listed_steps(entry, case))):
+            direct = (
+                each for each in steps if _asks_for_a_reply(each) or (each.bound and not each.bound.is_check)
+            )
+            found[case.info.id] = Expectation(
+                entry.why, frozenset(map(_where, steps)), frozenset(map(_where, direct)), surprise
+            )
+    return found
+
+
+def _where(planned: PlannedStep) -> str:
+    return f"{planned.step.keyword} {planned.text}"
+
+
+def _asks_for_a_reply(planned: PlannedStep) -> bool:
+    return planned.bound is not None and planned.bound.phrase.expression == _REPLIES
 
 
 def _file(entry: KnownFailure) -> str:
@@ -112,14 +141,14 @@ def _is_named(entry: KnownFailure, case: Case) -> bool:
     return fold(entry.scenario) in (fold(case.info.name), fold(getattr(outline, "name", case.info.name)))
 
 
-def _places(entry: KnownFailure, case: Case) -> Iterator[str]:
+def _listed_steps(entry: KnownFailure, case: Case) -> Iterator[PlannedStep]:
     """A step may be given with or without its keyword, and in an outline with its <column>s left in."""
     templates = {step.line: step.name for step in getattr(_outline(case), "steps", ())}
     for planned in case.steps:
         keyword = planned.step.keyword
         for text in {planned.text, templates.get(planned.step.line, planned.text)}:
             if _plain(entry.step) in (_plain(text), _plain(f"{keyword} {text}")):
-                yield f"{keyword} {planned.text}"
+                yield planned
 
 
 def _plain(step: str) -> str:
@@ -150,7 +179,7 @@ def _complaint(entry: KnownFailure, cases: list[Case] | None) -> str:
     if not named:
         names = {case.info.name for case in cases}
         return f'{entry.file} has no scenario "{entry.scenario}". {suggest(entry.scenario, names)}'
-    if any(any(_places(entry, case)) for case in named):
+    if any(any(_listed_steps(entry, case)) for case in named):
         return ""
     steps = {planned.text for planned in named[0].steps}
     return f'"{entry.scenario}" in {entry.file} has no step "{entry.step}". {suggest(entry.step, steps)}'
@@ -198,9 +227,12 @@ class Verdicts:
             for attempt in row.attempts:
                 attempt.label = case.info.row_source or f"line {case.info.line}"
             attempts += row.attempts
-        if Outcome.NOT_RUN in outcomes or set(outcomes) == {Outcome.SKIPPED}:
-            unfinished = Outcome.NOT_RUN if Outcome.NOT_RUN in outcomes else Outcome.SKIPPED
-            verdict = rows[outcomes.index(unfinished)].verdict
+        if Outcome.NOT_RUN in outcomes:
+            verdict = decide_stopped_rows(
+                must_pass, outcomes, rows[outcomes.index(Outcome.NOT_RUN)].verdict.reason
+            )
+        elif set(outcomes) == {Outcome.SKIPPED}:
+            verdict = rows[0].verdict
         else:
             verdict = self._judge_group(unit, decide_rows(must_pass, outcomes), attempts)
         for case, row in zip(unit.cases, rows, strict=True):

@@ -12,6 +12,7 @@ from hubspec.convert import gherkin
 from hubspec.convert.draft import Draft
 from hubspec.errors import BadInput
 from hubspec.profiles import Project
+from hubspec.reports.prose import printable, printable_part, visible
 from hubspec.scene.cast import MENTION
 from hubspec.secrets import mask
 from hubspec.text.folding import find, fold
@@ -65,7 +66,7 @@ def as_feature(captured: Captured, project: Project, *, name: str, bad: Sequence
         _write_collaboration(draft, captured, captured.collaboration, bad)
     else:
         _write_chat(draft, captured, bad)
-    return mask(draft.text())
+    return printable(mask(draft.text()))
 
 
 def _write_chat(draft: _Draft, captured: Captured, bad: Sequence[str]) -> None:
@@ -102,7 +103,7 @@ def _turns(messages: Sequence[Message]) -> list[_Turn]:
 
 
 def _say(draft: _Draft, turn: _Turn, captured: Captured, *, private: bool) -> None:
-    text = MENTION.sub(lambda found: f"@{captured.role_of(found[1])}", turn.question.text)
+    text = MENTION.sub(lambda found: f"@{captured.role_of(found[1])}", visible(turn.question.text))
     if turn.is_command:
         draft.when("I send the command {}", text)
     elif private or MENTION.search(text) or not turn.heard:
@@ -201,7 +202,7 @@ def _check_text(draft: _Draft, subject: str, text: str, bad: Sequence[str], *, l
             draft.propose(f'{subject} has "{shorten(quote, 60)}"', f"{subject} is free of {entry}")
     for quote in dict.fromkeys(bad):
         if quote not in covered and find(quote, text):
-            line = _opening(quote) if "\n" in quote else quote
+            line = _opening(quote) if "\n" in quote else printable_part(quote)
             draft.propose(f"{subject} has this", f"{subject} does not contain {{}}", line)
     if len(text) > longest:
         check = f"{subject} is at most {longest} characters long"
@@ -210,5 +211,5 @@ def _check_text(draft: _Draft, subject: str, text: str, bad: Sequence[str], *, l
 
 def _opening(text: str) -> str:
     """The first sentence, or as many of its words as make a short quotation."""
-    sentence = re.split(r"(?<=[.!?])\s|\n", text.strip())[0]
+    sentence = re.split(r"(?<=[.!?])\s|\n", printable_part(text).strip())[0]
     return sentence if len(sentence) <= QUOTE_LENGTH else sentence[:QUOTE_LENGTH].rsplit(" ", 1)[0]

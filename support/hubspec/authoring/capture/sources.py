@@ -9,7 +9,7 @@ from pathlib import Path
 from hubspec.conversation import Collaboration, Message, Role
 from hubspec.errors import BadInput, Broken
 from hubspec.profiles import Profile, Project
-from hubspec.results import Outcome, ScenarioResult
+from hubspec.results import Outcome, ScenarioInfo, ScenarioResult
 from hubspec.results.record import read_run, read_transcripts
 from hubspec.scene.stage import spectate
 from hubspec.targets.capabilities import Spectating
@@ -106,13 +106,17 @@ def _user_among(speakers: Sequence[str], me: str | None) -> str:
     return speakers[0]
 
 
+def _names(scenario: ScenarioInfo) -> tuple[str, ...]:
+    return scenario.name, scenario.title, scenario.location
+
+
 def _choose(results: Sequence[ScenarioResult], name: str | None) -> ScenarioResult:
     ran = [each for each in results if each.attempts]
     failed = [each for each in ran if each.verdict.outcome is not Outcome.PASSED]
     if name is None:
         found = failed
     else:
-        named = [each for each in ran if name in (each.scenario.name, each.scenario.location)]
+        named = [each for each in ran if name in _names(each.scenario)]
         found = [each for each in named if each in failed] or named
     if len(found) == 1:
         return found[0]
@@ -122,5 +126,5 @@ def _choose(results: Sequence[ScenarioResult], name: str | None) -> ScenarioResu
         )
     raise BadInput(
         f"{len(found) or 'No'} scenarios {'fit' if name else 'failed'}. Choose one with --scenario.",
-        details=[f"{each.scenario.location}  {each.scenario.name}" for each in found],
+        details=[f"{each.scenario.location}  {each.scenario.title}" for each in found],
     )

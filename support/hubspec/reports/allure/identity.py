@@ -59,7 +59,7 @@ def identify(result: ScenarioResult, profile: str) -> TestResult:
     fixed = [AllureParameter(*pair) for pair in (*scenario.row.items(), ("profile", profile))]
     added = {parameter.name: parameter for each in details for parameter in each.parameters}
     test = TestResult(
-        name=visible(_last([scenario.location, scenario.name, *(each.title for each in details)])),
+        name=visible(_last([scenario.location, scenario.title, *(each.title for each in details)])),
         # allure-behave makes these three from names alone, so that Allure takes two scenarios of one name,
         # or one scenario under two profiles, for retries. And a row's name changes when the row moves.
         fullName=visible(scenario.id),

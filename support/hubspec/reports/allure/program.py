@@ -11,6 +11,8 @@ from pathlib import Path
 from hubspec.errors import Broken
 
 VERSION = "3.18.0"
+NODE = "20.19"
+"""The oldest Node.js that the dependencies of that version accept."""
 VARIABLE = "HUBSPEC_ALLURE"
 _SCRIPT = "node_modules/allure/cli.js"
 _TIMEOUT_SECONDS = 900
@@ -55,7 +57,7 @@ def _node_program(name: str) -> str:
     if program := shutil.which(name):
         return program
     raise Broken(
-        f"The Allure report needs Node.js 20 or later, and `{name}` is not on the PATH.",
+        f"The Allure report needs Node.js {NODE} or later, and `{name}` is not on the PATH.",
         cure="Install Node.js from https://nodejs.org or with your package manager, then try again.",
     )
 

@@ -10,11 +10,11 @@ from hubspec.errors import BadInput, Broken
 from hubspec.profiles import Project
 from hubspec.reports import pages
 from hubspec.reports.allure.identity import digest
-from hubspec.reports.allure.program import VERSION, find_allure, run_program
-from hubspec.reports.allure.results import copy_results, environment, write_run_facts
+from hubspec.reports.allure.program import NODE, VERSION, find_allure, run_program
+from hubspec.reports.allure.results import copy_results, environment, write_run_facts, write_run_result
 from hubspec.reports.folder import INDEX, REPORT, REPORTS, SIGNATURE, is_our_report
 from hubspec.results import Run
-from hubspec.results.record import read_run, run_faults
+from hubspec.results.record import read_run, run_faults, unseen_faults
 
 KEPT = 30
 """How many reports the history remembers."""
@@ -37,6 +37,8 @@ _ADDITIONS = (
     b'<meta http-equiv="Content-Security-Policy" '
     b"content=\"default-src data: blob: 'unsafe-inline' 'unsafe-eval'\">"
     b'<style>iframe[title="HTML attachment"]{min-height:max(78vh,480px)}</style>'
+    # Allure's script may start before the one that defines this, and then leaves a spinner for good.
+    b"<script>window.allureReportData = {}</script>"
 )
 
 
@@ -133,6 +135,7 @@ def _gather(folders: Sequence[Path], runs: Sequence[Run], labels: Sequence[str],
         copy_results(folder, run, results, label=label if several else "")
         faults += [f"{label}: {fault}" if several else fault for fault in run_faults(run)]
     write_run_facts(results, _environment(runs, labels), faults)
+    write_run_result(results, faults if any(map(unseen_faults, runs)) else [])
 
 
 def _environment(runs: Sequence[Run], labels: Sequence[str]) -> dict[str, str]:
@@ -161,7 +164,7 @@ def _generate(allure: list[str], scratch: Path, runs: Sequence[Run], history: Hi
     }
     (scratch / "allurerc.json").write_text(json.dumps(settings))
     history.write_earlier(scratch / "history.jsonl")
-    cure = f"hubspec expects Allure {VERSION}, on Node.js 20 or later."
+    cure = f"hubspec expects Allure {VERSION}, on Node.js {NODE} or later."
     run_program([*allure, "generate", "results"], scratch, purpose="build the Allure report", cure=cure)
     page = scratch / "report/index.html"
     if not page.is_file():

@@ -21,7 +21,7 @@ from hubspec.reports import prose
 from hubspec.reports.allure.identity import digest, identify, parameters
 from hubspec.reports.folder import ALLURE, ALLURE_PREFIX, ENVIRONMENT
 from hubspec.results import Attachment, Attempt, Outcome, Problem, Run, ScenarioResult, StepResult, stored
-from hubspec.results.record import raw_transcript, run_faults, without_scenarios
+from hubspec.results.record import UNFINISHED, raw_transcript, run_faults, unseen_faults, without_scenarios
 
 # allure-behave takes a scenario's status from its steps. Ours is the verdict's, as in every other report.
 _STATUSES = {
@@ -32,6 +32,7 @@ _STATUSES = {
     Outcome.SKIPPED: Status.SKIPPED,
     Outcome.NOT_RUN: Status.SKIPPED,
 }
+_RUN_RESULT = f"{ALLURE_PREFIX}run-result.json"
 
 
 class AllureResults:
@@ -39,6 +40,7 @@ class AllureResults:
         self._run, self._facts = run, without_scenarios(run)
         self._results, self._files = folder / ALLURE, _AttachmentFiles(folder)
         write_run_facts(self._results, environment(run), [])
+        write_run_result(self._results, [UNFINISHED])
 
     def add(self, result: ScenarioResult) -> None:
         test = identify(result, self._facts.profile)
@@ -46,6 +48,7 @@ class AllureResults:
         ended = max((attempt.started + attempt.seconds for attempt in result.attempts), default=started)
         _finish(test, result.verdict.outcome, started, ended - started)
         test.uuid, test.statusDetails = uuid4(), _verdict_details(result, self._facts)
+        test.statusDetails.flaky = _is_flaky(result.attempts)
         _add_attempts(test, result.attempts, self._files)
         if result.transcript:
             test.attachments = [
@@ -58,6 +61,18 @@ class AllureResults:
 
     def finish(self) -> None:
         write_run_facts(self._results, environment(self._run), run_faults(self._run))
+        write_run_result(self._results, unseen_faults(self._run))
+
+
+def write_run_result(results: Path, faults: list[str]) -> None:
+    """One broken result if there are `faults`, since Allure counts only results for its share of passes."""
+    (results / _RUN_RESULT).unlink(missing_ok=True)
+    if faults:
+        test = model2.TestResult(name=prose.THE_RUN, uuid=uuid4(), historyId=digest(prose.THE_RUN))
+        test.statusDetails = StatusDetails(message=prose.visible("\n".join(faults)))
+        _finish(test, Outcome.BROKEN, time.time())
+        test.file_pattern = _RUN_RESULT
+        AllureFileLogger(results).report_result(test)
 
 
 def write_run_facts(results: Path, facts: dict[str, str], faults: list[str]) -> None:
@@ -71,7 +86,7 @@ def write_run_facts(results: Path, facts: dict[str, str], faults: list[str]) -> 
 
 def copy_results(folder: Path, run: Run, results: Path, *, label: str = "") -> None:
     """Copy a run's results and attachments. With a `label`, they stay apart from those of other runs."""
-    files = [*(folder / ALLURE).glob("*-result.json")]
+    files = [file for file in (folder / ALLURE).glob("*-result.json") if file.name != _RUN_RESULT]
     if len(files) < len(run.scenarios):
         raise BadInput(
             f"{folder / ALLURE} holds {len(files)} of the run's {len(run.scenarios)} results.",
@@ -158,6 +173,12 @@ def _verdict_details(result: ScenarioResult, run: Run) -> StatusDetails:
         return StatusDetails(message=prose.visible(result.verdict.reason))
     lines = [*prose.explanation(result), f"Run again: {prose.rerun_command(result.scenario, run)}"]
     return StatusDetails(message=prose.visible(prose.headline(result)), trace=prose.visible("\n".join(lines)))
+
+
+def _is_flaky(attempts: list[Attempt]) -> bool:
+    """Whether the same steps both passed and failed. Rows that count together differ in their labels."""
+    seen = {(attempt.label, attempt.outcome) for attempt in attempts}
+    return any((label, Outcome.PASSED) in seen for label, outcome in seen if outcome is Outcome.FAILED)
 
 
 def _add_attempts(test: model2.TestResult, attempts: list[Attempt], files: _AttachmentFiles) -> None:

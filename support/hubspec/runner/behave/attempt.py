@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from behave.exception import StepNotImplementedError
 from behave.model_type import Status
 from behave.parser import parse_steps
 from behave.step_registry import registry
@@ -120,7 +121,11 @@ class AttemptRunner:
         started = time.monotonic()
         if not errors and not self._scenario.should_skip:
             errors = self._hooks.guard(where, action)
-        step.duration, step.status = time.monotonic() - started, STATUSES[self._step_outcome(errors)]
+        if is_pending := self._is_pending(errors):
+            self.open_scene().transcript.notes.append(f"Not implemented, which @wip allows: {where}")
+            errors = []
+        step.duration = time.monotonic() - started
+        step.status = Status.pending_warn if is_pending else STATUSES[self._step_outcome(errors)]
         if errors:
             step.exception, step.exc_traceback = errors[0].error, errors[0].error.__traceback__
             step.error_message = as_text(problem_of(errors[0].error, where))
@@ -129,8 +134,13 @@ class AttemptRunner:
             errors = [
                 CaughtError("after_step", Failed(f"A hook set the step's status to {step.status.name}."))
             ]
-        self.recorder.close(self._step_outcome(errors))
+        self.recorder.close(Outcome.SKIPPED if is_pending and not errors else self._step_outcome(errors))
         return errors
+
+    def _is_pending(self, errors: list[CaughtError]) -> bool:
+        """As in behave, a scenario tagged @wip goes on past a step that says it is not implemented."""
+        is_unwritten = any(isinstance(each.error, StepNotImplementedError) for each in errors)
+        return is_unwritten and "wip" in self._scenario.effective_tags
 
     def _step_outcome(self, errors: list[CaughtError]) -> Outcome:
         if errors:

@@ -5,7 +5,7 @@ import sys
 from collections import deque
 from itertools import zip_longest
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 from behave.capture import Captured
 from behave.formatter._registry import make_formatters  # type: ignore[import-not-found]
@@ -15,6 +15,7 @@ from behave.model_type import Status
 from behave.step_registry import registry
 
 from hubspec.reports.allure.identity import use_link_patterns
+from hubspec.reports.prose import visible, without_commands
 from hubspec.results import Attachment, Attempt, Outcome, StepResult, Verdict
 from hubspec.runner.behave.problems import as_text
 from hubspec.runner.behave.steps import STATUSES, containers_of, register_phrases
@@ -35,7 +36,7 @@ class Formatters:
         chosen = [(name, out) for name, out in chosen if not _is_allure(name, config)]
         self.owns_stdout = any(out.name is None for _, out in chosen)
         for _, out in chosen:
-            out.stream = out.stream and masked(out.stream)
+            out.stream = out.stream and _for_a_log(out.stream)
         config.format = [name for name, _ in chosen]
         self._formatters = make_formatters(config, [out for _, out in chosen])
         if self._formatters:
@@ -117,6 +118,11 @@ def _chosen(config: Any) -> list[tuple[str, Any]]:
     return list(zip(names, [*config.outputs, *spare], strict=False))
 
 
+def _for_a_log(stream: TextIO) -> TextIO:
+    """Control characters pass, for a formatter's own colours. `_mark` spells out those of a reply."""
+    return masked(stream, write=lambda text: stream.write(without_commands(text)))
+
+
 def _files(config: Any) -> int:
     return sum(output.name is not None for output in config.outputs)
 
@@ -145,14 +151,16 @@ def _write_verdict(case: Case, verdict: Verdict, attempt: Attempt | None) -> Non
             step.status = Status.untested if verdict.outcome is Outcome.NOT_RUN else Status.skipped
             continue
         step.status, step.duration = STATUSES[result.outcome], result.seconds
+        if attempt and result.outcome is Outcome.SKIPPED and attempt.outcome is not Outcome.SKIPPED:
+            step.status = Status.pending_warn
         if step.status.has_failed() and problems:
-            step.error_message = as_text(problems.pop(0))
+            step.error_message = visible(as_text(problems.pop(0)))
             if STATUSES[verdict.outcome] is Status.skipped:
                 step.status = Status.skipped
     scenario.set_status(STATUSES[verdict.outcome])
-    scenario.skip_reason = verdict.reason if STATUSES[verdict.outcome] is Status.skipped else None
+    scenario.skip_reason = visible(verdict.reason) if STATUSES[verdict.outcome] is Status.skipped else None
     remarks = [verdict.reason, *(f"{problem.where}: {as_text(problem)}" for problem in problems)]
-    scenario.error_message = "\n".join(filter(None, remarks)) or None
+    scenario.error_message = visible("\n".join(filter(None, remarks))) or None
     scenario.captured.add_captured(
-        Captured(attempt and attempt.output, scenario.error_message, name="scenario")
+        Captured(attempt and visible(attempt.output), scenario.error_message, name="scenario")
     )

@@ -1,5 +1,6 @@
 """The objects of behave that hooks, formatters and users' own steps see, built only for what will run."""
 
+from dataclasses import replace
 from typing import Any
 
 import behave.model
@@ -46,7 +47,7 @@ class ModelBuilder:
         needs = {need for step in bound for need in step.needs} - {n for step in bound for n in step.waives}
         planned = [PlannedStep(step, m.text, m.bound) for step, (_, m) in zip(steps, meanings, strict=True)]
         return Case(
-            draft.info,
+            replace(draft.info, row_place=f"@{scenario._row.id}") if draft.examples else draft.info,
             scenario,
             planned,
             frozenset(needs),

@@ -8,7 +8,8 @@ from pathlib import Path
 import behave
 
 import hubspec
-from hubspec.errors import Failed, HubspecError
+from hubspec.checks.mismatches import Mismatch
+from hubspec.errors import Failed, HubspecError, Refused
 from hubspec.results import Outcome, Problem
 
 _MACHINERY = tuple(f"{Path(package.__path__[0])}{os.sep}" for package in (hubspec, behave))
@@ -21,7 +22,14 @@ def outcome_of(error: BaseException) -> Outcome:
 def problem_of(error: BaseException, where: str) -> Problem:
     if isinstance(error, HubspecError):
         offending = error.offending if isinstance(error, Failed) else ()
-        return Problem(where, error.message, error.details, error.cure, offending)
+        return Problem(
+            where,
+            error.message,
+            error.details,
+            error.cure,
+            offending,
+            before_the_check=_is_before_the_check(error),
+        )
     if isinstance(error, KeyboardInterrupt):
         return Problem(where, str(error) or "The run was interrupted.")
     if isinstance(error, AssertionError):
@@ -34,6 +42,14 @@ def problem_of(error: BaseException, where: str) -> Problem:
 def as_text(problem: Problem) -> str:
     lines = [problem.message, *(f"  {line}" for line in problem.details), problem.cure, problem.traceback]
     return "\n".join(filter(None, lines)).rstrip()
+
+
+def _is_before_the_check(error: HubspecError) -> bool:
+    """hubspec raises a plain `Failed` when it has nothing to check. A user's step may mean a mismatch."""
+    if not isinstance(error, Failed) or isinstance(error, Mismatch | Refused):
+        return False
+    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+    return bool(frames) and frames[-1].f_code.co_filename.startswith(_MACHINERY)
 
 
 def _bare_assertion(error: AssertionError) -> str:

@@ -14,11 +14,10 @@ from hubspec.runner.behave.steps import lost_attempt
 from hubspec.runner.events import Done, Emit, Job, RunProblem
 from hubspec.runner.executors.serving import describe_death, serve
 from hubspec.runner.setup import Setup
-from hubspec.runner.signals import Signals
+from hubspec.runner.signals import Signals, stop_signals
 from hubspec.secrets import mask
 
 _POLL_SECONDS = 0.1
-_STOPS = (signal.SIGINT, signal.SIGTERM)
 
 
 @dataclass
@@ -96,14 +95,14 @@ class Forked:
         ours, theirs = Pipe()
         sys.stdout.flush()
         sys.stderr.flush()
-        signal.pthread_sigmask(signal.SIG_BLOCK, _STOPS)  # until the child has handlers of its own
+        signal.pthread_sigmask(signal.SIG_BLOCK, stop_signals())  # until the child has handlers of its own
         try:
             if (pid := os.fork()) == 0:
                 for connection in (ours, *(child.connection for child in self._children)):
                     connection.close()
                 self._be_worker(theirs)
         finally:
-            signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOPS)
+            signal.pthread_sigmask(signal.SIG_UNBLOCK, stop_signals())
         theirs.close()
         self._children.append(_Child(pid, ours))
         return self._children[-1]
@@ -112,9 +111,9 @@ class Forked:
         exit_code = 1
         try:
             with Signals(escalates=False) as signals:
-                signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOPS)
+                signal.pthread_sigmask(signal.SIG_UNBLOCK, stop_signals())
                 serve(connection, self._setup, signals)
-                signal.pthread_sigmask(signal.SIG_BLOCK, _STOPS)
+                signal.pthread_sigmask(signal.SIG_BLOCK, stop_signals())
                 exit_code = 0
         except BaseException:
             os.write(2, mask(traceback.format_exc()).encode(errors="replace"))
