@@ -12,7 +12,6 @@ import zlib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
-from http.cookiejar import CookieJar
 from typing import Any, Self
 from urllib.parse import urlsplit
 
@@ -103,11 +102,14 @@ class Stream:
         return Response(self.status, self.headers, b"".join(self.chunks), self.source)
 
 
-class _NoCookies(CookieJar):
-    """A cookie belongs to one scenario's user, and the client serves many."""
-
-    def extract_cookies(self, response: Any, request: Any) -> None:
+class _NoCookies(httpx.Cookies):
+    def extract_cookies(self, response: httpx.Response) -> None:
         pass
+
+
+class _Client(httpx.Client):
+    cookies: Any = _NoCookies()
+    """A cookie belongs to one scenario's user, and the client serves many."""
 
 
 class Http:
@@ -133,7 +135,7 @@ class Http:
         self._headers = _DEFAULT_HEADERS | _by_lower_name(headers)
         self._patience, self._table, self._pace = patience, table, pace
         self._transport = Transport(keep_alive)
-        self._client = httpx.Client(transport=self._transport, cookies=_NoCookies())
+        self._client = _Client(transport=self._transport)
         self._open: set[Deadline] = set()
 
     @classmethod
