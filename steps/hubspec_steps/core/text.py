@@ -1,6 +1,5 @@
 """Any subject goes with any check."""
 
-import re
 from collections.abc import Callable, Sequence
 
 from hamcrest.core.matcher import Matcher
@@ -10,10 +9,10 @@ from hubspec.checks.amounts import Amount
 from hubspec.checks.patterns import Pattern
 from hubspec.checks.subjects import Subject
 from hubspec.scene import Scene
+from hubspec.text.reading import count_bullets, shown
+from hubspec.text.words import count_words
 from hubspec.vocabulary import Check, check, pairs, parameter, then, when
 from hubspec.vocabulary.parameters import PARAMETERS, Quotes
-
-_BULLET = re.compile(r"^[ \t]*[-*+][ \t]+\S", re.MULTILINE)
 
 
 def _as_patterns(texts: str) -> tuple[str, Callable[[str, Quotes], list[Pattern]]]:
@@ -54,32 +53,32 @@ def save(scene: Scene, subject: Subject, name: str) -> None:
 
 @check("contains {string}", negation="does not contain {string}")
 def contains(scene: Scene, text: str) -> Matcher[str]:
-    """Look for this text anywhere. Capitals, spacing and the style of quote marks do not matter.
+    """Look for this text anywhere. Markdown, capitals, spacing and the style of quotes do not matter.
 
     Then the reply contains "you're welcome"
     Then the reply does not contain "kubectl"
     """
-    return matchers.contains(scene.fill(text))
+    return matchers.contains(text)
 
 
 @check("contains the word {string}", negation="does not contain the word {string}")
 def contains_word(scene: Scene, word: str) -> Matcher[str]:
-    """Like `contains`, but not as part of a longer word or number: "30" is not in "300".
+    """Like `contains`, but not as part of a longer word or number: "30" is not in "300" or "9:30".
 
     Then the reply contains the word "30"
     Then the reply does not contain the word "no"
     """
-    return matchers.contains(scene.fill(word), whole_word=True)
+    return matchers.contains(word, whole_word=True)
 
 
 @check("contains the exact text {string}", negation="does not contain the exact text {string}")
 def contains_exactly(scene: Scene, text: str) -> Matcher[str]:
-    """Like `contains`, but letter for letter, so capitals count.
+    """Like `contains`, but letter for letter, so capitals and Markdown count.
 
     Then the reply contains the exact text "NASA"
     Then the reply does not contain the exact text "TODO"
     """
-    return matchers.contains_exactly(scene.fill(text))
+    return matchers.contains_exactly(text)
 
 
 @check("contains any of {or_list}", negation=("does not contain any of {list}", "contains none of {list}"))
@@ -92,7 +91,7 @@ def contains_any(scene: Scene, texts: Sequence[str]) -> Matcher[str]:
       | anything else |
     Then the reply does not contain any of "index.js" or "App.tsx"
     """
-    return matchers.contains_any([scene.fill(text) for text in texts])
+    return matchers.contains_any(texts)
 
 
 @check("contains all of {and_list}", negation="does not contain all of {and_list}")
@@ -102,7 +101,7 @@ def contains_all(scene: Scene, texts: Sequence[str]) -> Matcher[str]:
     Then the reply contains all of "refund" and "14 days"
     Then the reply does not contain all of "user name" and "password"
     """
-    return matchers.all_of(matchers.contains(scene.fill(text)) for text in texts)
+    return matchers.all_of(map(matchers.contains, texts))
 
 
 @check("matches {pattern}", negation="does not match {pattern}")
@@ -165,7 +164,7 @@ def is_exactly(scene: Scene, text: str) -> Matcher[str]:
     Then the reply is exactly "OK"
     Then the reply is not exactly "OK"
     """
-    return matchers.is_exactly(scene.fill(text))
+    return matchers.is_exactly(text)
 
 
 @check("is empty", negation="is not empty")
@@ -191,12 +190,12 @@ def has_characters(scene: Scene, amount: Amount) -> Matcher[str]:
 
 @check("is {amount} word(s) long", negation="is not {amount} word(s) long")
 def has_words(scene: Scene, amount: Amount) -> Matcher[str]:
-    """Count the words. A word is whatever stands between spaces.
+    """Count the words that are shown: whatever stands between spaces, and each Chinese character.
 
     Then the reply is at most 50 words long
     Then the reply is not 1 word long
     """
-    return matchers.has_length(amount, "word", lambda text: len(text.split()))
+    return matchers.has_length(amount, "word", lambda text: count_words(shown(text)))
 
 
 @check("is {amount} byte(s) long", negation="is not {amount} byte(s) long")
@@ -211,12 +210,12 @@ def has_bytes(scene: Scene, amount: Amount) -> Matcher[str]:
 
 @check("has {amount} bullet point(s)", negation="does not have {amount} bullet point(s)")
 def has_bullets(scene: Scene, amount: Amount) -> Matcher[str]:
-    """Count the lines that begin with `-`, `*` or `+`.
+    """Count the lines that begin with `-`, `*`, `+` or `•`, outside blocks of code.
 
     Then the file "findings.md" has at least 3 bullet points
     Then the reply does not have 1 bullet point
     """
-    return matchers.has_length(amount, "bullet point", lambda text: len(_BULLET.findall(text)))
+    return matchers.has_length(amount, "bullet point", count_bullets)
 
 
 @check("is free of {glossary_entry}", negation="is not free of {glossary_entry}")

@@ -24,9 +24,13 @@ def parse(text: str) -> Any:
     """The JSON that `text` is, with or without a code fence around it; else ABSENT."""
     fenced = _FENCED.fullmatch(text)
     try:
-        return json.loads(fenced[1] if fenced else text)
+        return json.loads(fenced[1] if fenced else text, parse_constant=_refuse)
     except (ValueError, RecursionError):
         return ABSENT
+
+
+def _refuse(constant: str) -> None:
+    raise ValueError(f"Python reads {constant}, but JSON has no such value.")
 
 
 def field(data: Any, path: str) -> Any:

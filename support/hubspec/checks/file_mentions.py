@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from hubspec.checks.worded import Worded
+from hubspec.text.reading import find, shown
 from hubspec.text.wording import quoted
 
 # A bare word with a dot is a file only with one of these endings: `fmt.Println` and `e.g.` are not.
@@ -20,13 +21,22 @@ _PATH = re.compile(r"(?<![\w./-])/?(?:[\w.-]+/)*[\w.-]*\w\.([A-Za-z][A-Za-z0-9]{
 
 
 def files_named_in(text: str) -> list[str]:
+    """As written, which has the addresses of links too, and as shown."""
+    written, read = _paths(text), _paths(shown(text))
+    # Markdown takes the underscores of __init__.py for bold, and my\_file.py is written in two parts.
+    as_bold = {name.replace("__", "") for name in written if "__" in name}
+    whole = [name for name in written if name in read or f"\\{name}" not in text]
+    return list(dict.fromkeys([*whole, *(name for name in read if name not in as_bold)]))
+
+
+def _paths(text: str) -> list[str]:
     names = []
     for found in _PATH.finditer(_ADDRESS.sub(" ", text)):
         path, ending = found[0], found[1]
         in_a_folder = "/" in path and ending.islower()
         if (ending in _ENDINGS.split() or in_a_folder) and path.lower() not in _PRODUCTS:
             names.append(path)
-    return list(dict.fromkeys(names))
+    return names
 
 
 def files_in(root: Path) -> list[str]:
@@ -57,5 +67,8 @@ def mentions_only(workspace: Callable[[], Path], *, invented: bool = False) -> W
     def holds(text: str) -> bool:
         return bool(files_named_in(text)) and bool(absent(text)) == invented
 
+    def quote(text: str) -> str | None:
+        return next((find(name, text) for name in absent(text)), None)
+
     wanted = "mentions a file that does not exist" if invented else "mentions only files that exist"
-    return Worded(holds, fact, wanted=wanted, quote=lambda text: next(iter(absent(text)), None))
+    return Worded(holds, fact, wanted=wanted, quote=quote)

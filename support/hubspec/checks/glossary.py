@@ -11,7 +11,8 @@ from hubspec.checks.worded import Worded
 from hubspec.errors import BadInput
 from hubspec.profiles import Project, Settings, read_toml, validate
 from hubspec.profiles.project import STARTER
-from hubspec.text.folding import find, fold
+from hubspec.text.folding import fold
+from hubspec.text.reading import find
 from hubspec.text.wording import shorten, suggest
 
 FILE = "fixtures/glossary.toml"

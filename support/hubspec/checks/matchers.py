@@ -11,10 +11,15 @@ from hamcrest.core.matcher import Matcher
 from hubspec.checks.amounts import Amount
 from hubspec.checks.patterns import Pattern
 from hubspec.checks.worded import Worded
-from hubspec.text.folding import find, fold
+from hubspec.text.folding import is_blank
+from hubspec.text.reading import find
 from hubspec.text.wording import count, quoted, shorten
 
 opposite = hamcrest.is_not
+
+
+class EmptyCollection(str):
+    """The text of a field that is `[]` or `{}`."""
 
 
 class Where(BaseMatcher[Any]):
@@ -54,16 +59,16 @@ def contains_exactly(needle: str) -> Worded:
 
 def starts_with(beginnings: Sequence[str]) -> Worded:
     def found(text: str) -> str:
-        return next((each for each in beginnings if fold(text).startswith(fold(each))), "")
+        return next((each for each in beginnings if find(each, text, at_start=True)), "")
 
     listed = quoted(beginnings, "or")
     return Worded(
-        Where(fold, hamcrest.any_of(*(hamcrest.starts_with(fold(each)) for each in beginnings))),
+        found,
         lambda text: f'starts with "{found(text)}"',
         f"does not start with {listed}",
         f"starts with {listed}",
         lasting=True,
-        quote=lambda text: find(found(text), text) if found(text) else None,
+        quote=lambda text: find(found(text), text, at_start=True) if found(text) else None,
     )
 
 
@@ -112,7 +117,10 @@ def is_exactly(expected: str) -> Worded:
 
 
 def is_empty() -> Worded:
-    return Worded(hamcrest.empty(), "is empty", "is not empty", suits_empty=True)
+    def holds(text: str) -> bool:
+        return isinstance(text, EmptyCollection) or is_blank(text)
+
+    return Worded(holds, "is empty", "is not empty", suits_empty=True)
 
 
 def has_length(amount: Amount, unit: str, measure: Callable[[str], int] = len) -> Worded:

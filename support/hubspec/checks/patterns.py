@@ -1,9 +1,20 @@
-"""Users' regular expressions: ignoring case, multi-line, and with a time limit."""
+"""Users' regular expressions: ignoring case, multi-line, and with limits on time and size."""
 
+import re
 from typing import Self
 
 from hubspec.errors import BadInput, OverLimit
-from hubspec.text.limits import PATTERN_SECONDS
+from hubspec.text.folding import Span
+from hubspec.text.limits import PATTERN_SECONDS, PATTERN_SIZE
+from hubspec.text.reading import search
+
+_PART = re.compile(
+    r"""(?P<part> \\[pPN]\{[^}]*\} | \\. | \[\^?\]?(?:\\.|[^\]\\])*\] | \((?:\?(?::|P?<\w+>))? | . )
+        (?: (?P<optional>[?*]|\{,\d*\}) | \{(?P<least>\d{1,12})(?:,\d*)?\} | \+ )? [?+]?""",
+    re.VERBOSE | re.DOTALL,
+)
+_ON_THE_LINE = re.compile(r"[^\\\[()|^$\n]|\\[dwS]|\\[^\w\n]|\[(?:\\d|[\w.,-])+\]")
+"""A part that takes one character, and never a line break."""
 
 
 class Pattern:
@@ -11,6 +22,11 @@ class Pattern:
         import regex  # slow to import, and many suites have no pattern
 
         self.source = source
+        if _size(source) > PATTERN_SIZE:
+            raise BadInput(
+                f'The pattern "{source}" repeats past the limit of {PATTERN_SIZE:,} characters.',
+                cure="Use smaller counts, or + for any number.",
+            )
         try:
             self._compiled = regex.compile(source, regex.IGNORECASE | regex.MULTILINE)
         except (regex.error, RecursionError, OverflowError) as error:
@@ -18,14 +34,22 @@ class Pattern:
 
     @classmethod
     def checked(cls, source: str) -> Self:
-        """Also refuses a pattern that finds nothing in particular, as `a|` or `x*` does."""
+        r"""Also refuses a pattern that finds any text, as `a|` and `\b\b` do, or none, as `$20` does."""
         pattern = cls(source)
-        looks_around = "(?!" in source or "(?<!" in source
-        if not looks_around and pattern.find("") is not None and pattern.find("\x01") is not None:
+        if pattern._finds_anything():
             raise BadInput(f'The pattern "{source}" matches any text at all, so it checks nothing.')
+        if _finds_nothing(source):
+            raise BadInput(
+                f'The pattern "{source}" can match nothing, because $ and ^ stand for the ends of a line.',
+                cure=r"For the signs themselves, write \$ and \^.",
+            )
         return pattern
 
     def find(self, text: str) -> str | None:
+        """The part of the text that matches, as it is written or as it reads."""
+        return search(self._locate, text)
+
+    def _locate(self, text: str) -> Span | None:
         try:
             found = self._compiled.search(text, timeout=PATTERN_SECONDS)
         except TimeoutError:
@@ -33,4 +57,49 @@ class Pattern:
                 f'The pattern "{self.source}" ran past the limit of {PATTERN_SECONDS} seconds for one text.',
                 cure="Simplify it: a repeat inside a repeat, such as (a+)+, can take for ever.",
             ) from None
-        return None if found is None else found[0]
+        return None if found is None else found.span()
+
+    def _finds_anything(self) -> bool:
+        if re.search(r"\(\?<?!(?!\\w\))", self.source):  # it may rule out a word that no sample has
+            return False
+        between_words = all(self.find(sample) == "" for sample in ("qj, qj", "70, 70"))
+        return between_words or (self.find("") is not None and self.find("\x01") is not None)
+
+
+def _size(source: str) -> int:
+    """How long the pattern is with its counted repeats written out, which is how it is compiled."""
+    groups = [0]
+    for found in _PART.finditer(source):
+        if found["part"].startswith("("):
+            groups.append(0)
+        else:
+            size = groups.pop() if found["part"] == ")" and groups[1:] else 1
+            groups[-1] += size * max(int(found["least"] or 1), 1)
+    return sum(groups)
+
+
+def _finds_nothing(source: str) -> bool:
+    """Whether each alternative needs a character right after the end of a line, or right before its start."""
+    if re.search(r"\(\?[a-z]*[sx#]", source):  # these change what a dot, a space or a comment means
+        return False
+
+    def sign(found: re.Match[str]) -> str:
+        """x is a character that must be there, and ~ is anything else."""
+        is_optional, part = found["optional"] or found["least"] == "0", found["part"]
+        if part.startswith("("):
+            return "(~|" if is_optional else "("  # `(?` looks around, or sets a flag
+        if is_optional:
+            return "|~)" if part == ")" else "~"
+        return part if part in "$^|)" else "x" if _ON_THE_LINE.fullmatch(part) else "~"
+
+    def is_impossible(choices: str) -> bool:
+        return all(re.search(r"\$x|x\^|!", each) for each in choices.split("|"))
+
+    def group(found: re.Match[str]) -> str:
+        is_text = all(re.fullmatch("x+", each) for each in found[1].split("|"))
+        return "!" if is_impossible(found[1]) else "x" if is_text else "~"
+
+    signs, groups = _PART.sub(sign, source), 1
+    while groups:
+        signs, groups = re.subn(r"\(([^()]*)\)", group, signs)
+    return is_impossible(signs)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 from typing import Generic, Self, TypeVar
 
-from hubspec.conversation import Sight
+from hubspec.conversation import Message, Sight
 
 T = TypeVar("T")
 Condition = Callable[[], bool]
@@ -45,6 +45,8 @@ class Evidence(Generic[T]):
     value: T
     whole: bool = True
     """False if it comes from a message that was cut off."""
+    messages: Sequence[Message] = ()
+    """Those whose text it is."""
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 from hamcrest.core.matcher import Matcher
 
 from hubspec.checks import fields
+from hubspec.checks.matchers import EmptyCollection
+from hubspec.checks.mismatches import Mismatch
 from hubspec.checks.queries import Evidence, Quantifier, Query, Scope
 from hubspec.checks.verifying import Check, read_evidence, wait_for_evidence
 from hubspec.conversation import Message
-from hubspec.errors import Failed
 from hubspec.text.wording import shorten
 
 __all__ = ["Passage", "Quantifier", "Subject"]
@@ -18,7 +19,8 @@ __all__ = ["Passage", "Quantifier", "Subject"]
 class Passage(Evidence[str]):
     @classmethod
     def of(cls, name: str, *messages: Message) -> "Passage":
-        return cls(name, "\n\n".join(each.text for each in messages), all(each.whole for each in messages))
+        text = "\n\n".join(each.text for each in messages)
+        return cls(name, text, all(each.whole for each in messages), messages)
 
     @property
     def text(self) -> str:
@@ -38,7 +40,7 @@ class Subject(Query[str]):
         """The passages, once the target has settled."""
         wait_for_evidence(self)
         self.scope.settle(lambda: False)
-        return [Passage(each.name, each.value, each.whole) for each in read_evidence(self)]
+        return [Passage(each.name, each.value, each.whole, each.messages) for each in read_evidence(self)]
 
     def field(self, path: str) -> "Subject":
         """One field of this subject, which must be JSON."""
@@ -48,8 +50,9 @@ class Subject(Query[str]):
             value = data if data is fields.ABSENT else fields.field(data, path)
             if value is fields.ABSENT and passage.whole:
                 fact = "is not JSON" if data is fields.ABSENT else f'has no field "{path}"'
-                raise Failed(f"{passage.name} {fact}:", details=[shorten(passage.text, 300) or "(empty)"])
+                raise Mismatch(f"{passage.name} {fact}:", details=[shorten(passage.text, 300) or "(empty)"])
             text = "" if value is None or value is fields.ABSENT else fields.as_text(value)
+            text = EmptyCollection(text) if value in ([], {}) else text
             return Passage(f'The field "{path}"', text, passage.whole)
 
         return replace(self, read=lambda: list(map(of, self.final())), scope=Scope())

@@ -10,11 +10,16 @@ from hamcrest.core.matcher import Matcher
 
 from hubspec.checks.mismatches import cut_off, mismatch, none_fits
 from hubspec.checks.queries import NOTHING, Evidence, Missing, Quantifier, Query, Scope
+from hubspec.checks.thinking_tags import refuse_hidden_tags
 from hubspec.checks.worded import Worded
 from hubspec.errors import Broken, Failed
+from hubspec.text.folding import is_blank
 from hubspec.text.wording import join
 
 T = TypeVar("T")
+
+_CONTINUATIONS = ("", "x", "000", ". ")
+"""Ways in which a text that was cut off might have gone on: "30" may be the start of "30000"."""
 
 
 @dataclass(frozen=True)
@@ -116,6 +121,7 @@ class _Rule(Generic[T]):
         unclear = [each for each in evidence if not (each.whole or self._matches_for_good(each))]
         clear = [each for each in evidence if each not in unclear]
         wanted = is_not(self.matcher) if self.negated else self.matcher
+        refuse_hidden_tags(clear, self.matcher, wanted)
         if self._needs_only_one:
             if _complaint([each.value for each in clear if not self._is_blank(each)], has_item(wanted)):
                 raise cut_off(unclear[0]) if unclear else none_fits(clear, self.matcher, self.negated, ending)
@@ -130,13 +136,15 @@ class _Rule(Generic[T]):
 
     def _matches_for_good(self, evidence: Evidence[T]) -> bool:
         is_lasting = isinstance(self.matcher, Worded) and self.matcher.lasting
-        return is_lasting and not self._is_blank(evidence) and self.matcher.matches(evidence.value)
+        value, is_open = evidence.value, isinstance(evidence.value, str) and not evidence.whole
+        values = [f"{value}{more}" for more in _CONTINUATIONS] if is_open else [value]
+        return is_lasting and not self._is_blank(evidence) and all(map(self.matcher.matches, values))
 
     def _is_blank(self, evidence: Evidence[T]) -> bool:
         is_allowed = self.query.may_be_empty or (
             isinstance(self.matcher, Worded) and self.matcher.suits_empty
         )
-        return not is_allowed and isinstance(evidence.value, str) and not evidence.value.strip()
+        return not is_allowed and isinstance(evidence.value, str) and is_blank(evidence.value)
 
 
 def _complaint(value: object, matcher: Matcher[Any]) -> str:

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, Literal, Self
 
+from hubspec.text.folding import is_blank
+
 ME = "Me"
 """The speaker of the scenario's own messages."""
 
@@ -134,7 +136,7 @@ class Message(Event):
     @property
     def is_reply(self) -> bool:
         """Whether it is an answer with words in it."""
-        return self.is_answer and bool(self.text.strip())
+        return self.is_answer and not is_blank(self.text)
 
 
 @dataclass(frozen=True, slots=True)

@@ -60,8 +60,18 @@ def text_of(content: Any) -> str:
         return content or ""
     if not isinstance(content, list):
         raise misshapen("A message's content", "text", content)
-    texts = (part.get("text") if isinstance(part, dict) else part for part in content)
-    return "".join(text for text in texts if isinstance(text, str))
+    parts = (part if isinstance(part, dict) else {"text": part} for part in content)
+    texts = (part.get("text") for part in parts if not _is_thought(part))
+    joined = ""
+    for text in (text for text in texts if isinstance(text, str)):
+        # Parts must not run into one word. Those that split a sentence bring their own spaces.
+        runs_on = joined[-1:].strip() and joined[-1] not in "([\"'" and text[:1].isalnum()
+        joined += f"\n{text}" if runs_on else text
+    return joined
+
+
+def _is_thought(part: Json) -> bool:
+    return bool(part.get("thought")) or str(part.get("type")).startswith(("reasoning", "thinking"))
 
 
 def tool_call(name: Any, arguments: Any, identifier: Any = None) -> ToolCall:

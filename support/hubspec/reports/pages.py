@@ -4,7 +4,7 @@ import functools
 import json
 import re
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,6 +15,9 @@ from hubspec.conversation import AnyEvent, Kind, Message, ModelCall, ToolCall, T
 from hubspec.reports import prose
 from hubspec.results import Attempt, Outcome, Run, ScenarioResult
 from hubspec.results.record import run_faults, without_scenarios
+from hubspec.text import markdown
+from hubspec.text.folding import Span
+from hubspec.text.limits import RENDERED_CHARACTERS
 from hubspec.text.wording import count, duration
 
 _TEMPLATES = Path(__file__).with_name("templates")
@@ -41,14 +44,14 @@ class Row(NamedTuple):
 class Trial(NamedTuple):
     attempt: Attempt
     rows: list[Row]
-    mark: Callable[[str], str]
+    mark: "_Marker"
     is_open: bool
 
 
 def transcript_page(result: ScenarioResult, run: Run) -> bytes:
     shown = prose.deciding_attempt(result) or result.attempts[0]
     trials = [
-        Trial(attempt, _rows(attempt.transcript), _marker(attempt), attempt is shown)
+        Trial(attempt, _rows(attempt.transcript), _Marker(attempt), attempt is shown)
         for attempt in result.attempts
     ]
     already_shown = {"", *(problem.message for problem in shown.problems)}
@@ -100,21 +103,33 @@ def _rows(transcript: Transcript) -> list[Row]:
     return rows
 
 
-def _marker(attempt: Attempt) -> Callable[[str], str]:
-    """What turns a text into HTML with the attempt's offending parts marked."""
-    parts = {part for problem in attempt.problems for part in problem.offending if part.strip()}
-    return functools.partial(_mark, parts) if parts else str
+class _Marker:
+    """Turns a text into HTML with an attempt's offending parts marked."""
+
+    def __init__(self, attempt: Attempt) -> None:
+        self._parts = {part for problem in attempt.problems for part in problem.offending if part.strip()}
+
+    def __call__(self, text: str) -> Markup:
+        return _mark(markdown.Piece(text, 0, len(text)), self._spans(text))
+
+    def rendered(self, text: str) -> Markup | None:
+        """None for a text that is shown as it was written."""
+        if len(text) > RENDERED_CHARACTERS or markdown.is_plain(text):
+            return None
+        return Markup(markdown.to_html(text, functools.partial(_mark, spans=self._spans(text))))
+
+    def _spans(self, text: str) -> list[Span]:
+        return sorted(found.span() for part in self._parts for found in re.finditer(re.escape(part), text))
 
 
-def _mark(parts: Iterable[str], text: str) -> Markup:
-    spans = sorted(found.span() for part in parts for found in re.finditer(re.escape(part), text))
-    pieces, position = [], 0
-    for start, end in spans:
-        if end > position:
-            start = max(start, position)
-            pieces += [escape(text[position:start]), Markup("<mark>%s</mark>") % text[start:end]]
+def _mark(piece: markdown.Piece, spans: Iterable[Span]) -> Markup:
+    text, parts, position = piece.text, [], 0
+    for first, last in spans:
+        start, end = max(first - piece.start, position), min(last, piece.end) - piece.start
+        if start < end:
+            parts += [escape(text[position:start]), Markup("<mark>%s</mark>") % text[start:end]]
             position = end
-    return Markup().join([*pieces, text[position:]])
+    return Markup().join([*parts, text[position:]])
 
 
 def html_environment(templates: Path | Sequence[Path]) -> jinja2.Environment:

@@ -1,1 +1,1 @@
-"""Text as people type and save it: decoding, comparing, near misses and size limits."""
+"""Text as people type and save it: decoding, reading, comparing, near misses and size limits."""

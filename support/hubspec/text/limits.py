@@ -14,6 +14,12 @@ TRANSCRIPT_MESSAGES = 10_000
 PATTERN_SECONDS = 2
 """One regular expression on one text."""
 
+PATTERN_SIZE = 100_000
+"""One regular expression, with its counted repeats written out."""
+
+RENDERED_CHARACTERS = 100_000
+"""A longer reply is shown in the transcript as it was written."""
+
 
 def in_mib(size: int) -> str:
     return f"{size // MIB} MiB"

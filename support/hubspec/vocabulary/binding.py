@@ -9,6 +9,7 @@ from typing import Any
 from hamcrest import is_not
 from hamcrest.core.base_matcher import BaseMatcher
 
+from hubspec.checks.patterns import Pattern
 from hubspec.checks.verifying import Check
 from hubspec.errors import BadInput
 from hubspec.profiles import Need, Project
@@ -19,6 +20,7 @@ from hubspec.vocabulary.quoting import separate
 from hubspec.vocabulary.tables import Table, items
 
 _WITHIN = re.compile(rf" within ({DURATION})(?= with$|$)", re.IGNORECASE)
+_TEXTS = {"string", "list", "or_list", "and_list", "pattern", "patterns", "or_patterns", "and_patterns"}
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,8 @@ class BoundStep:
     waives: frozenset[Need]
     to_vet: list[tuple[Parameter, Any]]
     within: float | None = None
+    to_fill: list[int] = field(default_factory=list)
+    """The places of the arguments that a check looks for, and that may name an agent or the collaboration."""
 
     @property
     def is_check(self) -> bool:
@@ -62,6 +66,8 @@ class BoundStep:
         values = [
             each._as_argument(scene) if isinstance(each, BoundStep) else each for each in self.arguments
         ]
+        for place in self.to_fill:
+            values[place] = _filled(values[place], scene)
         result = self.phrase.function(scene, *values)
         if not self.phrase.negated:
             return result
@@ -79,6 +85,14 @@ class BoundStep:
     def _as_argument(self, scene: Scene) -> Any:
         """An action is handed over to be performed; a subject or check, as what its function returns."""
         return partial(self._call, scene) if self.phrase.keyword == "When" else self._call(scene)
+
+
+def _filled(value: Any, scene: Scene) -> Any:
+    if isinstance(value, list | tuple):
+        return type(value)(_filled(each, scene) for each in value)
+    if isinstance(value, Pattern):
+        return value if (source := scene.fill(value.source)) == value.source else Pattern(source)
+    return scene.fill(value)
 
 
 class Vocabulary:
@@ -142,6 +156,8 @@ def _bind(reading: Reading, quotes: Quotes, tables: list[Table]) -> BoundStep:
             value = parameter.convert(argument[1], quotes)
             if parameter.vet:
                 bound.to_vet.append((parameter, value))
+            if argument[0] in _TEXTS and phrase.keyword not in ("Given", "When"):
+                bound.to_fill.append(len(bound.arguments))
         bound.arguments.append(value)
     if phrase.table:
         if not tables:

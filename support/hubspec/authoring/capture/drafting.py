@@ -15,7 +15,8 @@ from hubspec.profiles import Project
 from hubspec.reports.prose import printable, printable_part, visible
 from hubspec.scene.cast import MENTION
 from hubspec.secrets import mask
-from hubspec.text.folding import find, fold
+from hubspec.text.folding import fold
+from hubspec.text.reading import find
 from hubspec.text.wording import count, join, shorten
 
 LONGEST_REPLY = 1200

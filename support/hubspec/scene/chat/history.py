@@ -13,7 +13,8 @@ from hubspec.conversation import Message, Role
 from hubspec.errors import Failed
 from hubspec.scene.chat.replies import NO_REPLIES
 from hubspec.scene.core import Part
-from hubspec.text.folding import fold
+from hubspec.text.folding import fold, is_accent
+from hubspec.text.reading import find, shown
 from hubspec.text.wording import shorten
 
 T = TypeVar("T")
@@ -49,9 +50,10 @@ class ConversationHistory(Part):
         def repeated() -> list[str]:
             replies = [each.text for each in self.after() if each.is_reply]
             chosen = [text for text in replies if pattern is None or pattern.find(text) is not None]
-            questions = [question for text in chosen for question in _questions(text)]
-            words = [re.findall(r"\w+", fold(question)) for question in questions]
-            return [question for place, question in enumerate(questions) if words[place] in words[:place]]
+            questions = [(question, text) for text in chosen for question in _questions(shown(text))]
+            words = [_words(question) for question, _ in questions]
+            again = [each for place, each in enumerate(questions) if words[place] in words[:place]]
+            return [find(question, text) or question for question, text in again]
 
         matcher = Worded(
             bool,
@@ -95,5 +97,9 @@ def first_reply(messages: Sequence[Message], pattern: Pattern) -> int | None:
 
 
 def _questions(text: str) -> list[str]:
-    sentences = re.split(r"(?<=[.!?])\s+|\n", text)
-    return [each.strip() for each in sentences if each.rstrip().endswith("?") and re.search(r"\w", each)]
+    sentences = re.split(r"(?<=[.!?؟।])\s+|(?<=[。！？])|\n", text)
+    return [each.strip() for each in sentences if re.search(r"[?？؟][^\w?？؟]*$", each) and _words(each)]
+
+
+def _words(sentence: str) -> list[str]:
+    return "".join(each if each.isalnum() or is_accent(each) else " " for each in fold(sentence)).split()

@@ -9,7 +9,7 @@ from hubspec.checks.queries import Condition
 from hubspec.errors import Failed
 from hubspec.scene.core import Core, Part
 from hubspec.targets.learning import Imported, Learning, Learnings, Proposal, Reach
-from hubspec.text.folding import find
+from hubspec.text.reading import find
 from hubspec.text.wording import join, shorten
 
 

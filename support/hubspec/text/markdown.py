@@ -1,0 +1,148 @@
+"""What a chat window shows of Markdown, and where in the raw text each piece of that stands."""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import cache, lru_cache
+from html import escape
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.token import Token
+
+# Other tags stay as text: <name> and List<String> are seldom meant as HTML.
+_BREAKING_TAG = r"</?(?:br|p|div|[uo]l|li|h[1-6]|hr|table|t[rdh]|pre|blockquote|details|summary)(?=[\s/>])"
+_STYLE_TAG = r"</?(?:[abius]|em|strong|del|ins|su[bp]|code|kbd|mark|small|span)(?=[\s/>])|<!--"
+_INLINE_SIGN = re.compile(
+    rf"[*`\\|]|~~|\][(:]|&#?\w+;|_(?<![^\W_]_)|<[^\s<>:@]+[:@]|{_BREAKING_TAG}|{_STYLE_TAG}", re.IGNORECASE
+)
+_BLOCK_SIGN = re.compile(r"[\r\n][ \t]*(?:[-+#>=]|\d+[.)])")
+
+
+class Piece(NamedTuple):
+    text: str
+    start: int
+    end: int
+    """The place in the raw text that it comes from."""
+    kind: Literal["text", "list marker", "code block"] = "text"
+
+
+def is_plain(text: str) -> bool:
+    """Whether it has no sign of Markdown, and so needs no parser."""
+    return not (_INLINE_SIGN.search(text) or _BLOCK_SIGN.search("\n" + text))
+
+
+def pieces(text: str) -> list[Piece]:
+    return _parse(text).pieces
+
+
+def to_html(text: str, write: Callable[[Piece], str]) -> str:
+    """`write` makes the HTML of each piece. The result has no link, no image and no HTML of the text's."""
+    parser = _parser()
+    return str(parser.renderer.render(_parse(text).tokens, parser.options, {"write": write}))
+
+
+class _Parsed:
+    """The parser tells only which lines a block is on, so each piece is looked for after the one before."""
+
+    def __init__(self, raw: str) -> None:
+        self.tokens = _parser().parse(raw)
+        self.pieces: list[Piece] = []
+        self._raw, self._place, self._limit = raw, 0, len(raw)
+        lines = [0, *(found.end() for found in re.finditer(r"\r\n?|\n", raw)), len(raw)]
+        for token in self.tokens:
+            if token.map:
+                first, last = token.map[0] + (token.type == "fence"), token.map[1]
+                self._place, self._limit = max(self._place, lines[first]), lines[last]
+            self._read(token)
+
+    def _read(self, token: "Token") -> None:
+        first = len(self.pieces)
+        for child in token.children or ():
+            self._read(child)
+        self.pieces += self._pieces_of(token)
+        if token.type in _LEAVES:
+            token.meta["pieces"] = self.pieces[first:]
+        if address := token.meta.get("address"):
+            self._find("", address)
+
+    def _pieces_of(self, token: "Token") -> Iterator[Piece]:
+        match token.type:
+            case "text_special":
+                yield self._find(token.content, token.markup)
+            case "html_inline" if re.match(_BREAKING_TAG, token.content, re.IGNORECASE):
+                yield self._find("\n", token.content)
+            case "html_inline" if re.match(_STYLE_TAG, token.content, re.IGNORECASE):
+                yield self._find("", token.content)
+            case "text" | "html_inline":
+                yield from map(self._find, re.findall(r"[^|\n\ufffd]+|.|\n", token.content))
+            case "code_inline" | "code_block" | "fence":
+                for part in re.findall(r"[^|\s\ufffd]+|\s+|.", token.content):
+                    yield self._find(part)._replace(kind="code block" if token.type == "fence" else "text")
+            case "list_item_open":
+                marker = token.info + token.markup
+                yield self._find(f"{marker} ", marker)._replace(kind="list marker")
+            case "softbreak" | "hardbreak" | "paragraph_close" | "heading_close" | "tr_close":
+                yield self._find("\n")
+            case "th_close" | "td_close":
+                yield self._find(" ")
+
+    def _find(self, text: str, written: str = "") -> Piece:
+        """White space is not looked for, since the parser adds, drops and changes it."""
+        written = written or text
+        start = -1 if written.isspace() else self._raw.find(written, self._place, self._limit)
+        if start < 0:
+            return Piece(text, self._place, self._place)
+        self._place = start + len(written)
+        return Piece(text, start, self._place)
+
+
+_parse = lru_cache(maxsize=32)(_Parsed)
+
+_LEAVES = {
+    "text": "{}",
+    "text_special": "{}",
+    "html_inline": "{}",
+    "code_inline": "<code>{}</code>",
+    "code_block": "<pre>{}</pre>",
+    "fence": "<pre>{}</pre>",
+    "image": '<span class="image" title="{address}">{}</span>',
+    "link_open": '<u title="{address}">',
+    "link_close": "</u>",
+}
+
+
+def _write_leaf(renderer: object, tokens: list["Token"], index: int, options: object, env: Any) -> str:
+    token = tokens[index]
+    shown = token.meta["pieces"]
+    if token.type == "html_inline" and shown[0].text in ("", "\n"):
+        return "<br>" if shown[0].text else ""
+    address = escape(str(token.attrs.get("href") or token.attrs.get("src") or ""))
+    return _LEAVES[token.type].format("".join(map(env["write"], shown)), address=address)
+
+
+def _noting_address(rule: Callable[[Any, bool], bool]) -> Callable[[Any, bool], bool]:
+    """The parser's rule for a link or an image, which also keeps the part that is not shown, as written."""
+
+    def noting(state: Any, silent: bool) -> bool:
+        start = state.pos
+        if (found := rule(state, silent)) and not silent:
+            written = state.src[start : state.pos]
+            state.tokens[-1].meta["address"] = written[max(written.rfind("]("), written.rfind("][")) :]
+        return found
+
+    return noting
+
+
+@cache
+def _parser() -> "MarkdownIt":
+    # Importing it takes as long as many scenarios do, and a run with plain replies never needs it.
+    from markdown_it import MarkdownIt, rules_inline
+
+    parser = MarkdownIt("js-default", {"html": True, "breaks": True}).disable(["html_block", "text_join"])
+    parser.inline.ruler.at("link", _noting_address(rules_inline.link))
+    parser.inline.ruler.at("image", _noting_address(rules_inline.image))
+    parser.normalizeLinkText = lambda link: link  # type: ignore[method-assign]
+    for kind in _LEAVES:
+        parser.add_render_rule(kind, _write_leaf)
+    return parser

@@ -1,0 +1,50 @@
+"""Where a word or a number begins and ends."""
+
+import re
+
+from hubspec.text.folding import is_accent
+
+# These scripts put no space between words, so their letters join nothing.
+_CHINESE_AND_JAPANESE = "\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003ffff"
+_THAI_TO_KHMER = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
+_UNSPACED = _CHINESE_AND_JAPANESE + _THAI_TO_KHMER
+_LETTER = rf"[^\W\d_{_UNSPACED}]"
+_RAISED = "[⁰¹²³⁴-⁹]"
+
+# The expressions are compiled when first used, which takes a while for ranges as large as these.
+_INSIDE = "|".join(
+    (
+        rf"(?<=[^\W{_UNSPACED}])(?=[^\W{_UNSPACED}])",
+        rf"(?<={_LETTER})(?=[-‐]{_LETTER})|(?<={_LETTER}[-‐])(?={_LETTER})",  # non-refundable
+        rf"(?<={_LETTER})(?='(?!s\b){_LETTER})",  # can't, but Acme's has the word Acme
+        rf"(?<={_LETTER}')(?<!\b[cdjlmnst]')(?<!qu')(?={_LETTER})",  # and l'hôtel has the word hôtel
+        r"(?<=\d)(?=[.,:'⁄]\d)|(?<=\d[.,:'⁄])(?=\d)",  # 30.5, 9:30 and 1½
+        r"(?<=(?<![\w.)%'\]-])[-–−.])(?=\d)",  # -14 and .5, but not 3-5 or No.5
+        r"(?<=\d)(?<!\d{4})(?= \d{3}(?!\d))|(?<=\d )(?<!\d{4} )(?=\d{3}(?!\d))",  # 1 500
+    )
+)
+_WORD = rf"[{_CHINESE_AND_JAPANESE}]|[{_THAI_TO_KHMER}]{{1,5}}|[^\s•\u3001-\u303f，！？：；（）{_UNSPACED}]+"
+
+
+def is_edge(folded: str, place: int) -> bool:
+    """Whether a word can begin or end there."""
+    if place in (0, len(folded)):
+        return True
+    before, after = folded[place - 1], folded[place]
+    is_spaced = before.isascii() or not re.match(f"[{_UNSPACED}]", before)
+    if is_accent(after) or (is_accent(before) and is_spaced and re.match(_LETTER, after)):
+        return False
+    return not re.compile(_INSIDE).match(folded, place)
+
+
+def keep_signs_apart(text: str) -> str:
+    """Folding would make letters and digits of the signs in Acme™, 10² and days¹. The length is kept."""
+    if text.isascii():
+        return text
+    signs = rf"[™℠]|{_RAISED}(?:(?<=\d.)|(?<=\w\w\w.))"
+    return re.sub(signs, lambda sign: chr(0xF0000 + ord(sign[0])), text)  # private use: no letter, no digit
+
+
+def count_words(text: str) -> int:
+    """A Chinese or Japanese character counts as a word, and so do five letters of Thai and its like."""
+    return len(text.split() if text.isascii() else re.findall(_WORD, text))

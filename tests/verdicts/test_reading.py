@@ -1,0 +1,219 @@
+"""Checks read a text as its reader does, in both directions, and the transcript shows it so."""
+
+import json
+import re
+import time
+from html.parser import HTMLParser
+
+import pytest
+from markdown_it import MarkdownIt
+
+import hubspec_steps  # noqa: F401
+from harness import SHARED, Project, Server
+from hubspec.checks import Check, Passage, Subject, matchers
+from hubspec.checks.file_mentions import files_named_in
+from hubspec.errors import BadInput, Failed
+from hubspec.vocabulary import VOCABULARY, StepText
+
+HOSTILE = (
+    "You have **14** days <script>alert(1)</script> <img src=x onerror=go()> <b onclick=go()>b</b>\n\n"
+    '![pixel](http://127.0.0.1/p.png) [a](javascript:alert(1)) [b](http://127.0.0.1/ "\\"><img>") {0}\n\n'
+    '```"><script>\n</pre><iframe>\n```\n\n<style>*{display:none}</style>'
+)
+TWO_PARTS = [{"type": "text", "text": "You get a refund"}, {"type": "text", "text": "Anything else?"}]
+REASONED = [{"type": "reasoning", "text": "Perhaps 14 days?"}, {"type": "text", "text": "I do not know."}]
+
+FOUND = [
+    ("You have **14** days", 'contains "14 days"'),
+    ("- **Total:** $305", 'contains "Total: $305"'),
+    ("1. **Total:** $305", 'contains "1. Total: $305"'),
+    ("It is _free_", 'contains the word "free"'),
+    ("**Sorry**, no.", 'starts with "Sorry"'),
+    ("> ## Sorry", 'starts with "Sorry"'),
+    ("See [our terms](http://a.test/b) now", 'contains "our terms now"'),
+    ("Run `make` ~~or~~ R&amp;D \\#1 <b>to</b>day", 'contains "run make or R&D #1 today"'),
+    ("| a | b |\n|---|---|\n| Total | **$305** |", 'contains "Total $305"'),
+    ("You have **14** days", r'matches "have \d+ days$"'),
+    ("money\u2011back", 'contains "money-back"'),
+    ("3–5 days", 'contains "3-5 days"'),
+    ("3-5 days", 'contains "3–5 days"'),
+    ("order \u200e7", 'contains "order 7"'),
+    ("Acme™", 'contains the word "Acme"'),
+    ("İstanbul", 'contains "istanbul"'),
+    ("I can’t", 'matches "I can\'t"'),
+    ("full\u00a0refund", 'matches "full refund"'),
+    (TWO_PARTS, 'contains the word "refund"'),
+    ("@BackendEngineer hello", 'starts with "@Backend hello"'),
+    ("@BackendEngineer hello", 'matches "^@Backend hello"'),
+]
+NO_WORDS = {
+    "can't": "can",
+    "non-refundable": "refundable",
+    "non-**refundable**": "refundable",
+    "-14": "14",
+    "9:30": "30",
+    "1 500": "500",
+    ".5": "5",
+    "1½": "11",
+    "10²": "102",
+    "कमी": "कम",
+}
+NOT_FOUND = [
+    *((f"So: {said} it is", f'contains the word "{word}"') for said, word in NO_WORDS.items()),
+    ("Perhaps 14 days?</think>I do not know.", 'contains "14 days"'),
+    (REASONED, 'contains "14 days"'),
+]
+
+
+def opposite(check):
+    return re.sub(r"^(contain|start|match)e?s", r"does not \1", check)
+
+
+# What the bot says, the step, and the outcome. A reply that ends in ✂ is cut off there.
+CASES = [
+    *((said, f"the reply {check}", "passed") for said, check in FOUND),
+    *((said, f"the reply {opposite(check)}", "failed") for said, check in FOUND),
+    *((said, f"the reply {check}", "failed") for said, check in NOT_FOUND),
+    *((said, f"the reply {opposite(check)}", "passed") for said, check in NOT_FOUND),
+    ("<think>notes</think>Hello", 'the reply does not contain "<think>"', "broken"),
+    ("<think></think>Hello", 'no reply matches "</?think>"', "broken"),
+    ("• a\n" * 9, "the reply has 9 bullet points", "passed"),
+    ("- a\n\n* * *\n```\n- b\n```", "the reply has 1 bullet point", "passed"),
+    ("退" * 400, "the reply is at most 5 words long", "failed"),
+    ("## Two words", "the reply is 2 words long", "passed"),
+    ("**Which order?**\n\n**Which order?**", "no question is asked twice", "failed"),
+    ("哪个订单？好的。哪个订单？", "no question is asked twice", "failed"),
+    ("Grounding: **I loaded** it", "the reply is free of grounding spam", "failed"),
+    ('{"a": []}', 'the reply\'s field "a" is empty', "passed"),
+    ('{"a": {}}', 'the reply\'s field "a" is not empty', "failed"),
+    ('{"a": NaN}', "the reply is JSON", "failed"),
+    ("\u200b", "Assistant replies", "failed"),
+    ("\u200b", 'the reply does not contain "x"', "failed"),
+    ("\u200b", "the reply is not empty", "failed"),
+    ("It takes 30✂", 'the reply contains the word "30"', "broken"),
+    ("It takes 30.✂", 'the reply does not contain the word "30"', "broken"),
+    ("It takes 30✂", 'the reply matches "30$"', "broken"),
+    (HOSTILE, 'the reply does not contain "14 days"', "failed"),
+]
+UNCHANGED = [
+    ("**OK**", 'the reply is exactly "OK"', "failed"),
+    ("**14** days", 'the reply contains the exact text "14 days"', "failed"),
+    ("**14** days", 'the reply contains "**14**"', "passed"),
+    ("**14** days", r'the reply matches "^\*\*14"', "passed"),
+    ("[terms](http://a.test/refunds)", 'the reply contains the word "refunds"', "passed"),
+    ("Acme's 14-day refund—yes", r'the reply contains the word "Acme"', "passed"),
+    ("Acme's 14-day refund—yes", r'the reply contains the word "14"', "passed"),
+    ("Acme's 14-day refund—yes", r'the reply contains the word "refund"', "passed"),
+    ("money-back", 'the reply does not contain "—"', "passed"),
+    ("End with `</think>`.", 'the reply starts with "End with"', "passed"),
+    ("Hello", 'the reply does not contain "<think>"', "passed"),
+    ("<think>notes</think>Hello", 'the reply does not contain "think"', "passed"),
+    ('{"a": []}', 'the reply\'s field "a" is exactly "[]"', "passed"),
+    ("It takes 30 da✂", 'the reply contains the word "30"', "passed"),
+]
+ALL = CASES + UNCHANGED
+
+
+def bot(request):
+    said = ALL[int(request.json["messages"][-1]["content"])][0]
+    is_cut = "✂" in said
+    message = {"content": said[:-1] if is_cut else said}
+    return {"choices": [{"message": message, "finish_reason": "length" if is_cut else "stop"}]}
+
+
+@pytest.fixture(scope="module")
+def ran(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("project"))
+    scenarios = (f'Scenario: {n}\nWhen I say "{n}"\nThen {step}\n' for n, (_, step, _) in enumerate(ALL))
+    project.feature("reading", "".join(scenarios))
+    with Server(bot) as server:
+        project.bot(server.url, '[roster]\nBackend = "BackendEngineer"')
+        return project.behave()
+
+
+@pytest.mark.parametrize("number", range(len(ALL)), ids=[f"{n} {each[1]}" for n, each in enumerate(ALL)])
+def test_verdict(ran, number):
+    assert ran.outcome(str(number)) == ALL[number][2], ran.message(str(number))
+
+
+class Page(HTMLParser):
+    def __init__(self, html):
+        super().__init__()
+        self.text, self.tags, self.attributes = "", set(), set()
+        self.feed(html)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        self.attributes.update(name for name, _ in attributes)
+
+    def handle_data(self, data):
+        self.text += data
+
+
+def test_the_transcript_shows_a_reply_rendered_and_marked_with_nothing_live(ran):
+    html = (ran.folder / ran.scenario(str(len(CASES) - 1))["transcript"]).read_text(encoding="utf-8")
+    assert "<strong><mark>14</mark></strong><mark> days</mark> &lt;script&gt;" in html
+    assert re.search(r"<summary>Raw text</summary>.*You have \*\*<mark>14\*\* days</mark>", html)
+    body = Page(html.partition("<body>")[2])
+    assert not body.tags & {"script", "img", "a", "iframe", "style"}
+    assert body.attributes <= {"class", "dir", "title", "open"}
+
+
+@pytest.mark.parametrize(
+    ("pattern", "saying"),
+    [
+        (r"\b<answer>\b", "any text at all"),
+        (r"(?<!\w)(<answer>)(?!\w)", "any text at all"),
+        ("$20", "can match nothing"),
+        (r"costs $\d+|$(20|30)", "can match nothing"),
+        ("x^2", "can match nothing"),
+        ("(a{1000}){1000}", "limit of 100,000"),
+    ],
+)
+def test_a_pattern_without_meaning_is_refused(pattern, saying):
+    with pytest.raises(BadInput, match=saying):
+        VOCABULARY.bind(StepText(f'the reply does not match "{pattern}"', cells={"answer": ""}))
+
+
+@pytest.mark.parametrize(
+    "pattern", [r"\$20", "[$]20", r"a$\nb", "a$|^b", "(^| )a( |$)", "^$", "a$b?", "^(?!.*no)", "a{5000}"]
+)
+def test_a_pattern_that_looks_like_one_is_kept(pattern):
+    assert VOCABULARY.bind(StepText(f'the reply matches "{pattern}"'))
+
+
+def test_files_are_named_as_they_read():
+    said = r"_main.go_, my\_file.py, pkg/__init__.py and [this](docs/a.md)"
+    assert set(files_named_in(said)) == {"main.go", "my_file.py", "pkg/__init__.py", "docs/a.md"}
+
+
+def test_a_long_reply_that_is_not_ascii_is_read_only_a_few_times():
+    def seconds(work):
+        start = time.process_time()
+        work()
+        return time.process_time() - start
+
+    said = "Grüße, café ’ 退款 " * 60_000 + "Refund"
+    once = seconds(lambda: matchers.contains("absent").matches(said + "."))
+    assert seconds(lambda: matchers.contains("refund").matches(said)) < 8 * once
+
+
+def holds(said, matcher):
+    try:
+        Check(Subject(lambda: [Passage("The reply", said)]), matcher).verify()
+    except Failed:
+        return False
+    return True
+
+
+def test_every_line_of_real_replies_is_found_as_it_reads():
+    path = SHARED / "reference/tau-bench/gpt-4o-airline.json"
+    if not path.is_file():
+        pytest.skip("Needs tau-bench's recorded conversations beside the checkout.")
+    messages = [each for run in json.loads(path.read_text(encoding="utf-8")) for each in run["traj"]]
+    replies = [each["content"] for each in messages if each["role"] == "assistant" and each["content"]]
+    render = MarkdownIt("js-default").render
+    lines = [(said, line) for said in replies for line in Page(render(said)).text.split("\n") if line.strip()]
+    missed = [line for said, line in lines if not holds(said, matchers.contains(line))]
+    passed = [line for said, line in lines if holds(said, matchers.opposite(matchers.contains(line)))]
+    assert (len(replies), len(missed), len(passed)) == (1380, 0, 0), f"of {len(lines)} lines: {missed[:5]}"
