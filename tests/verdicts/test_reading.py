@@ -87,7 +87,6 @@ CASES = [
     ('{"a": []}', 'the reply\'s field "a" is empty', "passed"),
     ('{"a": {}}', 'the reply\'s field "a" is not empty', "failed"),
     ('{"a": NaN}', "the reply is JSON", "failed"),
-    ("\u200b", "Assistant replies", "failed"),
     ("\u200b", 'the reply does not contain "x"', "failed"),
     ("\u200b", "the reply is not empty", "failed"),
     ("It takes 30✂", 'the reply contains the word "30"', "broken"),

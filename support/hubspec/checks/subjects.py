@@ -7,10 +7,10 @@ from hamcrest.core.matcher import Matcher
 
 from hubspec.checks import fields
 from hubspec.checks.matchers import EmptyCollection
-from hubspec.checks.mismatches import Mismatch
 from hubspec.checks.queries import Evidence, Quantifier, Query, Scope
 from hubspec.checks.verifying import Check, read_evidence, wait_for_evidence
 from hubspec.conversation import Message
+from hubspec.errors import Failed
 from hubspec.text.wording import shorten
 
 __all__ = ["Passage", "Quantifier", "Subject"]
@@ -50,7 +50,7 @@ class Subject(Query[str]):
             value = data if data is fields.ABSENT else fields.field(data, path)
             if value is fields.ABSENT and passage.whole:
                 fact = "is not JSON" if data is fields.ABSENT else f'has no field "{path}"'
-                raise Mismatch(f"{passage.name} {fact}:", details=[shorten(passage.text, 300) or "(empty)"])
+                raise Failed(f"{passage.name} {fact}:", details=[shorten(passage.text, 300) or "(empty)"])
             text = "" if value is None or value is fields.ABSENT else fields.as_text(value)
             text = EmptyCollection(text) if value in ([], {}) else text
             return Passage(f'The field "{path}"', text, passage.whole)

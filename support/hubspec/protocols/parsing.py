@@ -64,9 +64,10 @@ def text_of(content: Any) -> str:
     texts = (part.get("text") for part in parts if not _is_thought(part))
     joined = ""
     for text in (text for text in texts if isinstance(text, str)):
-        # Parts must not run into one word. Those that split a sentence bring their own spaces.
+        # Parts must not run into one word, unless a word in small letters was split between them.
         runs_on = joined[-1:].strip() and joined[-1] not in "([\"'" and text[:1].isalnum()
-        joined += f"\n{text}" if runs_on else text
+        is_split_word = joined[-1:].isalpha() and text[:1].islower()
+        joined += f"\n{text}" if runs_on and not is_split_word else text
     return joined
 
 

@@ -4,7 +4,8 @@ import functools
 import json
 import re
 import time
-from collections.abc import Iterable, Sequence
+from bisect import bisect
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -119,13 +120,24 @@ class _Marker:
         return Markup(markdown.to_html(text, functools.partial(_mark, spans=self._spans(text))))
 
     def _spans(self, text: str) -> list[Span]:
-        return sorted(found.span() for part in self._parts for found in re.finditer(re.escape(part), text))
+        """In order, and without overlaps."""
+        found = sorted(each.span() for part in self._parts for each in re.finditer(re.escape(part), text))
+        spans, position = [], 0
+        for start, end in found:
+            if end > position:
+                spans.append((max(start, position), end))
+                position = end
+        return spans
 
 
-def _mark(piece: markdown.Piece, spans: Iterable[Span]) -> Markup:
+def _mark(piece: markdown.Piece, spans: Sequence[Span]) -> Markup:
     text, parts, position = piece.text, [], 0
-    for first, last in spans:
-        start, end = max(first - piece.start, position), min(last, piece.end) - piece.start
+    touching = slice(
+        bisect(spans, piece.start, key=lambda span: span[1]),
+        bisect(spans, piece.end, key=lambda span: span[0]),
+    )
+    for first, last in spans[touching]:
+        start, end = max(first - piece.start, 0), min(last, piece.end) - piece.start
         if start < end:
             parts += [escape(text[position:start]), Markup("<mark>%s</mark>") % text[start:end]]
             position = end

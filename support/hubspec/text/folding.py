@@ -8,7 +8,10 @@ from collections.abc import Callable
 Span = tuple[int, int]
 
 # Soft hyphens, joiners, direction marks, variation selectors and fillers.
-_INVISIBLE = "\u00ad\u034f\u061c\u115f\u1160\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2069\u3164\ufe00-\ufe0f\ufeff\uffa0"
+_INVISIBLE = (
+    "\u00ad\u034f\u061c\u115f\u1160\u180e\u200b-\u200f\u202a-\u202e"
+    "\u2060-\u2069\u3164\ufe00-\ufe0f\ufeff\uffa0"
+)
 _UNSEEN = re.compile(f"[{_INVISIBLE}]+")
 _SEEN = re.compile(rf"[^\s\x00-\x1f\x7f\u2800{_INVISIBLE}]")
 _QUOTE = re.compile('["‘’‚‛“”„‟«»‹›`′ʼ]')
