@@ -45,6 +45,7 @@ def test_an_ollama_target_reaches_an_openai_model(start):
         "tools": TOOLS,
         "response_format": {"type": "json_object"},
         "stream": True,
+        "stream_options": {"include_usage": True},
         "max_tokens": 9,
         "seed": 1,
     }
@@ -127,7 +128,7 @@ def test_a_cassette_is_readable_and_holds_no_secret(record, prompts, tmp_path):
     record((prompts.chat("Ann", "Is sk-cassette-1 my key?"), "Yes,\nsk-cassette-1"), api_key="sk-cassette-1")
     (path,) = (tmp_path / "fixtures/cassettes/mine").iterdir()
     cassette = json.loads(path.read_text())
-    assert (cassette["format"], cassette["scenario"], cassette["source"]["model"]) == (1, "scenario", "big")
+    assert (cassette["format"], cassette["scenario"], cassette["source"]["model"]) == (2, "scenario", "big")
     assert cassette["calls"][0]["reply"] == ["Yes,", "***"]
     assert "sk-cassette-1" not in path.read_text()
 
@@ -269,7 +270,7 @@ def test_a_call_that_the_scenario_did_not_wait_for_stays_unanswered(start):
         ),
         ({"mode": "replay"}, None, "no cassettes to replay in fixtures/cassettes/mine"),
         ({"mode": "replay", "cassette": "."}, "<<<<<<<", "a.json is not valid JSON"),
-        ({"mode": "replay", "cassette": "."}, '{"format": 2}', "should have format 1, but has 2"),
+        ({"mode": "replay", "cassette": "."}, '{"format": 3}', "should have format 1 or 2, but has 3"),
         ({"mode": "replay", "cassette": "."}, '{"format": 1}', '"scenario" is missing'),
     ],
 )

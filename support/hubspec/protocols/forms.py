@@ -12,6 +12,8 @@ Json = dict[str, Any]
 
 SAMPLING = ("temperature", "top_p", "seed", "stop", "frequency_penalty", "presence_penalty")
 TOKEN_LIMITS = ("max_tokens", "max_completion_tokens", "num_predict")
+GARBLED = "(not a JSON object)"
+"""The one key of an earlier call's arguments that could not be read. Its value is what came instead."""
 _PIECES = 3
 """How many pieces a streamed text has: enough that a target must join them, and few enough to be quick."""
 
@@ -28,6 +30,9 @@ class Prompt:
     stream: bool = False
     sampling: Json = field(default_factory=dict)
     """Those of `SAMPLING`, and `max_tokens`."""
+    must_call: Json | None = None
+    """One of `functions`, if the request rules out an answer in words."""
+    choices: int = 1
     protocol: str = ""
     body: Json = field(default_factory=dict)
     """For a target's request: as it came, to pass on to a real model that speaks the same `protocol`."""
@@ -94,8 +99,9 @@ class ModelAnswer:
         size = len(words) // _PIECES + 1
         return ["".join(words[start : start + size]) for start in range(0, len(words), size)]
 
-    def word_counts(self, prompt: Prompt) -> Tokens:
-        return Tokens(len(prompt.text.split()), len(self.text.split()))
+    def usage(self, prompt: Prompt) -> Tokens:
+        """A real model's counts, or else the numbers of words."""
+        return self.tokens or Tokens(len(prompt.text.split()), len(self.text.split()))
 
 
 def bearer(api_key: str) -> dict[str, str]:

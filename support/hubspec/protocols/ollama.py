@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from typing import Any
 from urllib.parse import urlsplit
 
-from hubspec.conversation import PromptEntry
+from hubspec.conversation import PromptEntry, ToolCall
 from hubspec.errors import Unreadable
 from hubspec.net.streams import read_ndjson
 from hubspec.protocols import forms, parsing
@@ -71,10 +71,15 @@ def with_options(body: Json, options: Json) -> Json:
 def _write_entry(entry: PromptEntry) -> Json:
     message: Json = {"role": "system" if entry.role == "developer" else entry.role, "content": entry.text}
     if entry.tool_calls:
-        message["tool_calls"] = [
-            {"function": {"name": each.name, "arguments": each.arguments}} for each in entry.tool_calls
-        ]
+        message["tool_calls"] = list(map(_write_call, entry.tool_calls))
     return message | ({"tool_name": entry.result_of.name} if entry.result_of else {})
+
+
+def _write_call(call: ToolCall) -> Json:
+    if forms.GARBLED in call.arguments:
+        what = f'For Ollama, the arguments of the tool "{call.name}" in the target\'s prompt'
+        raise misshapen(what, "a JSON object", call.arguments[forms.GARBLED])
+    return {"function": {"name": call.name, "arguments": call.arguments}}
 
 
 def read_completion(body: Any) -> Completion:
@@ -125,7 +130,7 @@ def write_answer(prompt: Prompt, answer: ModelAnswer) -> list[Json]:
     ]
     if not prompt.entries:
         return [head | {"message": assistant_says(""), "done": True, "done_reason": "load"}]
-    usage = answer.word_counts(prompt)
+    usage = answer.usage(prompt)
     end = {
         "done": True,
         "done_reason": "length" if answer.cut_short else "stop",
@@ -165,6 +170,11 @@ def list_models(models: Sequence[str]) -> Json:
             for name in names
         ]
     }
+
+
+def list_running(models: Sequence[str]) -> Json:
+    loaded = {"expires_at": "2999-01-01T00:00:00Z", "size_vram": 0}
+    return {"models": [each | loaded for each in list_models(models)["models"]]}
 
 
 def show_model() -> Json:

@@ -4,7 +4,7 @@ import json
 import secrets
 import time
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -18,6 +18,7 @@ from hubspec.protocols.parsing import assemble, checked, misshapen, table, table
 
 DEFAULT_URL = "https://api.openai.com/v1"
 ROUTE = "/chat/completions"
+_MOST_CHOICES = 128
 
 headers = forms.bearer
 
@@ -36,7 +37,45 @@ def read_request(body: Json) -> Prompt:
     if wanted.get("type") == "json_schema":
         named = table(wanted.get("json_schema"), '"json_schema"')
         schema = table(named.get("schema", {}), '"schema"')
-    return parsing.read_prompt("openai", body, schema, str(named.get("name", "")))
+    prompt = parsing.read_prompt("openai", body, schema, str(named.get("name", "")))
+    choices = 1 if body.get("n") is None else body["n"]
+    if not isinstance(choices, int) or not 1 <= choices <= _MOST_CHOICES:
+        raise misshapen('"n"', f"a whole number from 1 to {_MOST_CHOICES}", choices)
+    return replace(prompt, must_call=_forced(body.get("tool_choice"), prompt.functions), choices=choices)
+
+
+def _forced(choice: Any, functions: Iterable[Json]) -> Json | None:
+    if isinstance(choice, dict) and choice.get("type") == "function":
+        name = table(choice.get("function"), '"tool_choice.function"').get("name")
+        functions = [each for each in functions if each.get("name") == name]
+    elif choice != "required":
+        return None
+    if forced := next(iter(functions), None):
+        return forced
+    raise misshapen('"tool_choice"', 'for a tool that is in "tools"', choice)
+
+
+def as_chat(body: Json) -> Json:
+    """A request to /completions, as the request to /chat/completions that means the same."""
+    given = body.get("prompt")
+    text = given[0] if isinstance(given, list) and len(given) == 1 else given
+    if not isinstance(text, str):
+        raise misshapen('"prompt"', "one text", given)
+    rest = {key: body[key] for key in body if key not in ("prompt", "suffix", "echo", "best_of", "logprobs")}
+    return rest | {"messages": [{"role": "user", "content": text}]}
+
+
+def as_completed(event: Json) -> Json:
+    """A body or an event of /chat/completions as /completions has it."""
+    choices = [
+        {
+            "index": choice["index"],
+            "text": (choice.get("message") or choice["delta"])["content"],
+            "finish_reason": choice["finish_reason"],
+        }
+        for choice in event["choices"]
+    ]
+    return event | {"object": "text_completion", "choices": choices}
 
 
 def write_request(prompt: Prompt) -> Json:
@@ -186,23 +225,26 @@ def write_answer(prompt: Prompt, answer: ModelAnswer) -> list[Json]:
         for index, call in enumerate(answer.tool_calls)
     ]
     reason = "tool_calls" if calls else "length" if answer.cut_short else "stop"
-    words = answer.word_counts(prompt)
+    tokens, indexes = answer.usage(prompt), range(prompt.choices)
     usage = {
         "usage": {
-            "prompt_tokens": words.prompt,
-            "completion_tokens": words.answer,
-            "total_tokens": words.prompt + words.answer,
+            "prompt_tokens": tokens.prompt,
+            "completion_tokens": tokens.answer,
+            "total_tokens": tokens.prompt + tokens.answer,
         }
     }
     if not prompt.stream:
         message = assistant_says(answer.text, reasoning=answer.thinking, tool_calls=calls)
-        return [head | {"choices": [{"index": 0, "message": message, "finish_reason": reason}]} | usage]
-    steps = [
-        *((delta, None) for delta in forms.stream_of(answer, "reasoning", calls)),
-        (assistant_says(""), reason),
-    ]
+        choices = [{"index": index, "message": message, "finish_reason": reason} for index in indexes]
+        return [head | {"choices": choices} | usage]
+    deltas = [*forms.stream_of(answer, "reasoning", calls), assistant_says("")]
+    for delta in deltas[1:]:
+        del delta["role"]  # clients join each field's pieces
+    reasons = [*(None for _ in deltas[1:]), reason]
     events = [
-        head | {"choices": [{"index": 0, "delta": delta, "finish_reason": why}]} for delta, why in steps
+        head | {"choices": [{"index": index, "delta": delta, "finish_reason": why}]}
+        for delta, why in zip(deltas, reasons, strict=True)
+        for index in indexes
     ]
     options = prompt.body.get("stream_options")
     if isinstance(options, dict) and options.get("include_usage"):

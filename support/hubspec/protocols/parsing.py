@@ -7,7 +7,7 @@ from typing import Any
 from hubspec.conversation import PromptEntry, Tokens, ToolCall
 from hubspec.errors import Unreadable
 from hubspec.net.statuses import error_text
-from hubspec.protocols.forms import SAMPLING, TOKEN_LIMITS, Completion, Json, Prompt
+from hubspec.protocols.forms import GARBLED, SAMPLING, TOKEN_LIMITS, Completion, Json, Prompt
 from hubspec.text.thinking import split_thinking
 from hubspec.text.wording import shorten
 
@@ -117,7 +117,8 @@ def _read_entries(messages: Any, is_ollama: bool) -> tuple[PromptEntry, ...]:
     unanswered: list[ToolCall] = []
     for number, message in enumerate(tables(messages, '"messages"')):
         calls = []
-        for index, call in enumerate(tables(message.get("tool_calls"), '"tool_calls"')):
+        older = tables(list(filter(None, [message.get("function_call")])), '"function_call"')
+        for index, call in enumerate([*tables(message.get("tool_calls"), '"tool_calls"'), *older]):
             function = _function(call)
             # Real servers refuse the other protocol's form, so a target that sends it must not pass here.
             if not isinstance(function.get("arguments"), arguments_are | None):
@@ -136,6 +137,8 @@ def _read_entries(messages: Any, is_ollama: bool) -> tuple[PromptEntry, ...]:
 
 
 def _function(item: Json) -> Json:
+    if isinstance(custom := item.get("custom"), dict):  # a tool that takes free text
+        return custom | ({"arguments": json.dumps({"input": custom["input"]})} if "input" in custom else {})
     return table(item.get("function", item), '"function"')
 
 
@@ -152,7 +155,7 @@ def _earlier_call(function: Json, identifier: str) -> ToolCall:
     try:
         return tool_call(function.get("name"), function.get("arguments"), identifier)
     except Unreadable:
-        return ToolCall(str(function.get("name")), id=identifier)
+        return ToolCall(str(function.get("name")), {GARBLED: function.get("arguments")}, id=identifier)
 
 
 def misshapen(what: str, expected: str, value: Any) -> Unreadable:

@@ -1,7 +1,7 @@
 """One attempt at one scenario: the object that every step is given. It puts the parts together."""
 
 import contextlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from copy import copy
 from functools import cached_property
@@ -57,6 +57,10 @@ class Host(Protocol):
     def driver(self) -> Driver[Any]: ...
 
     def mark_used(self) -> None: ...
+
+    def require_wiring(self, agents: Sequence[str]) -> None: ...
+
+    def drain(self, said: Sequence[str]) -> None: ...
 
     def explain(self, error: Unreachable) -> Unreachable: ...
 
@@ -137,8 +141,9 @@ class Scene(Core):
             step()
         except Unreachable as error:
             raise self.stage.explain(error) from None
-        except Failed:
+        except (Failed, Broken) as error:
             self.target.raise_model_problems()
+            self._require_stand_in(wired=isinstance(error, Failed))
             raise
         self.target.raise_model_problems()
 
@@ -146,7 +151,12 @@ class Scene(Core):
         """After the last step, refuse an error that no step saw, and a Given that came too late."""
         self.turns.preparation.refuse_unused()
         self.team.preparation.refuse_unused()
+        if self._rests_on_the_model:
+            self.run(self.model.wait_until_asked)
         self.run(self.turns.finish)
+        self._require_stand_in()
+        if self._rests_on_the_model:
+            self.model.refuse_unasked()
 
     def diagnosis(self) -> list[str]:
         return diagnose(self.transcript.messages, self.started.last_seen())
@@ -156,6 +166,7 @@ class Scene(Core):
         try:
             with ExitStack() as steps:  # all of them run, last first, whichever raises
                 steps.callback(self._complete_transcript)
+                steps.callback(self._drain)
                 steps.callback(self._close_session)
                 steps.callback(self._end_model_calls)
                 steps.enter_context(self.cleanups)
@@ -166,6 +177,21 @@ class Scene(Core):
         except Broken as error:
             self.stage.mark_used()
             raise self.stage.explain(error) if isinstance(error, Unreachable) else error from None
+
+    @property
+    def _rests_on_the_model(self) -> bool:
+        return "model" in vars(self) and self.target.has_begun
+
+    def _require_stand_in(self, *, wired: bool = True) -> None:
+        """No verdict stands if the target could not reach the stand-in, or never tries to."""
+        if self.target.model:
+            self.target.model.raise_missing_routes()
+        if wired and self._rests_on_the_model:
+            self.stage.require_wiring(self.chat.members)
+
+    def _drain(self) -> None:
+        if self.target.model and self.target.has_unfinished_request:
+            self.stage.drain(self.target.model.said)
 
     def _end_model_calls(self) -> None:
         if model := self.target.model:

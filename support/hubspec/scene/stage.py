@@ -1,17 +1,19 @@
 """What outlives a scenario: the target, its driver and the stand-in. Each worker has one stage."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
 from functools import cached_property
 from typing import Any, Self
 
-from hubspec.errors import BadInput, Broken, Unreachable
+from hubspec.errors import BadInput, Broken, Failed, Unreachable
 from hubspec.profiles import ModelSettings, Options, Profile, Project
 from hubspec.scene.abilities import Abilities
 from hubspec.scene.scene import Scene
 from hubspec.standin import StandIn
 from hubspec.targets import Driver, driver_for, settings_for
 from hubspec.targets.launcher import Program
+
+_WIRING_QUESTION = "What should I think about first when I plan a journey?"
 
 
 class Stage:
@@ -59,6 +61,43 @@ class Stage:
     def mark_used(self) -> None:
         """A launched target that holds leftovers is replaced before the next scenario."""
         self._has_leftovers = True
+
+    def drain(self, said: Sequence[str]) -> None:
+        """Keep the model calls of a request that was left unfinished out of the next scenario."""
+        if self.program:
+            self.mark_used()
+        elif self.stand_in:
+            self.stand_in.drain(said, self.profile.timeouts)
+
+    def require_wiring(self, agents: Sequence[str]) -> None:
+        """Raise Broken unless the target has called the stand-in, or does so when it is asked."""
+        if self.stand_in is None or self.stand_in.was_called:
+            return
+        trouble = self._ask_aside(agents)
+        if not self.stand_in.was_called:
+            raise Broken(
+                "Nothing shows that the target uses the stand-in, so steps about its model prove nothing.",
+                details=[
+                    f'It made no model call here, nor for "{_WIRING_QUESTION}" in a new conversation.',
+                    *trouble,
+                ],
+                cure="Give a launched target {model_url} as its model's address. "
+                f"Point one that is already running at {self.stand_in.url}.",
+            )
+
+    def _ask_aside(self, agents: Sequence[str]) -> list[str]:
+        """Ask in a scene of its own, which is neither reported nor recorded. Gives what went wrong."""
+        try:
+            with closing(Scene(self, "wiring")) as aside:
+                if calls := aside.target.model:
+                    aside.cleanups.callback(calls.end, save=False)
+                aside.model.answer("Think about the date.")
+                aside.chat.open(agents[:1] or aside.cast.online()[:1], private=True)
+                aside.chat.say(_WIRING_QUESTION)
+                aside.turns.wait()
+        except (Failed, Broken) as error:
+            return [error.message]
+        return []
 
     def explain(self, error: Unreachable) -> Unreachable:
         """If the launched target has died, that is the better thing to say."""

@@ -5,11 +5,11 @@ from collections.abc import Callable
 from functools import cached_property, partial
 from typing import Any, TypeVar, cast
 
-from hubspec.conversation import Message, Source, Timeline
+from hubspec.conversation import ME, Kind, Message, Source, Timeline, TurnState
 from hubspec.conversation.waiting import Pulse
 from hubspec.errors import BadInput, Broken
 from hubspec.scene.abilities import Abilities
-from hubspec.standin import StandIn
+from hubspec.standin import ScenarioCalls, StandIn
 from hubspec.targets import Driver, ScenarioContext, Session, User
 from hubspec.targets.capabilities import Room
 from hubspec.targets.driver import BY_PROTOCOL
@@ -23,7 +23,11 @@ class Target:
         self.profile, self.abilities, self.timeline = driver.profile, abilities, Timeline()
         self.pulse = Pulse(poll=min(0.1, max(0.01, self.profile.timeouts.quiet / 4)))
         record = partial(self.timeline.append, source=Source.STAND_IN)
-        self.model = stand_in.begin(key, on_activity=self.pulse.beat, on_call=record) if stand_in else None
+        self.model: ScenarioCalls | None = None
+        if stand_in:
+            self.model = stand_in.begin(
+                key, on_activity=self.pulse.beat, on_call=record, timeline=self.timeline
+            )
         own = self.model.own if self.model else lambda marker: None
         self.context = ScenarioContext(
             f"hubspec-{os.urandom(4).hex()}", self.profile.timeouts, self.pulse, self.timeline, own
@@ -40,6 +44,20 @@ class Target:
     @property
     def has_begun(self) -> bool:
         return "session" in vars(self)
+
+    @property
+    def has_unfinished_request(self) -> bool:
+        """Whether a bot may still be working on a message of mine. Hanging up does not stop every bot."""
+        if not self.has_begun or self.session.speaks_unasked:
+            return False
+        messages = self.timeline.select(Message)
+        answered = {each.reply_to for each in messages if each.whole}
+        states = {turn.number: turn.state for turn in self.timeline.turns}
+        return any(
+            states.get(each.turn) in (TurnState.RUNNING, TurnState.FAILED) and each.id not in answered
+            for each in messages
+            if each.speaker == ME or each.kind is Kind.TOOL_RESULT
+        )
 
     def capability(self, protocol: Callable[..., T], of: object = None) -> T:
         """The part of the target that implements `protocol`. If `of` is given, only that is considered."""

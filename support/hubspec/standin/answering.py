@@ -1,7 +1,11 @@
 """Decide one call's answer: the scenario's queue first, then the script, the cassette or the real model."""
 
 import asyncio
+import json
+import time
+from dataclasses import replace
 
+from hubspec.conversation import ToolCall
 from hubspec.errors import Broken, HubspecError
 from hubspec.profiles import ModelSettings
 from hubspec.protocols.forms import ModelAnswer, Prompt
@@ -9,7 +13,7 @@ from hubspec.secrets import mask
 from hubspec.standin.faults import FAULTS
 from hubspec.standin.real_model import Relay
 from hubspec.standin.scenario_calls import Call, CallRouter, ScenarioCalls
-from hubspec.standin.scripts import Question, Script, ScriptedCall
+from hubspec.standin.scripts import Question, Script, ScriptedCall, templates
 from hubspec.text.wording import shorten
 
 # Not a 5xx, which clients retry: the retry would arrive during the next scenario.
@@ -32,7 +36,9 @@ class Answering:
     async def answer(self, prompt: Prompt) -> ModelAnswer:
         """The answer, when it is due. Cancel this if the target hangs up."""
         # A call that belongs to no scenario gets a `ScenarioCalls` of its own, which nobody reads.
-        scenario = self._router.owner(prompt.text) or ScenarioCalls("", (), lambda: None)
+        self._router.last_call = time.monotonic()
+        last = next((entry.text for entry in reversed(prompt.entries) if entry.role == "user"), "")
+        scenario = self._router.owner(prompt.text, last) or ScenarioCalls("", (), lambda: None)
         work = asyncio.ensure_future(self._answer_for(scenario, prompt))
         # Shielded, or else cancelling this wait would cancel the scenario's own future.
         ended = asyncio.shield(asyncio.wrap_future(scenario.ended))
@@ -42,6 +48,11 @@ class Answering:
         finally:
             work.cancel()
             ended.cancel()
+
+    def miss(self, route: str, body: str) -> None:
+        """The target asked for a route that the stand-in does not have."""
+        if scenario := self._router.owner(body, body):
+            scenario.miss(route)
 
     async def _answer_for(self, scenario: ScenarioCalls, prompt: Prompt) -> ModelAnswer:
         call, sent = None, None
@@ -56,6 +67,8 @@ class Answering:
             if answer.delay:
                 await asyncio.sleep(answer.delay)
             sent = self._fault.inject(answer, reading.question) if self._fault else answer
+            if not (call.relayed or scenario.player):
+                sent = _as_forced(sent, prompt)
         except Exception as error:
             problem = error if isinstance(error, HubspecError) else Broken(f"The stand-in failed: {error!r}.")
             scenario.report(problem)
@@ -92,3 +105,11 @@ class Answering:
             details=[f"{entry.role}: {shorten(entry.text, 600)}" for entry in shown],
             cure='Add a rule to the script, or a step such as: Given the model answers "..."',
         )
+
+
+def _as_forced(answer: ModelAnswer, prompt: Prompt) -> ModelAnswer:
+    """Where the request forces a tool, words are fitted into that tool's arguments."""
+    if prompt.must_call is None or answer.tool_calls or answer.is_error or not answer.text:
+        return answer
+    arguments = json.loads(templates.as_json(answer.text, prompt.must_call.get("parameters") or {}))
+    return replace(answer, text="", tool_calls=(ToolCall(str(prompt.must_call.get("name")), arguments),))

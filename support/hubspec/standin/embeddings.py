@@ -29,6 +29,11 @@ def ollama_embeddings(body: Json) -> Json:
     return {"model": body.get("model"), "embeddings": vectors, **durations, "prompt_eval_count": words}
 
 
+def ollama_embedding(body: Json) -> Json:
+    """For the older route, which takes one text."""
+    return {"embedding": embed(str(body.get("prompt", "")), DIMENSIONS)}
+
+
 def openai_embeddings(body: Json) -> Json:
     vectors, words = _vectors(body)
     packed = body.get("encoding_format") == "base64"

@@ -86,7 +86,12 @@ class Relay:
         settings = self._settings
         body = prompt.body if prompt.protocol == settings.kind else self._protocol.write_request(prompt)
         # Ollama answers one call at a time, and only a stream can be dropped when its scenario ends.
-        ours = {"model": settings.model or prompt.model, "stream": prompt.stream or settings.kind == "ollama"}
+        ours: Json = {
+            "model": settings.model or prompt.model,
+            "stream": prompt.stream or settings.kind == "ollama",
+        }
+        if prompt.stream and settings.kind == "openai" and prompt.protocol != "openai":
+            ours["stream_options"] = {"include_usage": True}  # Ollama's clients always get the counts
         return dict(self._protocol.with_options(body | ours, settings.options))
 
 

@@ -8,18 +8,21 @@ from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import PlainTextResponse, Response
-from starlette.routing import Route
+from starlette.routing import Route, request_response
 
 from hubspec.errors import Unreadable
 from hubspec.protocols import ollama, openai
 from hubspec.protocols.forms import Json, ModelAnswer, Prompt
 from hubspec.protocols.parsing import table
 from hubspec.standin.answering import Answering
-from hubspec.standin.embeddings import ollama_embeddings, openai_embeddings
+from hubspec.standin.embeddings import ollama_embedding, ollama_embeddings, openai_embeddings
 from hubspec.text.limits import FILE_BYTES, in_mib
 
 OLLAMA_VERSION = "0.24.0"
 """The release whose wire the stand-in follows."""
+
+_OPENAI_BASES = ("/v1", "/openai/v1", "/openai/deployments/{model}")
+"""The last two are Azure's."""
 
 
 def application(answering: Answering, models: Sequence[str]) -> Starlette:
@@ -27,9 +30,13 @@ def application(answering: Answering, models: Sequence[str]) -> Starlette:
     routes = [
         Route("/api/chat", chat.ollama, methods=["POST"]),
         Route("/api/generate", chat.generate, methods=["POST"]),
-        Route("/v1/chat/completions", chat.openai, methods=["POST"]),
+        *(Route(f"{base}/chat/completions", chat.openai, methods=["POST"]) for base in _OPENAI_BASES),
+        *(Route(f"{base}/completions", chat.complete, methods=["POST"]) for base in _OPENAI_BASES),
+        *(_post(f"{base}/embeddings", openai_embeddings) for base in _OPENAI_BASES),
         _post("/api/embed", ollama_embeddings),
-        _post("/v1/embeddings", openai_embeddings),
+        _post("/api/embeddings", ollama_embedding),
+        _post("/api/pull", lambda body: {"status": "success"}),
+        _get("/api/ps", lambda: ollama.list_running(models)),
         _post("/api/show", lambda body: ollama.show_model()),
         _get("/api/tags", lambda: ollama.list_models(models)),
         _get("/api/version", lambda: {"version": OLLAMA_VERSION}),
@@ -38,7 +45,9 @@ def application(answering: Answering, models: Sequence[str]) -> Starlette:
         Route("/", PlainTextResponse("Ollama is running")),
     ]
     handlers = dict.fromkeys((HTTPException, Unreadable, ClientDisconnect), _refuse)
-    return Starlette(routes=routes, exception_handlers=handlers)
+    app = Starlette(routes=routes, exception_handlers=handlers)
+    app.router.default = request_response(chat.missing)
+    return app
 
 
 class _Chat:
@@ -55,10 +64,21 @@ class _Chat:
         return _as_lines(prompt, list(map(ollama.as_generated, lines)))
 
     async def openai(self, request: Request) -> Response:
-        prompt = openai.read_request(await _body(request))
+        return await self._openai(request, await _body(request), lambda event: event)
+
+    async def complete(self, request: Request) -> Response:
+        return await self._openai(request, openai.as_chat(await _body(request)), openai.as_completed)
+
+    async def missing(self, request: Request) -> Response:
+        body = (await _bytes(request)).decode(errors="replace")
+        self._answering.miss(f"{request.method} {request.url.path}", body)
+        return PlainTextResponse("404 page not found", 404)
+
+    async def _openai(self, request: Request, body: Json, rewrite: Callable[[Json], Json]) -> Response:
+        prompt = openai.read_request(body)
         if not prompt.entries:
             raise Unreadable('"messages" should hold at least one message.')
-        events = openai.write_answer(prompt, await self._answer(request, prompt))
+        events = list(map(rewrite, openai.write_answer(prompt, await self._answer(request, prompt))))
         if not prompt.stream:
             return _json(events[0])
         text = "".join(f"data: {data}\n\n" for data in (*map(_compact, events), "[DONE]"))
@@ -93,25 +113,28 @@ def _post(path: str, make: Callable[[Json], Json]) -> Route:
     return Route(path, endpoint, methods=["POST"])
 
 
-async def _body(request: Request) -> Json:
+async def _bytes(request: Request) -> bytearray:
     data = bytearray()
     async for chunk in request.stream():
         data += chunk
         if len(data) > FILE_BYTES:
             raise HTTPException(413, f"The request is larger than the limit of {in_mib(FILE_BYTES)}.")
+    return data
+
+
+async def _body(request: Request) -> Json:
+    """With the model that the path names, if it does."""
     try:
-        return table(json.loads(data), "The request")
+        return table(json.loads(await _bytes(request)), "The request") | request.path_params
     except (ValueError, RecursionError) as error:
         raise Unreadable(f"The request is not valid JSON: {error}.") from None
 
 
 async def _refuse(request: Request, error: Exception) -> Response:
-    if "endpoint" not in request.scope:
-        return PlainTextResponse("404 page not found", 404)
     status, message = (
         (error.status_code, error.detail) if isinstance(error, HTTPException) else (400, str(error))
     )
-    is_openai = request.url.path.startswith("/v1/")
+    is_openai = not request.url.path.startswith("/api/")
     return _json(openai.write_error(message, status) if is_openai else {"error": message}, status)
 
 

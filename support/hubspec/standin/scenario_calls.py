@@ -3,59 +3,25 @@
 import re
 import threading
 import time
-from collections import defaultdict, deque
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections import deque
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from concurrent.futures import Future
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
-from hubspec.conversation import ModelCall, ToolCall
-from hubspec.errors import BadInput, HubspecError
+from hubspec.conversation import ME, Message, ModelCall, Timeline, ToolCall
+from hubspec.errors import BadInput, Broken, HubspecError
 from hubspec.protocols.forms import ModelAnswer
 from hubspec.standin.cassettes import Player, Recorder
+from hubspec.standin.lined_up import LinedUp, Queues
 from hubspec.standin.scripts import Question
-from hubspec.text.wording import suggest
+from hubspec.text.wording import join, shorten, suggest
 
 _UUID = re.compile(r"([0-9a-f]{8})(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 _OLD_MARKERS_KEPT = 256
 """How many markers of ended scenarios are kept. A late call is late by a scenario or two, not by dozens."""
-
-
-@dataclass
-class _Queue:
-    waiting: deque[ModelAnswer] = field(default_factory=deque)
-    repeating: ModelAnswer | None = None
-
-    def next(self) -> ModelAnswer | None:
-        if not self.waiting:
-            return self.repeating
-        answer = self.waiting.popleft()
-        if not answer.tool_calls:  # a repeated tool call would never let the agent finish
-            self.repeating = answer
-        return answer
-
-
-class _Queues:
-    def __init__(self) -> None:
-        self._queues: dict[tuple[str | None, str | None], _Queue] = defaultdict(_Queue)
-
-    def add(self, answers: Iterable[ModelAnswer], agent: str | None, stage: str | None) -> None:
-        self._queues[agent and agent.casefold(), stage].waiting.extend(answers)
-
-    def clear(self, agent: str | None, stage: str | None) -> None:
-        self._queues.pop((agent and agent.casefold(), stage), None)
-
-    def next(self, question: Question) -> ModelAnswer | None:
-        """From the most specific queue that has an answer. A background call must be named by its stage."""
-        agent, stage = question.agent.casefold(), question.stage
-        for key in ((agent, stage), (agent, None), (None, stage), (None, None)):
-            if key not in self._queues or (question.background and key[1] is None):
-                continue
-            if answer := self._queues[key].next():
-                text = re.sub(r"\{(agent|others)\}", lambda name: getattr(question, name[1]), answer.text)
-                return replace(answer, text=text)
-        return None
+_ABANDONED_KEPT = 8
 
 
 @dataclass
@@ -91,7 +57,7 @@ class Call:
 
 
 class ScenarioCalls:
-    """One attempt at a scenario. The server's thread calls `open`, `queued`, `close` and `report`."""
+    """One attempt at a scenario. The server's thread calls `open`, `queued`, `close`, `miss` and `report`."""
 
     def __init__(
         self,
@@ -100,6 +66,8 @@ class ScenarioCalls:
         on_activity: Callable[[], None],
         *,
         on_call: Callable[[ModelCall], None] = lambda call: None,
+        timeline: Timeline | None = None,
+        background: Collection[str] = (),
         player: Player | None = None,
         recorder: Recorder | None = None,
     ) -> None:
@@ -108,11 +76,13 @@ class ScenarioCalls:
         self.markers: list[str] = []
         self.ended: Future[None] = Future()
         self.stages, self._on_activity, self._recorder = stages, on_activity, recorder
-        self._on_call = on_call
+        self._on_call, self._timeline, self._background = on_call, timeline or Timeline(), background
         self._lock = threading.Lock()
-        self._queues = _Queues()
+        self._queues = Queues()
         self._calls: list[Call] = []
         self._problems: list[HubspecError] = []
+        self._missed: dict[str, int] = {}
+        """The routes that the stand-in lacks, each with the turn that needed it; 0 if none did."""
 
     def own(self, marker: str) -> None:
         """Claim text that only this scenario's prompts can hold: its user's name, a channel, an id."""
@@ -122,26 +92,58 @@ class ScenarioCalls:
                 self.markers.append(text)
 
     def answer(
-        self, texts: Sequence[str], *, agent: str | None = None, stage: str | None = None, delay: float = 0
+        self,
+        texts: Sequence[str],
+        *,
+        agent: str | None = None,
+        stage: str | None = None,
+        delay: float = 0,
+        step: str = "",
     ) -> None:
         """Line up replies, of which the last repeats. {agent} and {others} in them are filled in."""
-        self._line_up([ModelAnswer(text, delay=delay) for text in texts], agent, stage)
+        is_spare = stage in self._background  # such a call may come at any time, or not at all
+        self._line_up(
+            [LinedUp(ModelAnswer(each, delay=delay), step, is_spare) for each in texts], agent, stage
+        )
 
-    def call_tool(self, name: str, arguments: Mapping[str, Any], *, agent: str | None = None) -> None:
+    def call_tool(
+        self, name: str, arguments: Mapping[str, Any], *, agent: str | None = None, step: str = ""
+    ) -> None:
         """Line up one tool call. It does not repeat."""
-        self._line_up([ModelAnswer(tool_calls=(ToolCall(name, dict(arguments)),))], agent, None)
+        self._line_up(
+            [LinedUp(ModelAnswer(tool_calls=(ToolCall(name, dict(arguments)),)), step)], agent, None
+        )
 
-    def fail(self, *, agent: str | None = None, stage: str | None = None, status: int = 500) -> None:
+    def fail(
+        self, *, agent: str | None = None, stage: str | None = None, status: int = 500, step: str = ""
+    ) -> None:
         """Fail from now on, in place of what was lined up for the same agent and stage."""
         if not 400 <= status <= 599:
             raise BadInput(f"A model fails with an HTTP status from 400 to 599, not {status}.")
-        self._line_up(
-            [ModelAnswer("the scenario makes this call fail", status=status)], agent, stage, replacing=True
-        )
+        failure = ModelAnswer("the scenario makes this call fail", status=status)
+        self._line_up([LinedUp(failure, step)], agent, stage, replacing=True)
 
-    def hang(self, *, agent: str | None = None, stage: str | None = None) -> None:
+    def hang(self, *, agent: str | None = None, stage: str | None = None, step: str = "") -> None:
         """Never answer from now on, in place of what was lined up for the same agent and stage."""
-        self._line_up([ModelAnswer(hangs=True)], agent, stage, replacing=True)
+        is_spare = stage is not None and agent is None  # it holds a stage open, whether or not anyone asks
+        self._line_up([LinedUp(ModelAnswer(hangs=True), step, is_spare)], agent, stage, replacing=True)
+
+    def spare_the_rest(self) -> None:
+        """The scenario expects that what is still lined up was not asked for."""
+        with self._lock:
+            for each in self._queues.waiting:
+                each.is_spare = True
+
+    @property
+    def not_asked_for(self) -> list[str]:
+        """The steps that have had no effect so far, although the scenario rests on them."""
+        with self._lock:
+            return [each.step for each in self._queues.waiting if not each.is_spare]
+
+    @property
+    def said(self) -> list[str]:
+        """The scenario's own messages."""
+        return [each.text for each in self._timeline.select(Message) if each.speaker == ME]
 
     @property
     def calls(self) -> list[ModelCall]:
@@ -166,6 +168,8 @@ class ScenarioCalls:
         notes = [*self.player.notes, *self.player.left_over()] if self.player else []
         with self._lock:
             answers = [call.answer for call in self._calls if not call.question.background]
+            notes += [f"Not needed: {each.step}" for each in self._queues.waiting if each.is_spare]
+            notes += [f"The stand-in has no route {route}, and answered 404." for route in self._missed]
         if any(answer and answer.cut_short for answer in answers):
             notes.append("A token limit cut the model short, so a check on length or endings proves little.")
         return notes
@@ -174,6 +178,24 @@ class ScenarioCalls:
         """Raise Broken if the stand-in could not answer a call, since the target is then not to blame."""
         if self._problems:
             raise self._problems[0]
+
+    def raise_missing_routes(self) -> None:
+        """Raise Broken if the target could not do without a route that the stand-in lacks.
+
+        Only the outcome shows that: a target may look for a route as it starts, try another one next, or
+        ask about the server's health while it works.
+        """
+        with self._lock:
+            needed = [
+                route
+                for route, turn in self._missed.items()
+                if turn and (route.startswith("POST") or not self._calls)
+            ]
+        if needed:
+            raise Broken(
+                f"The target asked for {join(needed)}, which the stand-in does not have, so it answered 404.",
+                cure="Have the target use /v1/chat/completions or /api/chat, and check its model's address.",
+            )
 
     def end(self, *, save: bool = True) -> None:
         """Release the calls that still wait, and save the recording unless a call could not be answered."""
@@ -188,6 +210,10 @@ class ScenarioCalls:
     def open(self, question: Question) -> Call:
         with self._lock:
             self._calls.append(call := Call(question, len(self._calls) + 1))
+            if not question.background:  # the target has found another way
+                self._missed |= {
+                    route: 0 for route, turn in self._missed.items() if turn == self._timeline.turn
+                }
             self._on_call(call.record())
         self._on_activity()
         return call
@@ -204,13 +230,17 @@ class ScenarioCalls:
             self._on_call(call.record())
         self._on_activity()
 
+    def miss(self, route: str) -> None:
+        with self._lock:
+            self._missed[shorten(route)] = self._timeline.turn
+
     def report(self, problem: HubspecError) -> None:
         if not self.ended.done():
             self._problems.append(problem)
             self._on_activity()
 
     def _line_up(
-        self, answers: Sequence[ModelAnswer], agent: str | None, stage: str | None, *, replacing: bool = False
+        self, answers: Sequence[LinedUp], agent: str | None, stage: str | None, *, replacing: bool = False
     ) -> None:
         if stage is not None and stage not in self.stages:
             raise BadInput(f'The model\'s script has no stage "{stage}". {suggest(stage, self.stages)}')
@@ -227,14 +257,21 @@ class CallRouter:
         self._lock = threading.Lock()
         self._open: list[ScenarioCalls] = []
         self._old_markers: deque[str] = deque(maxlen=_OLD_MARKERS_KEPT)
+        self.abandoned: deque[Sequence[str]] = deque(maxlen=_ABANDONED_KEPT)
+        """The messages of each recent scenario that the target may still be working on."""
+        self.last_call: float | None = None
+        """When the model was last called, by the monotonic clock."""
 
     def add(self, scenario: ScenarioCalls) -> None:
         with self._lock:
             self._retire()
             self._open.append(scenario)
 
-    def owner(self, prompt: str) -> ScenarioCalls | None:
-        """The scenario that the prompt names; nobody if it names only ended ones; or else the newest."""
+    def owner(self, prompt: str, message: str) -> ScenarioCalls | None:
+        """The scenario that the prompt names; nobody if it names only ended ones; or else the newest.
+
+        Many bots put no name in a prompt. Then its last `message` tells whether it is about abandoned work.
+        """
         with self._lock:
             self._retire()
             named = next(
@@ -242,7 +279,8 @@ class CallRouter:
             )
             if named or not self._open or _names(prompt, self._old_markers):
                 return named
-            return self._open[-1]
+            old, newest = [text for said in list(self.abandoned) for text in said], self._open[-1]
+            return None if old and _longest(message, old) > _longest(message, newest.said) else newest
 
     def end_all(self) -> None:
         with self._lock:
@@ -253,6 +291,10 @@ class CallRouter:
         for scenario in [scenario for scenario in self._open if scenario.ended.done()]:
             self._open.remove(scenario)
             self._old_markers.extend(scenario.markers)
+
+
+def _longest(message: str, texts: Iterable[str]) -> int:
+    return max((len(text) for text in texts if _names(message, [text])), default=0)
 
 
 def _names(prompt: str, markers: Iterable[str]) -> bool:

@@ -1,11 +1,13 @@
 """The stand-in's life: check its settings, listen, serve one scenario after another, stop."""
 
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from hubspec.conversation import ModelCall
+from hubspec.conversation import ModelCall, Timeline
+from hubspec.conversation.waiting import Pulse, wait_for
 from hubspec.errors import BadInput
-from hubspec.profiles import ModelSettings, Project
+from hubspec.profiles import ModelSettings, Project, Timeouts
 from hubspec.standin.answering import Answering
 from hubspec.standin.cassettes import CassetteStore, Player, Recorder
 from hubspec.standin.faults import FAULTS
@@ -37,6 +39,11 @@ class StandIn:
             raise RuntimeError("The stand-in has an address only between start() and stop().")
         return self._server.url
 
+    @property
+    def was_called(self) -> bool:
+        """For any scenario. Nothing else shows that the target uses it."""
+        return self._router.last_call is not None
+
     def start(self) -> None:
         """Raises Broken if the Ollama that is to answer is not ready."""
         # Imported here, so that a run without a stand-in loads no web server.
@@ -56,12 +63,23 @@ class StandIn:
             self._server.stop()
             self._server = None
 
+    def drain(self, said: Sequence[str], timeouts: Timeouts) -> None:
+        """Let the late calls of a scenario that has ended pass, and disown any that come later still."""
+        self._router.abandoned.append(said)
+        since = time.monotonic()
+
+        def is_quiet() -> bool:
+            return time.monotonic() - max(since, self._router.last_call or 0) >= timeouts.quiet
+
+        wait_for(is_quiet, timeouts.reply, Pulse(poll=0.02))
+
     def begin(
         self,
         key: str,
         *,
         on_activity: Callable[[], None] = lambda: None,
         on_call: Callable[[ModelCall], None] = lambda call: None,
+        timeline: Timeline | None = None,
     ) -> ScenarioCalls:
         """For one attempt at a scenario. `on_call` is given each call when it comes and when it ends."""
         mode = self._settings.mode
@@ -70,6 +88,8 @@ class StandIn:
             self.stages,
             on_activity,
             on_call=on_call,
+            timeline=timeline,
+            background=[stage.name for stage in self._script.stages if stage.background],
             player=Player(self._store, key, self._script) if mode == "replay" else None,
             recorder=Recorder(self._store, self._settings, self._script) if mode == "record" else None,
         )

@@ -1,15 +1,17 @@
 """The target's model, through the stand-in: what it will answer, and what it was asked."""
 
+import json
+import re
 from collections.abc import Mapping, Sequence
 
 from hamcrest import has_item
 
 from hubspec.checks import Check, Evidence, Passage, Quantifier, Query, Scope, Subject, Worded, fields
-from hubspec.conversation import ModelCall, Sight
+from hubspec.conversation import ModelCall, Sight, ToolCall
 from hubspec.errors import Broken
 from hubspec.scene.core import Core, Part
 from hubspec.standin import ScenarioCalls
-from hubspec.text.wording import count, quoted, shorten
+from hubspec.text.wording import count, duration, quoted, shorten
 
 _SEES = frozenset({Sight.MESSAGES, Sight.MODEL_CALLS})
 _NOT_CALLED = "The model was not called, so there is no prompt to check"
@@ -25,17 +27,41 @@ class Model(Part):
     def answer(
         self, text: str, name: str | None = None, stage: str | None = None, *, delay: float = 0
     ) -> None:
+        verb = f"takes {duration(delay)} to answer" if delay else "answers"
+        step = _step(f'{verb} "{shorten(text, 60)}"' if text else "answers with nothing", name, stage)
         text = self._cast.translate_mentions(text)
-        self._script().answer([text], agent=self._agent(name), stage=self._stage(stage), delay=delay)
+        self._script().answer(
+            [text], agent=self._agent(name), stage=self._stage(stage), delay=delay, step=step
+        )
 
     def call_tool(self, tool: str, arguments: Mapping[str, str]) -> None:
-        self._script().call_tool(tool, fields.as_values(arguments))
+        self._script().call_tool(tool, fields.as_values(arguments), step=_step(f'calls the tool "{tool}"'))
 
     def fail(self, name: str | None = None, stage: str | None = None) -> None:
-        self._script().fail(agent=self._agent(name), stage=self._stage(stage))
+        self._script().fail(
+            agent=self._agent(name), stage=self._stage(stage), step=_step("fails", name, stage)
+        )
 
     def hang(self, name: str | None = None, stage: str | None = None) -> None:
-        self._script().hang(agent=self._agent(name), stage=self._stage(stage))
+        step = _step("never answers", name, stage)
+        self._script().hang(agent=self._agent(name), stage=self._stage(stage), step=step)
+
+    def wait_until_asked(self) -> None:
+        """For all that is lined up, unless the target comes to rest first."""
+        if self._timeline.turn and self._calls.not_asked_for:
+            self._scopes.activity.expect(lambda: not self._calls.not_asked_for)
+
+    def refuse_unasked(self) -> None:
+        """Only after an action. Without one, nothing in the scenario can rest on the model."""
+        if self._timeline.turn and (steps := self._calls.not_asked_for):
+            asked = dict.fromkeys(
+                f"{call.agent}, during {call.stage}" for call in self._timeline.select(ModelCall)
+            )
+            raise Broken(
+                f"The target never asked for what this step lined up: {steps[0]}.",
+                details=[f"It asked for {each}" for each in asked],
+                cure="Correct the step's agent or stage, or move it to the scenarios that need it.",
+            )
 
     def prompt(self, name: str | None = None) -> Subject:
         def read() -> list[Passage]:
@@ -63,7 +89,12 @@ class Model(Part):
         query = Query(
             lambda: [Evidence("The model", self._foreground(since))], self._scopes.model_calls, sees=_SEES
         )
-        return Check(query, Worded(bool, fact, details=asked))
+
+        def excuse_if_not_called() -> None:
+            if not self._foreground(since):
+                self._calls.spare_the_rest()
+
+        return Check(query, Worded(bool, fact, details=asked)).then(excuse_if_not_called)
 
     def offer(self, tool: str) -> Check:
         def fact(tools: Sequence[str]) -> str:
@@ -105,5 +136,16 @@ class Model(Part):
         return singular if stage not in self._calls.stages and singular in self._calls.stages else stage
 
 
+def _step(does: str, name: str | None = None, stage: str | None = None) -> str:
+    return " ".join(filter(None, ("the model", does, name and f"for {name}", stage and f"during {stage}")))
+
+
 def _as_passage(call: ModelCall) -> Passage:
-    return Passage(f"{call.agent}'s prompt" if call.agent else "The prompt", call.text)
+    parts = (text for entry in call.prompt for text in (entry.text, *map(_as_text, entry.tool_calls)))
+    return Passage(f"{call.agent}'s prompt" if call.agent else "The prompt", "\n\n".join(parts))
+
+
+def _as_text(call: ToolCall) -> str:
+    """Without JSON's escapes, so that a text is found as it was written."""
+    arguments = json.dumps(call.arguments, ensure_ascii=False)
+    return call.name + " " + re.sub(r"\\(?:u\w{4}|.)", lambda escape: json.loads(f'"{escape[0]}"'), arguments)

@@ -5,7 +5,7 @@ import json
 import re
 from collections.abc import Iterable, Sequence
 
-from hubspec.conversation import ToolCall
+from hubspec.conversation import Tokens, ToolCall
 from hubspec.errors import Broken
 from hubspec.protocols.forms import ModelAnswer
 from hubspec.standin.cassettes.drift import Drift, normalise, normalise_prompt, prompt_lines, rename
@@ -130,7 +130,8 @@ class Player:
             for call in recording.tool_calls
         )
         text, thinking = rename("\n".join(lines), own), "\n".join(recording.thinking)
-        return ModelAnswer(text, thinking, tuple(calls), recording.cut_short, recording.status)
+        tokens = Tokens(recording.tokens.prompt, recording.tokens.answer) if recording.tokens else None
+        return ModelAnswer(text, thinking, tuple(calls), recording.cut_short, recording.status, tokens=tokens)
 
     def _keeps_names(self, line: str) -> bool:
         return self._hints.keep_names is not None and patterns.is_in(self._hints.keep_names, line)

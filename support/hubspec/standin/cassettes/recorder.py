@@ -1,13 +1,22 @@
 """Turn one scenario's calls to a real model into a cassette."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import asdict
 from datetime import UTC, datetime
 from urllib.parse import urlsplit
 
 from hubspec.profiles import ModelSettings
 from hubspec.protocols.forms import ModelAnswer
 from hubspec.standin.cassettes.drift import normalise, normalise_prompt
-from hubspec.standin.cassettes.store import FORMAT, Cassette, CassetteStore, RecordedCall, Recording, Source
+from hubspec.standin.cassettes.store import (
+    FORMAT,
+    Cassette,
+    CassetteStore,
+    RecordedCall,
+    RecordedTokens,
+    Recording,
+    Source,
+)
 from hubspec.standin.scripts import Question, Script
 
 
@@ -46,6 +55,7 @@ class Recorder:
             ),
             cut_short=said.cut_short,
             status=said.status,
+            tokens=RecordedTokens(**asdict(said.tokens)) if said.tokens else None,
             tools=question.prompt.tools,
             prompt=normalise_prompt(question.prompt, markers, self._ignore),
         )

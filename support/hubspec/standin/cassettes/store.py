@@ -19,7 +19,8 @@ from hubspec.secrets import mask
 from hubspec.text.decoding import read_text
 from hubspec.text.saving import save_whole
 
-FORMAT = 1
+FORMAT = 2
+"""Format 1 is the same without `tokens`, so it is read as it is."""
 
 HOW_TO_RECORD = 'Record it by running the scenario with model.mode = "record".'
 
@@ -44,6 +45,11 @@ class RecordedCall(Settings):
     arguments: dict[str, Any] = Field(default_factory=dict)
 
 
+class RecordedTokens(Settings):
+    prompt: int
+    answer: int
+
+
 class Recording(Settings):
     agent: str
     stage: str
@@ -55,6 +61,7 @@ class Recording(Settings):
     tool_calls: tuple[RecordedCall, ...] = ()
     cut_short: bool = False
     status: int = 200
+    tokens: RecordedTokens | None = None
     tools: tuple[str, ...] = ()
     prompt: tuple[PromptLines, ...]
 
@@ -120,9 +127,9 @@ class CassetteStore:
         except ValueError as error:
             raise BadInput(f"The cassette {name} is not valid JSON: {error}.", cure=HOW_TO_RECORD) from None
         found = data.get("format") if isinstance(data, dict) else None
-        if found != FORMAT:
+        if found not in (1, FORMAT):
             raise BadInput(
-                f"The cassette {name} should have format {FORMAT}, but has {found or 'none'}.",
+                f"The cassette {name} should have format 1 or {FORMAT}, but has {found or 'none'}.",
                 cure="Record it again, or replay it with the version of hubspec that made it.",
             )
         return validate(Cassette, data, name)

@@ -1,0 +1,60 @@
+"""The answers that a scenario has lined up, and which of them the target never asked for."""
+
+import re
+from collections import defaultdict, deque
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+
+from hubspec.protocols.forms import ModelAnswer
+from hubspec.standin.scripts import Question
+
+
+@dataclass
+class LinedUp:
+    answer: ModelAnswer
+    step: str
+    """The words of the step that lined it up."""
+    is_spare: bool = False
+    """The scenario means the same whether or not this is asked for."""
+
+
+@dataclass
+class _Queue:
+    waiting: deque[LinedUp] = field(default_factory=deque)
+    repeating: ModelAnswer | None = None
+
+    def next(self) -> ModelAnswer | None:
+        if not self.waiting:
+            return self.repeating
+        answer = self.waiting.popleft().answer
+        if not answer.tool_calls:  # a repeated tool call would never let the agent finish
+            self.repeating = answer
+        for later in self.waiting:  # a Background may supply more words than one scenario needs
+            later.is_spare |= not later.answer.tool_calls
+        return answer
+
+
+class Queues:
+    def __init__(self) -> None:
+        self._queues: dict[tuple[str | None, str | None], _Queue] = defaultdict(_Queue)
+
+    @property
+    def waiting(self) -> list[LinedUp]:
+        return [each for queue in self._queues.values() for each in queue.waiting]
+
+    def add(self, answers: Iterable[LinedUp], agent: str | None, stage: str | None) -> None:
+        self._queues[agent and agent.casefold(), stage].waiting.extend(answers)
+
+    def clear(self, agent: str | None, stage: str | None) -> None:
+        self._queues.pop((agent and agent.casefold(), stage), None)
+
+    def next(self, question: Question) -> ModelAnswer | None:
+        """From the most specific queue that has an answer. A background call must be named by its stage."""
+        agent, stage = question.agent.casefold(), question.stage
+        for key in ((agent, stage), (agent, None), (None, stage), (None, None)):
+            if key not in self._queues or (question.background and key[1] is None):
+                continue
+            if answer := self._queues[key].next():
+                text = re.sub(r"\{(agent|others)\}", lambda name: getattr(question, name[1]), answer.text)
+                return replace(answer, text=text)
+        return None
