@@ -165,6 +165,13 @@ Feature: A hub
     When I say "What is a mutex?"
     Then Assistant replies
 
+  Scenario: A failure for a stage that does not come, beside words that are used
+    Expect broken: the model fails during planning
+    Given the model answers "Blue." during chat
+    And the model fails during planning
+    When I say "What is a mutex?"
+    Then the reply contains "Blue"
+
   Scenario: An answer to spare
     Given the model answers "Blue."
     And the model answers "Green."

@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from typing import Any
 
 from hubspec.conversation import PromptEntry, Tokens, ToolCall
-from hubspec.errors import Unreadable
+from hubspec.errors import OverLimit, Unreadable
 from hubspec.net.statuses import error_text
+from hubspec.net.streams import load_json
 from hubspec.protocols.forms import GARBLED, SAMPLING, TOKEN_LIMITS, Completion, Json, Prompt
 from hubspec.text.thinking import split_thinking
 from hubspec.text.wording import shorten
@@ -80,8 +81,10 @@ def tool_call(name: Any, arguments: Any, identifier: Any = None) -> ToolCall:
     if not name or not isinstance(name, str):
         raise misshapen("A tool call's name", "text", name)
     try:
-        parsed = json.loads(arguments.strip() or "{}") if isinstance(arguments, str) else arguments
-    except (ValueError, RecursionError):
+        parsed = (
+            load_json(arguments.strip() or "{}", "The target") if isinstance(arguments, str) else arguments
+        )
+    except ValueError:
         parsed = arguments
     checked_arguments = {} if parsed is None else table(parsed, f'The arguments of the tool "{name}"')
     return ToolCall(name, checked_arguments, id=str(identifier or ""))
@@ -154,7 +157,7 @@ def _earlier_call(function: Json, identifier: str) -> ToolCall:
     """A target may send back arguments that its model garbled. The request is not refused for that."""
     try:
         return tool_call(function.get("name"), function.get("arguments"), identifier)
-    except Unreadable:
+    except (Unreadable, OverLimit):
         return ToolCall(str(function.get("name")), {GARBLED: function.get("arguments")}, id=identifier)
 
 

@@ -29,9 +29,12 @@ class _Queue:
         answer = self.waiting.popleft().answer
         if not answer.tool_calls:  # a repeated tool call would never let the agent finish
             self.repeating = answer
-        for later in self.waiting:  # a Background may supply more words than one scenario needs
-            later.is_spare |= not later.answer.tool_calls
+        self.spare_words()  # a Background may supply more of them than one scenario needs
         return answer
+
+    def spare_words(self) -> None:
+        for each in self.waiting:
+            each.is_spare |= not (each.answer.tool_calls or each.answer.is_error or each.answer.hangs)
 
 
 class Queues:
@@ -55,6 +58,14 @@ class Queues:
             if key not in self._queues or (question.background and key[1] is None):
                 continue
             if answer := self._queues[key].next():
+                if key[1] and not question.background:
+                    self._spare_other_stages(stage)
                 text = re.sub(r"\{(agent|others)\}", lambda name: getattr(question, name[1]), answer.text)
                 return replace(answer, text=text)
         return None
+
+    def _spare_other_stages(self, reached: str) -> None:
+        """A Background may supply words for several stages, of which one scenario reaches only some."""
+        for (agent, stage), queue in self._queues.items():
+            if agent is None and stage not in (None, reached):
+                queue.spare_words()

@@ -41,12 +41,13 @@ class Relay:
     async def ask(self, prompt: Prompt) -> ModelAnswer:
         """Raises Broken if the model gives no answer. Cancelling drops a stream, which stops the model."""
         result: Future[ModelAnswer] = Future()
+        http = Http("The real model", timeout=LONGEST_CALL, headers=self._headers)
         dropped = threading.Event()
 
         def run() -> None:
             if result.set_running_or_notify_cancel():
                 try:
-                    result.set_result(self._ask(prompt, dropped))
+                    result.set_result(self._ask(prompt, http, dropped))
                 except Exception as error:
                     result.set_exception(error)
 
@@ -56,13 +57,11 @@ class Relay:
             return await asyncio.wrap_future(result)
         finally:
             dropped.set()
+            http.hang_up()
 
-    def _ask(self, prompt: Prompt, dropped: threading.Event) -> ModelAnswer:
+    def _ask(self, prompt: Prompt, http: Http, dropped: threading.Event) -> ModelAnswer:
         body = self._request_for(prompt)
-        with (
-            closing(Http("The real model", timeout=LONGEST_CALL, headers=self._headers)) as http,
-            http.stream("POST", self._url, json=body) as stream,
-        ):
+        with closing(http), http.stream("POST", self._url, json=body) as stream:
             if not stream.ok:
                 response = stream.read()
                 if response.status not in _BAD_REQUEST:
