@@ -44,7 +44,10 @@ def test_answers_have_the_shapes_of_a_real_server(model, captures):
         assert ours.headers["content-type"].split(";")[0] == real["headers"]["Content-Type"].split(";")[0], (
             name
         )
-        assert shapes(ours.text) == shapes(real["body"]), name
+        # Ollama repeats the role in each event. OpenAI does not, and its client would join them.
+        first, *later = real["body"].split("\n\n")
+        expected = "\n\n".join([first, *(each.replace('"role":"assistant",', "") for each in later)])
+        assert shapes(ours.text) == shapes(expected), name
     shown = model.http.request("POST", f"{model.url}/api/show", json={"name": "any"}).json()
     assert shown.keys() == json.loads(captures["ollama-native", "show"]["body"]).keys()
 

@@ -234,7 +234,7 @@ def test_the_question_that_shows_the_wiring_leaves_no_trace(hub):
 
 
 def test_an_answer_to_spare_is_noted(hub):
-    assert 'Not needed: the model answers "Green."' in hub.transcript("An answer to spare")["notes"]
+    assert 'Not needed: the model answers "Green."' in hub.stdout
 
 
 def test_a_late_call_of_an_attached_bot_counts_for_no_other_scenario(project_with):

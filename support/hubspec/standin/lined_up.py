@@ -58,14 +58,16 @@ class Queues:
             if key not in self._queues or (question.background and key[1] is None):
                 continue
             if answer := self._queues[key].next():
-                if key[1] and not question.background:
-                    self._spare_other_stages(stage)
+                if not question.background:
+                    self._spare_alternatives(*key)
                 text = re.sub(r"\{(agent|others)\}", lambda name: getattr(question, name[1]), answer.text)
                 return replace(answer, text=text)
         return None
 
-    def _spare_other_stages(self, reached: str) -> None:
-        """A Background may supply words for several stages, of which one scenario reaches only some."""
-        for (agent, stage), queue in self._queues.items():
-            if agent is None and stage not in (None, reached):
+    def _spare_alternatives(self, agent: str | None, stage: str | None) -> None:
+        """A Background may supply words for several agents or stages, of which a scenario meets only some."""
+        for (other_agent, other_stage), queue in self._queues.items():
+            if agent and other_agent not in (None, agent):
+                queue.spare_words()
+            if stage and other_agent in (None, agent) and other_stage not in (None, stage):
                 queue.spare_words()
