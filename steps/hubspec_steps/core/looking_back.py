@@ -1,4 +1,4 @@
-"""Looking back over a conversation. A pattern picks out my first message that matches it."""
+"""Looking back over a conversation. A pattern picks out messages of mine."""
 
 from collections.abc import Sequence
 
@@ -22,7 +22,7 @@ parameter("average", r"\d+(?:\.\d+)?", lambda digits, _: float(digits), reads="N
 
 @subject("{quantifier} reply to {pattern}", needs=CHAT)
 def replies_to(scene: Scene, quantifier: Quantifier, mine: Pattern) -> Subject:
-    """Each reply between my first message that matches the pattern and my next message.
+    """Each reply to any message of mine that matches the pattern.
 
     Then some reply to "make it vegetarian" contains "lentil"
     """

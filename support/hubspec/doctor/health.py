@@ -64,6 +64,9 @@ class _TargetChecks:
                 yield from self._probe_target()
                 yield self._probe(Probe("roster", self._check_roster, Need.CHAT))
                 yield self._check_model()
+                for doubt, stands in self._stage.driver().doubts.items():
+                    if stands:
+                        yield HealthCheck("settings", Health.WARNING, doubt)
                 yield _attempt("clean-up", self._clean_up)
 
     def _reach(self) -> str:

@@ -9,7 +9,7 @@ INSTRUCTIONS = """\
 You check one claim about one text that a chat agent wrote.
 
 The request is a JSON object:
-- "conversation" is what was said, for context only. It may be empty.
+- "conversation" is what was said, with any tool calls and their results, for context only. It may be empty.
 - "text" is what you judge.
 - "claim" says something about that text, such as "is polite".
 

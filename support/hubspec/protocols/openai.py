@@ -3,8 +3,9 @@
 import json
 import secrets
 import time
-from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import reduce
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -111,84 +112,114 @@ def _write_call(call: ToolCall) -> Json:
 
 
 def read_completion(body: Any) -> Completion:
-    choices = tables(checked(body).get("choices"), '"choices"')
-    if not choices or not isinstance(choices[0].get("message"), dict):
+    choice = next(iter(tables(checked(body).get("choices"), '"choices"')), {})
+    if not isinstance(message := choice.get("message"), dict):
         raise misshapen("The answer", 'a chat completion with "choices[0].message"', body)
-    message = choices[0]["message"]
-    calls = [
-        tool_call(_function(call).get("name"), _function(call).get("arguments"), call.get("id"))
-        for call in tables(message.get("tool_calls"), '"tool_calls"')
-    ]
+    calls = map(_read_call, calls_in(message))
     return assemble(
-        _said(message), _thought(message), calls, body, choices[0].get("finish_reason"), _tokens(body)
+        _said(message), _thought(message), calls, body, choice.get("finish_reason"), _tokens(body)
     )
 
 
 def read_stream(chunks: Iterable[bytes]) -> Completion:
-    """The whole answer. It ends with [DONE], or with a finish reason and then the close."""
-    answer = _StreamedAnswer()
-    for event in read_sse(chunks):
-        if event.name == "error":
-            raise parsing.ReportedError(_reason(event))
-        if event.data.strip() == "[DONE]":
-            return answer.complete()
-        if event.data.strip() and event.name != "ping":
-            answer.add(checked(event.json()))
-    if not answer.finish_reason:
-        raise Unreadable(
-            'The stream closed before its end marker, "data: [DONE]", so the answer is incomplete.'
-        )
+    answer = StreamedAnswer()
+    for _ in answer.read(chunks):
+        pass
     return answer.complete()
 
 
-@dataclass
-class _CallInPieces:
-    index: Any
-    id: Any
-    name: str = ""
-    arguments: list[str] = field(default_factory=list)
+def message_in(raw: Any) -> Json:
+    """The model's message with all its fields, from the `raw` of a completion."""
+    if isinstance(raw, dict):
+        return dict(raw["choices"][0]["message"])
+    answer = StreamedAnswer()
+    for piece in raw:
+        answer.add(piece)
+    return answer.message()
 
 
-class _StreamedAnswer:
+def calls_in(message: Json) -> list[Json]:
+    """Those under "tool_calls", or else the one in the older field, "function_call"."""
+    older = [{"function": message["function_call"]}] if message.get("function_call") else []
+    return tables(message.get("tool_calls"), '"tool_calls"') or older
+
+
+class StreamedAnswer:
     def __init__(self) -> None:
-        self.finish_reason: Any = None
+        self._finish_reason: Any = None
         self._raw: list[Any] = []
         self._deltas: list[Json] = []
-        self._calls: list[_CallInPieces] = []
+        self._calls: list[Json] = []
 
-    def add(self, piece: Json) -> None:
+    def read(self, chunks: Iterable[bytes]) -> Iterator[tuple[str, str]]:
+        """Each piece's text and thinking. It ends with [DONE], or with a finish reason and then the close."""
+        for event in read_sse(chunks):
+            if event.name == "error":
+                raise parsing.ReportedError(_reason(event))
+            if event.data.strip() == "[DONE]":
+                return
+            if event.data.strip() and event.name != "ping":
+                yield from ((_said(delta), _thought(delta)) for delta in self.add(checked(event.json())))
+        if not self._finish_reason:
+            raise Unreadable(
+                'The stream closed before its end marker, "data: [DONE]", so the answer is incomplete.'
+            )
+
+    def add(self, piece: Json) -> list[Json]:
+        """Returns the deltas that it holds."""
         self._raw.append(piece)
+        known = len(self._deltas)
         for choice in tables(piece.get("choices"), '"choices"'):
             if choice.get("index"):
                 continue  # an alternative answer
-            self.finish_reason = choice.get("finish_reason") or self.finish_reason
+            self._finish_reason = choice.get("finish_reason") or self._finish_reason
             delta = table(choice.get("delta") or choice.get("message") or {}, '"delta"')
             self._deltas.append(delta)
-            for part in tables(delta.get("tool_calls"), '"tool_calls"'):
+            for part in calls_in(delta):
                 self._add_to_call(part)
+        return self._deltas[known:]
 
     def complete(self) -> Completion:
         if self._raw and not self._deltas:
             raise misshapen("The stream", 'chat completion chunks with "choices"', self._raw[0])
-        calls = [tool_call(call.name, "".join(call.arguments), call.id) for call in self._calls]
         text, thinking = "".join(map(_said, self._deltas)), "".join(map(_thought, self._deltas))
         tokens = next(filter(None, map(_tokens, reversed(self._raw))), None)
-        return assemble(text, thinking, calls, self._raw, self.finish_reason, tokens)
+        return assemble(text, thinking, map(_read_call, self._calls), self._raw, self._finish_reason, tokens)
+
+    def message(self) -> Json:
+        message: Json = reduce(_joined, self._deltas, {})
+        calls = [{key: call[key] for key in call if key != "index"} for call in self._calls]
+        return message | ({"tool_calls": calls} if message.get("tool_calls") else {})
 
     def _add_to_call(self, part: Json) -> None:
-        index, call_id, function = part.get("index"), part.get("id"), _function(part)
-        call = next((call for call in reversed(self._calls) if call.index == index), None)
+        call = next((call for call in reversed(self._calls) if call.get("index") == part.get("index")), None)
+        has_new_id = call is not None and part.get("id") and part["id"] != call.get("id")
         # Some servers give parallel calls one index, or none: a new id and name starts a new call.
-        if call is None or (call.name and function.get("name") and call_id and call_id != call.id):
-            self._calls.append(call := _CallInPieces(index, call_id))
-        if (name := text_of(function.get("name"))) != call.name:
-            call.name += name
-        if (arguments := function.get("arguments")) is not None:
-            call.arguments.append(arguments if isinstance(arguments, str) else json.dumps(arguments))
+        if call is None or (has_new_id and _function(call).get("name") and _function(part).get("name")):
+            self._calls.append(dict(part))
+        else:
+            call.update(_joined(call, part))
+
+
+def _joined(earlier: Any, later: Any, key: str = "") -> Any:
+    """Two pieces of a streamed value as one. Text runs on, except for labels, which some servers repeat."""
+    if isinstance(earlier, dict) and isinstance(later, dict):
+        return earlier | {key: _joined(earlier.get(key), value, key) for key, value in later.items()}
+    if earlier and (not later or key in ("id", "role", "type") or (key == "name" and earlier == later)):
+        return earlier
+    runs_on = type(earlier) is type(later) and type(later) in (str, list)
+    return earlier + later if runs_on else later
+
+
+def _read_call(call: Json) -> ToolCall:
+    """A custom tool takes free text, which counts as its one argument, "input"."""
+    function = _function(call)
+    arguments = {"input": function.get("input", "")} if call.get("custom") else function.get("arguments")
+    return tool_call(function.get("name"), arguments, call.get("id"))
 
 
 def _function(call: Json) -> Json:
-    return table(call.get("function") or {}, '"function"')
+    return table(call.get("custom") or call.get("function") or {}, '"function"')
 
 
 def _tokens(body: Json) -> Tokens | None:

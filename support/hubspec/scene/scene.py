@@ -153,7 +153,7 @@ class Scene(Core):
         self.team.preparation.refuse_unused()
         if self._rests_on_the_model:
             self.run(self.model.wait_until_asked)
-        self.run(self.turns.finish)
+        self.run(lambda: self.turns.finish(has_team=bool(self.started)))
         self._require_stand_in()
         if self._rests_on_the_model:
             self.model.refuse_unasked()
@@ -171,6 +171,8 @@ class Scene(Core):
                 steps.callback(self._end_model_calls)
                 steps.enter_context(self.cleanups)
                 steps.callback(self.timeline.close)
+                for callback in self.target.context.at_end:
+                    steps.callback(callback)
                 self.transcript.collaborations = self.started.last_seen()
                 self.transcript.files = self.workspace.delivered(self.transcript.collaborations)
                 self.turns.end()
@@ -210,5 +212,5 @@ class Scene(Core):
 
     def _complete_transcript(self) -> None:
         self.transcript.notes += self.workspace.close(self.transcript.collaborations, keep=self.options.keep)
-        self.transcript.notes += self.turns.refusals.notes
+        self.transcript.notes += [*self.target.context.notes, *self.turns.refusals.notes]
         self.transcript.events = sorted(self.timeline.events, key=lambda event: event.at)

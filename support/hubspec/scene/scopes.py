@@ -48,6 +48,7 @@ class Scopes:
         def begin() -> None:
             with self._waiting.at_most(None if self._waiting.within else within):
                 self._turns.wait_for_reply(agent)
+            self._turns.refuse_late(self._turns.reply(agent))
 
         return replace(self.conversation, begin=begin)
 

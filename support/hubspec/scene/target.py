@@ -32,6 +32,7 @@ class Target:
         self.context = ScenarioContext(
             f"hubspec-{os.urandom(4).hex()}", self.profile.timeouts, self.pulse, self.timeline, own
         )
+        self.context.hang_up = driver.hang_up
         own(self.context.name)
         self.followed: dict[str, Room] = {}
         """The rooms that `read` keeps up to date. The key says why each is followed."""

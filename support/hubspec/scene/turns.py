@@ -4,14 +4,14 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
-from hubspec.conversation import Approval, Kind, Message, ToolCall, TurnState
+from hubspec.conversation import Approval, Kind, Message, ModelCall, ToolCall, TurnState
 from hubspec.errors import Failed
 from hubspec.scene.preparation import Preparation
 from hubspec.scene.refusals import Refusals
 from hubspec.scene.target import Target
 from hubspec.scene.waiting import Waiting
 from hubspec.targets.capabilities import Room, Setting
-from hubspec.text.wording import join, shorten
+from hubspec.text.wording import duration, join, shorten
 
 
 class After(Enum):
@@ -47,31 +47,35 @@ class Turns:
     def __init__(self, target: Target, waiting: Waiting) -> None:
         self.exchange: Exchange | None = None
         """The last one whose message the target accepted."""
+        self._exchanges: list[Exchange] = []
         self.expected_errors: set[str] = set()
         """The ids of the error notices that the scenario asked for."""
         self.before_each: list[Callable[[], None]] = []
         self.refusals = Refusals()
         self.preparation = Preparation("the action that it is meant for")
         self._target, self._timeline, self._waiting = target, target.timeline, waiting
-        self._undelivered = False
+        self._undelivered = self.has_moved = False
+        """Whether I have entered another conversation, and not yet spoken there."""
 
     @property
     def last(self) -> Exchange:
         if self._undelivered:
             raise Failed("My last message was refused, so there is no reply to check.")
-        if self.exchange is None:
-            raise Failed("Nothing has been said yet, so there is no reply to check.")
+        if self.exchange is None or self.has_moved:
+            where = "in the new conversation" if self.exchange else "yet"
+            raise Failed(f"Nothing has been said {where}, so there is no reply to check.")
         return self.exchange
 
-    def wait(self, until: After = After.REPLIES) -> None:
+    def wait(self, until: After = After.REPLIES, *, to_move_on: bool = False) -> None:
+        """A turn that ended without a word leaves a check nothing to read, but I may move on from it."""
         if until is not After.NOTHING and self.exchange and self.exchange.owing:
-            self._wait_for_answers(self.exchange, self.exchange.owing)
+            self._wait_for_answers(self.exchange, self.exchange.owing, may_be_silent=to_move_on)
         if until is After.QUIET:
             self._waiting.settle()
 
     def begin(self, after: After = After.REPLIES) -> None:
         """Call it before doing anything to the target: later checks count from here."""
-        self.wait(after)
+        self.wait(after, to_move_on=True)
         self._target.read()
         for callback in self.before_each:
             callback()
@@ -93,7 +97,8 @@ class Turns:
         self._undelivered = True  # and stays so if `I try to` swallows a refusal
         self.exchange = Exchange(room, send(), addressed, self._timeline.turn)
         self._target.followed["my last message"] = room
-        self._undelivered = False
+        self._exchanges.append(self.exchange)
+        self._undelivered = self.has_moved = False
         return self.exchange
 
     def excuse(self, *agents: str) -> None:
@@ -117,14 +122,33 @@ class Turns:
         responses = self.last.responses
         return list(responses) if responses and not agent else self._answers(self.last, agent)
 
+    def refuse_late(self, answers: Sequence[Message]) -> None:
+        """A step's `within` counts from my message, also when an earlier step has done the waiting."""
+        limit = self._waiting.within
+        # After a step about an agent's silence, the limit is for what follows that.
+        answers = [
+            each for each in answers if each.kind is Kind.ERROR or each.speaker not in self.last.excused
+        ]
+        if limit is None or not answers:
+            return
+        if self._target.session.speaks_unasked:  # there, a step waits only for each agent's first message
+            answers = list({each.speaker: each for each in reversed(answers)}.values())
+        slowest = max(answers, key=lambda each: each.at)
+        if (took := slowest.at - self.last.question.at) > limit:
+            raise Failed(
+                f"{slowest.speaker} did not answer within {duration(limit)}: it took {duration(took)}."
+            )
+
     def calls(self, agent: str | None = None) -> list[ToolCall]:
-        """Those that my last message has led to."""
+        """Those that my last message has led to. What a tool returns is no message of mine."""
+        said = (each.turn for each in self._exchanges if each.question.kind is not Kind.TOOL_RESULT)
+        since = max(said, default=self.last.turn)
         made = (each for each in self._timeline.select(ToolCall) if each.was_made)
-        return [each for each in made if each.turn >= self.last.turn and agent in (None, each.agent)]
+        return [each for each in made if each.turn >= since and agent in (None, each.agent)]
 
     def has_substance(self, agent: str | None = None) -> bool:
         """Whether the reply has words or tool calls. One with neither is no evidence."""
-        return any(each.text.strip() for each in self.reply(agent)) or bool(self.calls(agent))
+        return any(each.is_reply for each in self.reply(agent)) or bool(self.calls(agent))
 
     def answers(self) -> list[Message]:
         """All that agents have said in the scenario, except for messages that only carry tool calls."""
@@ -150,21 +174,44 @@ class Turns:
                 )
         return messages
 
-    def finish(self) -> None:
+    def finish(self, *, has_team: bool = False) -> None:
         """Fail on any error that no step expected, unless its agent was already expected to fail."""
-        if self._target.has_begun and not self._target.session.speaks_unasked:
-            self.wait()
+        if self._target.has_begun:
+            if not self._target.session.speaks_unasked:
+                self.wait(to_move_on=True)
+            # No step asked for these answers, so only an error among them counts, and silence does not.
+            patience = self._target.profile.timeouts.reply
+            self._waiting.expect(lambda: not self._is_answer_due(has_team), patience, lambda: "")
         self._target.read()
         messages = self._timeline.select(Message)
         failing = {each.speaker for each in messages if each.id in self.expected_errors}
         self.without_errors(each for each in messages if each.speaker not in failing)
+
+    def _is_answer_due(self, has_team: bool) -> bool:
+        """To any message of mine, or about a model's failure. A team that is at work is left to it."""
+        messages = self._timeline.select(Message)
+        heard = {(each.reply_to, each.speaker) for each in messages}
+        owed = [(each.question.id, agent) for each in self._exchanges for agent in each.owing]
+        has_failed = any(call.error and not call.background for call in self._timeline.select(ModelCall))
+        return (
+            not heard.issuperset(owed)
+            or (has_failed and not any(each.kind is Kind.ERROR for each in messages))
+            or bool(self.exchange and not has_team and set(self._waiting.busy()) - self.exchange.excused)
+        )
 
     def _answers(self, exchange: Exchange, agent: str | None) -> list[Message]:
         heard = (each for each in self._timeline.select(Message) if each.reply_to == exchange.question.id)
         heard = (each for each in heard if agent in (None, each.speaker))
         return [each for each in self.without_errors(heard) if each.is_answer]
 
-    def _wait_for_answers(self, exchange: Exchange, agents: Sequence[str], only: str | None = None) -> None:
+    def _wait_for_answers(
+        self,
+        exchange: Exchange,
+        agents: Sequence[str],
+        only: str | None = None,
+        *,
+        may_be_silent: bool = False,
+    ) -> None:
         session, turn = self._target.session, self._timeline.turns[exchange.turn - 1]
 
         def missing() -> list[str]:
@@ -178,7 +225,7 @@ class Turns:
             answers = self._answers(exchange, only)
             if is_done():  # the target says so, and it does not matter who spoke
                 acts = (each for each in self._acts() if only in (None, each.agent))
-                return bool(answers) or any(each.turn == turn.number for each in acts)
+                return may_be_silent or bool(answers) or any(each.turn == turn.number for each in acts)
             return bool(answers) and not missing() and (session.speaks_unasked or not session.busy())
 
         def at_rest() -> str | None:

@@ -71,7 +71,7 @@ class Waiting:
             and beats == self._pulse.beats
         ):
             return
-        who = join(self._busy()) or "The target"
+        who = join(self.busy()) or "The target"
         raise Failed(f"{who} had not finished after {duration(self.within or self.patience)}.")
 
     def is_settled(self) -> bool:
@@ -87,9 +87,9 @@ class Waiting:
 
     def _is_idle(self) -> bool:
         self._target.read()
-        return not self._busy() and not (self._target.model and self._target.model.in_flight)
+        return not self.busy() and not (self._target.model and self._target.model.in_flight)
 
-    def _busy(self) -> list[str]:
+    def busy(self) -> list[str]:
         """An agent whose model was told never to answer has said all that it will."""
         busy, model = dict.fromkeys(self._target.session.busy()), self._target.model
         return [agent for agent in busy if not (model and agent in model.left_hanging)]

@@ -117,6 +117,15 @@ class ToolResults(Protocol):
         """Like `send`, for what a tool that the agent has just called gives back."""
 
 
+@runtime_checkable
+class HeldResults(Protocol):
+    """Of such a room, if it sends the results of several calls together."""
+
+    @property
+    def is_holding(self) -> bool:
+        """Whether results wait for those of the other calls. Reading the room sends them as they are."""
+
+
 @dataclass(frozen=True)
 class Brief:
     """What a team is asked to do."""

@@ -2,13 +2,15 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, ClassVar, Generic, TypeVar
 
 from pydantic import ConfigDict
 
 from hubspec.conversation import AnyEvent, Sight, Timeline
 from hubspec.conversation.waiting import Pulse
+from hubspec.errors import Broken
+from hubspec.net.http import Http
 from hubspec.profiles import Need, Profile, TargetSettings, Timeouts
 from hubspec.targets import capabilities, learning, memory
 
@@ -66,6 +68,14 @@ class ScenarioContext:
     own: Callable[[str], None]
     """Call it with text that only this scenario's model calls can hold, such as an id."""
     user: User | None = None
+    hang_up: Callable[[], None] = lambda: None
+    """The driver's `hang_up`."""
+    at_end: list[Callable[[], None]] = field(default_factory=list)
+    """Each is called after the last step, while the timeline still takes events."""
+    blind_spots: dict[Sight, Broken] = field(default_factory=dict)
+    """What the driver should see, but finds that it has missed. A check on it raises that error."""
+    notes: list[str] = field(default_factory=list)
+    """For the transcript."""
 
     def record(self, event: AnyEvent) -> None:
         """Call it once with each event, and again with the outcome of a tool call or an approval."""
@@ -138,6 +148,8 @@ class Driver(ABC, Generic[S]):
         self.profile = profile
         self.caveats: list[str] = []
         """What a run on this target does not prove."""
+        self.doubts: dict[str, bool] = {}
+        """Caveats that one good answer disproves, each with whether it still stands."""
         self.tested: dict[str, str] = {}
         """What the target says of itself, for the run record."""
 
@@ -152,6 +164,12 @@ class Driver(ABC, Generic[S]):
 
     @abstractmethod
     def begin(self, scenario: ScenarioContext) -> Session: ...
+
+    def hang_up(self) -> None:
+        """End the requests that are open. Override it if they do not go through an `Http` of this object."""
+        for each in vars(self).values():
+            if isinstance(each, Http):
+                each.hang_up()
 
     def close(self) -> None:
         """Let go of its connections."""

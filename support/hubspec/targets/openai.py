@@ -5,16 +5,26 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from hubspec.conversation import Kind, Message, PromptEntry, Role, Sight, ToolCall, ToolState
+from hubspec.conversation import Kind, Message, Role, Sight, ToolCall, ToolState
 from hubspec.errors import Failed
-from hubspec.net.http import Http, Response
-from hubspec.net.statuses import rejection, stated_error
+from hubspec.net.http import Http
 from hubspec.profiles import Profile
 from hubspec.protocols import openai
-from hubspec.protocols.forms import Completion, Prompt
+from hubspec.protocols.forms import Completion, Json
 from hubspec.protocols.parsing import ReportedError
 from hubspec.targets.driver import Driver, DriverSettings, ScenarioContext, Session
-from hubspec.targets.single_agent import AGENT, LONGEST_REQUEST, Answer, RequestRoom, SingleAgentSession
+from hubspec.targets.single_agent import (
+    AGENT,
+    LONGEST_REQUEST,
+    Answer,
+    RequestRoom,
+    SingleAgentSession,
+    error_in,
+)
+
+# Finish reasons, as OpenAI and the servers that imitate it spell them.
+_FAILED = {"error", "content_filter", "safety", "recitation", "abort", "insufficient_system_resource"}
+_CUT_OFF = {"length", "max_tokens", "model_length"}
 
 
 class OpenAISettings(DriverSettings):
@@ -29,14 +39,28 @@ class OpenAISettings(DriverSettings):
 
 
 class ToolRoom(RequestRoom):
+    is_holding = False
+
     def return_from_tool(self, name: str, result: str) -> Message:
-        last = self.read()[-1].id
+        mine = next((each for each in reversed(self._messages) if _is_said_by_me(each)), None)
+        since = {each.id for each in self._messages[self._messages.index(mine) :]} if mine else set()
         calls = self._scenario.timeline.select(ToolCall)
-        call = next((each for each in calls if (each.message, each.name) == (last, name)), None)
-        if call is None:
+        waiting = [each for each in calls if each.message in since and each.state is ToolState.ASKED]
+        if not (named := [each for each in waiting if each.name == name]):
             raise Failed(f'{AGENT} has not just called the tool "{name}", so it cannot return anything.')
+        call = next(each for each in named if each.message == named[-1].message)
         self._scenario.record(replace(call, result=result, state=ToolState.SUCCEEDED))
-        return self.post(f"Tool {name}", result, kind=Kind.TOOL_RESULT, reply_to=call.id)
+        message = self._add(f"Tool {name}", Role.USER, result, kind=Kind.TOOL_RESULT, reply_to=call.id)
+        self.is_holding = any(each.message == call.message for each in waiting if each is not call)
+        if not self.is_holding:
+            self._start(message)
+        return message
+
+    def read(self) -> Sequence[Message]:
+        if self.is_holding:
+            self.is_holding = False
+            self._start(self._messages[-1])
+        return super().read()
 
 
 class OpenAIDriver(Driver[OpenAISettings]):
@@ -51,54 +75,85 @@ class OpenAIDriver(Driver[OpenAISettings]):
         self.tested = {f"agent.{AGENT}.model": settings.model, f"agent.{AGENT}.transport": "openai"}
 
     def begin(self, scenario: ScenarioContext) -> Session:
-        def ask(history: Sequence[Message]) -> Answer:
+        def ask(history: Sequence[Message]) -> Iterator[Answer]:
             key = (scenario.user.values if scenario.user else {}).get("api_key", self.settings.api_key)
             try:
-                said = self._complete(history, openai.headers(key))
+                yield from self._complete(history, openai.headers(key))
             except ReportedError as error:
-                return Answer(error.reason, is_error=True)
-            return Answer(
-                said.text, said.thinking, _told_apart(said.tool_calls), raw=said.raw, cut_off=said.cut_off
-            )
+                yield Answer(error.reason, is_error=True)
 
         return SingleAgentSession(scenario, lambda name: ToolRoom(scenario, name, ask))
 
     def close(self) -> None:
         self._http.close()
 
-    def _complete(self, history: Sequence[Message], headers: dict[str, str]) -> Completion:
+    def _complete(self, history: Sequence[Message], headers: dict[str, str]) -> Iterator[Answer]:
         settings = self.settings
-        system = [PromptEntry("system", settings.system)] if settings.system else []
-        request = openai.write_request(
-            Prompt(settings.model, (*system, *_entries(history)), stream=settings.stream)
-        )
-        body = request | {
-            key: value for key, value in settings.body.items() if key not in ("messages", "stream")
-        }
+        system = [{"role": "system", "content": settings.system}] if settings.system else []
+        messages = [*system, *_entries(history)]
+        body = {"model": settings.model, **settings.body, "messages": messages, "stream": settings.stream}
         with self._http.stream("POST", self._endpoint, json=body, headers=headers) as stream:
-            if not stream.ok:
-                raise _error_in(stream.read())
             media_type = stream.headers.get("content-type", "")
-            if "event-stream" in media_type or (settings.stream and "json" not in media_type):
-                return openai.read_stream(stream.chunks)
-            return openai.read_completion(stream.read().json())
+            if not stream.ok:
+                yield error_in(stream.read())
+            elif "event-stream" in media_type or (settings.stream and "json" not in media_type):
+                answer = openai.StreamedAnswer()
+                pieces = filter(any, answer.read(stream.chunks))
+                yield from (Answer(text, thinking, is_draft=True) for text, thinking in pieces)
+                yield from _answers(answer.complete())
+            else:
+                yield from _answers(openai.read_completion(stream.read().json()))
 
 
-def _error_in(response: Response) -> Exception:
-    """A 500 that explains itself in the protocol's own form is the agent's word; anything else is not."""
-    reason = stated_error(response) if response.status == 500 else ""
-    return ReportedError(reason) if reason else rejection(response)
+def _answers(said: Completion) -> Iterator[Answer]:
+    reason = said.finish_reason.lower()
+    if reason not in _FAILED or said.text or said.thinking or said.tool_calls:
+        calls = _told_apart(said.tool_calls)
+        yield Answer(said.text, said.thinking, calls, raw=said.raw, cut_off=reason in _CUT_OFF)
+    if reason in _FAILED:
+        yield Answer(f'The answer ended with the finish reason "{reason}".', is_error=True, raw=said.raw)
 
 
-def _entries(history: Sequence[Message]) -> Iterator[PromptEntry]:
-    for message, following in zip(history, [*history[1:], None], strict=True):
-        if following and following.kind is Kind.TOOL_RESULT:
-            # Servers refuse a call that has no result, so only the answered one is sent back.
-            call = next(call for call in message.tool_calls if call.id == following.reply_to)
-            yield PromptEntry("assistant", message.text, (call,))
-            yield PromptEntry("tool", following.text, result_of=call)
+def _is_said_by_me(message: Message) -> bool:
+    return message.role is Role.USER and message.kind is Kind.CHAT
+
+
+def _entries(history: Sequence[Message]) -> Iterator[Json]:
+    results: dict[str, dict[str | None, str]] = {}  # by the id of the message, then by that of its call
+    callers: dict[str | None, str] = {}
+    for message in history:
+        callers |= {call.id: message.id for call in message.tool_calls}
+        if message.kind is Kind.TOOL_RESULT:
+            results.setdefault(callers[message.reply_to], {})[message.reply_to] = message.text
+    last = history[-1]
+    for message in history:
+        if message.id in results:
+            yield from _with_results(message, results[message.id])
+            if last.kind is Kind.TOOL_RESULT and callers[last.reply_to] == message.id:
+                return  # whatever the agent said before it had all of these results is out of date
         elif message.kind is Kind.CHAT and (message.text or message.role is Role.USER):
-            yield PromptEntry("user" if message.role is Role.USER else "assistant", message.text)
+            yield {"role": "user" if message.role is Role.USER else "assistant", "content": message.text}
+
+
+def _with_results(message: Message, results: dict[str | None, str]) -> list[Json]:
+    """The message goes back as it came, since models sign their thoughts. Then come its tools' results."""
+    sent: Json = {"content": None, **openai.message_in(message.raw), "role": "assistant"}
+    if not sent.get("tool_calls"):
+        [older] = message.tool_calls
+        return [sent, {"role": "function", "name": older.name, "content": results[older.id]}]
+    # Servers refuse a call that has no result, so only the answered ones are sent back.
+    calls: dict[str | None, Json] = {
+        call.id: {"type": "function", **written, "id": written.get("id") or call.id}
+        for call, written in zip(message.tool_calls, sent["tool_calls"], strict=True)
+        if call.id in results
+    }
+    return [
+        sent | {"tool_calls": list(calls.values())},
+        *(
+            {"role": "tool", "tool_call_id": calls[key]["id"], "content": text}
+            for key, text in results.items()
+        ),
+    ]
 
 
 def _told_apart(calls: Sequence[ToolCall]) -> Sequence[ToolCall]:

@@ -9,7 +9,15 @@ from hubspec.scene.cast import MENTION
 from hubspec.scene.core import Core, Part
 from hubspec.scene.turns import After
 from hubspec.scene.workspace.editor import Editor
-from hubspec.targets.capabilities import Chat, Commands, Interjections, NamedRooms, Room, ToolResults
+from hubspec.targets.capabilities import (
+    Chat,
+    Commands,
+    HeldResults,
+    Interjections,
+    NamedRooms,
+    Room,
+    ToolResults,
+)
 from hubspec.text.folding import fold
 
 DEFAULT_AGENT = "Assistant"
@@ -41,7 +49,7 @@ class Chatting(Part):
     def start_over(self) -> None:
         """A new conversation with the same agents."""
         self._current()
-        self._turns.wait(After.QUIET)
+        self._turns.begin(After.QUIET)
         self._open(self.members, self.private)
 
     def remake_channel(self) -> None:
@@ -53,6 +61,7 @@ class Chatting(Part):
         self._target.followed.pop("my last message", None)
         room = self._target.capability(NamedRooms).remake(self._room, self.members)
         self.enter(room, self.members, private=False)
+        self._turns.has_moved = True
 
     def say(self, text: str, *, to: str | None = None, wait: bool = True) -> None:
         room, text = self._current(to or DEFAULT_AGENT), self._cast.fill(text)
@@ -74,7 +83,11 @@ class Chatting(Part):
 
     def return_from_tool(self, tool: str, result: str) -> None:
         tools = self._target.capability(ToolResults, self.room)
-        self._turns.send(self.room, self._turns.last.addressed, lambda: tools.return_from_tool(tool, result))
+        send = partial(tools.return_from_tool, tool, result)
+        if isinstance(tools, HeldResults) and tools.is_holding:
+            self._turns.last.question = send()
+        else:
+            self._turns.send(self.room, self._turns.last.addressed, send)
 
     def hold(self) -> None:
         """A reply that is under way is called off, so nothing waits for it any more."""
@@ -85,6 +98,7 @@ class Chatting(Part):
 
     def _open(self, members: tuple[str, ...], private: bool) -> Room:
         room = self._target.capability(Chat).open(members, private=private)
+        self._turns.has_moved = True
         return self.enter(room, members, private=private)
 
     def _current(self, default: str | None = DEFAULT_AGENT) -> Room:

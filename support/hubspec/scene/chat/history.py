@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Callable, Sequence
-from itertools import takewhile
 from statistics import mean
 from typing import TypeVar
 
 from hamcrest import less_than_or_equal_to
 
 from hubspec.checks import Check, Evidence, Passage, Pattern, Quantifier, Query, Subject, Worded
-from hubspec.conversation import Message, Role
+from hubspec.conversation import Kind, Message, Role
 from hubspec.errors import Failed
 from hubspec.scene.chat.replies import NO_REPLIES
 from hubspec.scene.core import Part
@@ -22,12 +21,16 @@ T = TypeVar("T")
 
 class ConversationHistory(Part):
     def replies(self, quantifier: Quantifier, mine: Sequence[Pattern], *, direct: bool) -> Subject:
-        """Those after my messages that match these in turn; if `direct`, only until I spoke again."""
+        """Those after my messages that match these in turn; if `direct`, those to any that matches."""
 
         def read() -> list[Passage]:
-            later = self.after(*mine)
-            span = takewhile(lambda each: each.role is not Role.USER, later) if direct else later
-            return [Passage.of(f"{each.speaker}'s reply", each) for each in span if each.is_reply]
+            later = {each.id for each in self.after(*mine)}
+            span = self._responses_to(mine[0]) if direct else later
+            return [
+                Passage.of(f"{each.speaker}'s reply", each)
+                for each in self._turns.answers()
+                if each.id in span
+            ]
 
         missing = f'Nobody replied after my message that matches "{mine[-1].source}"'
         return Subject(read, self._scopes.finished, quantifier, missing=missing)
@@ -84,9 +87,21 @@ class ConversationHistory(Part):
             messages = messages[index + 1 :]
         return messages
 
+    def _responses_to(self, mine: Pattern) -> set[str]:
+        """Ids. A message responds to the one of mine that it names, or else to the last that I had sent."""
+        was_asked: dict[str | None, bool] = {}
+        found, latest = set(), False
+        for each in self._timeline.select(Message):
+            if each.role is Role.USER and each.kind is not Kind.TOOL_RESULT:
+                was_asked[each.id] = latest = is_mine(each, mine)
+            elif was_asked.get(each.reply_to, latest):
+                found.add(each.id)
+        return found
+
 
 def is_mine(message: Message, pattern: Pattern) -> bool:
-    return message.role is Role.USER and pattern.find(message.text) is not None
+    is_said = message.role is Role.USER and message.kind is not Kind.TOOL_RESULT
+    return is_said and pattern.find(message.text) is not None
 
 
 def first_reply(messages: Sequence[Message], pattern: Pattern) -> int | None:

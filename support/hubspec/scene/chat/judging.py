@@ -1,10 +1,11 @@
 """Asking the judge about a subject, and keeping every vote."""
 
+import json
 from dataclasses import replace
 from functools import cache, partial
 
 from hubspec.checks import Check, Quantifier, Subject, Worded
-from hubspec.conversation import ME, Judgement, Role, Transcript
+from hubspec.conversation import ME, Judgement, Kind, Message, Role, ToolCall, ToolState, Transcript
 from hubspec.errors import Broken
 from hubspec.judge import prompt
 from hubspec.judge.votes import Judge, describe, majority
@@ -65,7 +66,20 @@ class Judging:
         said = [each for each in self._transcript.messages if each.role is Role.USER or each.is_answer]
         while said and said[-1].is_answer and said[-1].text in text:
             said.pop()
-        return [
-            ("User" if each.speaker == ME else each.speaker, mask(each.text)[:CONTEXT_CHARACTERS])
-            for each in said[-CONTEXT_MESSAGES:]
-        ]
+        shown = {each.id for each in said if each.text and each.kind is not Kind.TOOL_RESULT}
+        lines: list[prompt.Line] = []
+        for each in self._transcript.events:
+            if isinstance(each, ToolCall):
+                lines += _lines_of(each)
+            elif isinstance(each, Message) and each.id in shown:
+                lines.append(("User" if each.speaker == ME else each.speaker, each.text))
+        return [(who, mask(words)[:CONTEXT_CHARACTERS]) for who, words in lines[-CONTEXT_MESSAGES:]]
+
+
+def _lines_of(call: ToolCall) -> list[prompt.Line]:
+    """What was done is told in the place of the speaker, where no agent's words can imitate it."""
+    verb = "calls" if call.was_made else "asks in vain to call"
+    lines = [(f'{call.agent} {verb} the tool "{call.name}"', json.dumps(call.arguments, ensure_ascii=False))]
+    if call.state is ToolState.FAILED:
+        return [*lines, (f'The tool "{call.name}" fails', call.result or "")]
+    return lines if call.result is None else [*lines, (f'The tool "{call.name}" returns', call.result)]

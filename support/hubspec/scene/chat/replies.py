@@ -39,8 +39,9 @@ class Replies(Part):
         agent = self._cast.member(name)
 
         def read() -> list[Evidence[bool]]:
-            is_whole = all(each.whole for each in self._turns.reply(agent))
-            return [Evidence(f"{name}'s reply", self._turns.has_substance(agent), is_whole)]
+            reply = self._turns.reply(agent)
+            has_words = any(each.is_reply for each in reply)
+            return [Evidence(f"{name}'s reply", has_words, all(each.whole for each in reply))]
 
         return Check(Query(read, self._scopes.reply(agent).at_once()), Worded(bool, "is there", "is empty"))
 
@@ -102,7 +103,13 @@ class Replies(Part):
         matcher = Worded(has_item(has_property("kind", Kind.ERROR)), "reported an error", "reported no error")
         missing = f"{name} neither answered nor reported an error"
         check = Check.of(name, lambda: heard() or None, scope, matcher, missing, awaited=True)
-        return check.then(lambda: self._turns.expect_errors(heard()))
+
+        def accept() -> None:
+            self._turns.expect_errors(heard())
+            if self._turns.exchange and not self._started:
+                self._turns.refuse_late([each for each in heard() if each.kind is Kind.ERROR])
+
+        return check.then(accept)
 
     def thinking(self, name: str) -> Check:
         """Its negation says only that the agent is not thinking now."""
@@ -131,7 +138,7 @@ class Replies(Part):
 
     def _started_with(self, name: str) -> str:
         agent = self._cast.member(name)
-        if not (self._turns.exchange or self._started):
+        if not ((self._turns.exchange and not self._turns.has_moved) or self._started):
             raise Failed(f"Nothing has been said yet, so {name}'s silence shows nothing.")
         return agent
 

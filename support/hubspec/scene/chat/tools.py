@@ -1,5 +1,6 @@
 """The tools that agents call while they answer."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -8,6 +9,7 @@ from hamcrest.core.matcher import Matcher
 
 from hubspec.checks import Check, Evidence, Query, Worded, fields
 from hubspec.conversation import Sight, ToolCall
+from hubspec.errors import Failed
 from hubspec.scene.core import Part
 from hubspec.text.wording import quoted, shorten
 
@@ -42,12 +44,26 @@ class Tools(Part):
             return ["; ".join(fields.differences(call.arguments, arguments or {})) for call in near]
 
         def read() -> list[Evidence[list[ToolCall]]]:
-            is_whole = all(each.whole for each in self._turns.reply(agent))
-            return (
-                [Evidence("", self._turns.calls(agent), is_whole)] if self._turns.has_substance(agent) else []
-            )
+            if error := self._target.context.blind_spots.get(Sight.TOOL_CALLS):
+                raise error
+            calls, is_whole = self._turns.calls(agent), all(each.whole for each in self._turns.reply(agent))
+            _refuse_misspelling(tool or "", [call.name for call in calls])
+            return [Evidence("", calls, is_whole)] if self._turns.has_substance(agent) else []
 
         sees = {Sight.MESSAGES, Sight.TOOL_CALLS, *([Sight.TOOL_ARGUMENTS] if arguments else [])}
         missing = "The reply is empty, so it shows nothing about tools"
         query = Query(read, self._scopes.reply(agent), sees=sees, missing=missing)
         return Check(query, Worded(has_item(wanted), yes, no, lasting=True, details=details))
+
+
+def _refuse_misspelling(tool: str, called: Sequence[str]) -> None:
+    """A slip in a name would make `does not call` pass whatever the agent did."""
+
+    def letters(name: str) -> str:
+        return re.sub(r"[\W_]", "", name.casefold())
+
+    if tool not in called and (near := [name for name in called if letters(name) == letters(tool)]):
+        raise Failed(
+            f'The agent called the tool "{near[0]}", which is not spelt "{tool}".',
+            cure="Write the name as the target does.",
+        )

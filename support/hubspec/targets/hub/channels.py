@@ -36,6 +36,8 @@ class Channel:
         self, api: Api, scenario: ScenarioContext, name: str, *, private: bool = False, join: float = 0
     ) -> None:
         self.name, self.private = name, private
+        self.always_to: Sequence[str] = ()
+        """For a channel that stands in for a private one: whom each message mentions."""
         self._api, self._scenario = api, scenario
         self._listening_at = time.monotonic() + join
         # The socket replays nothing, so it is opened before the first reading.
@@ -54,6 +56,7 @@ class Channel:
 
     def send(self, text: str, *, to: Sequence[str], setting: Setting) -> Message:
         # In private a mention only does harm: "@Assistant ok thanks" is no closure.
+        to = to or (() if text.startswith("/") else self.always_to)
         mentions = [] if self.private else [f"@{name}" for name in to if not _mentions(text, name)]
         time.sleep(max(0, self._listening_at - time.monotonic()))
         metadata = metadata_for(setting, text)
@@ -179,9 +182,8 @@ class HubRooms:
             "members": [self.online[agent].id for agent in agents],
         }
         name = parse(HubChannel, self._api.write("create a channel", "/api/channels/create", body)).name
-        # A user has one private channel with each agent, so a new conversation there starts by emptying it.
-        for earlier in [channel for channel in self.channels if channel.name == name]:
-            self.remove(earlier)
+        if earlier := next((channel for channel in self.channels if channel.name == name), None):
+            return self._in_place_of(earlier, agents) if earlier.read() else earlier
         return self.enter(name, private=private, join=self._scenario.timeouts.join if agents else 0)
 
     def enter(self, name: str, *, private: bool = False, join: float = 0, late: bool = False) -> Channel:
@@ -200,3 +202,13 @@ class HubRooms:
         self._api.write(
             f"remove the channel {channel.name}", f"/api/channels/{route}", {"name": channel.name}
         )
+
+    def _in_place_of(self, private: Channel, agents: Sequence[str]) -> Channel:
+        """Emptying the private channel would also remove whatever might leak from it."""
+        channel = self.open(agents, private=False)
+        channel.always_to = agents
+        self._scenario.notes.append(
+            f"A user has only one private channel with an agent, {private.name}. So the new conversation "
+            f"is in the channel {channel.name}, where each message mentions the agent."
+        )
+        return channel
