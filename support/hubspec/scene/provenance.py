@@ -75,6 +75,7 @@ def _git_status(folder: Path) -> list[str]:
 def _settings_hash(profile: Profile) -> str:
     """Without models, which are facts of their own: one change should show as one difference."""
     target = {**dict(profile.target), "model": None, "api_key": None}
+    del target["requests_per_minute"], target["keep_alive"]  # They change nothing that is tested.
     settings = mask([target, profile.roster, dict(profile.timeouts), profile.users])
     return hashlib.sha256(json.dumps(settings, sort_keys=True, default=str).encode()).hexdigest()
 

@@ -11,6 +11,7 @@ from hubspec.conversation import Transcript
 from hubspec.errors import Broken, Failed, Unreachable
 from hubspec.judge.simulated_user import UserModel
 from hubspec.judge.votes import Judge
+from hubspec.net import waits
 from hubspec.profiles import Options, Profile, Project
 from hubspec.scene.abilities import Abilities
 from hubspec.scene.chat.chat import Chatting
@@ -71,6 +72,7 @@ class Scene(Core):
         self.project, self.options = stage.project, stage.options
         self.abilities = copy(stage.abilities)  # what a scenario waives is its own
         super().__init__(Target(stage.driver(), stage.stand_in, key, self.abilities))
+        self.turns.before_each.append(waits.target_limit(self.profile.target.requests_per_minute).prepay)
         self.cleanups = ExitStack()
         """Run when the scene closes, while the target can still be reached."""
         self.transcript = Transcript(self.timeline.events, self.timeline.turns, sorted(self.abilities.sights))
@@ -212,5 +214,5 @@ class Scene(Core):
 
     def _complete_transcript(self) -> None:
         self.transcript.notes += self.workspace.close(self.transcript.collaborations, keep=self.options.keep)
-        self.transcript.notes += [*self.target.context.notes, *self.turns.refusals.notes]
+        self.transcript.notes += [*self.target.context.notes, *self.turns.refusals.notes, *waits.take_notes()]
         self.transcript.events = sorted(self.timeline.events, key=lambda event: event.at)

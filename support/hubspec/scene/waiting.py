@@ -1,12 +1,12 @@
 """How long a step waits, and when the target counts as settled."""
 
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from hubspec.checks.queries import Condition
 from hubspec.conversation.waiting import wait_for
 from hubspec.errors import Failed
+from hubspec.net.waits import clock
 from hubspec.scene.target import Target
 from hubspec.text.wording import duration, join
 
@@ -26,7 +26,7 @@ class Waiting:
         """All waits inside share this limit, in place of the profile's."""
         outer = self.within, self._started
         if seconds is not None:
-            self.within, self._started = seconds, time.monotonic()
+            self.within, self._started = seconds, clock()
         try:
             yield
         finally:
@@ -95,4 +95,4 @@ class Waiting:
         return [agent for agent in busy if not (model and agent in model.left_hanging)]
 
     def _remaining(self, default: float) -> float:
-        return default if self.within is None else self._started + self.within - time.monotonic()
+        return default if self.within is None else self._started + self.within - clock()
