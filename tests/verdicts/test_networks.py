@@ -289,3 +289,16 @@ def test_workers_share_the_limit_of_the_judge_which_is_outside_its_timeout(tmp_p
 def test_toml_that_is_nested_too_deep_is_refused(tmp_path, line):
     with pytest.raises(BadInput, match="nested more than 100 levels deep"):
         profiles.read_toml(Project(tmp_path).profile("deep", line))
+
+
+def test_workers_share_the_limit_of_the_target_which_is_outside_its_time(tmp_path):
+    steps = 'When I say "hi"\nThen Assistant replies within 1 second\n'
+    ran, gaps = spacing(tmp_path, "default", steps, target="requests_per_minute = 100")
+    assert list(ran.outcomes.values()) == ["passed"] * 4, ran.output
+    assert sum(gaps) > 1.5
+
+
+@pytest.mark.parametrize("name", ["Asked to wait some seconds", "Asked to wait until a date", "Judged"])
+def test_the_transcript_tells_of_a_wait_after_a_429(servers, name):
+    (note,) = servers[0].transcript(name)["transcripts"][0]["notes"]
+    assert "answered HTTP 429 (too many requests), so hubspec waited" in note
