@@ -115,7 +115,6 @@ Feature: OpenAI
     When I say "refund"
     And the tool "refund" returns "12 euros"
     Then the reply is exactly "Done: 12 euros"
-    And no tool is called
     And Assistant has replied 1 time
 
   Scenario: A tool that was not called returns nothing

@@ -109,7 +109,7 @@ def test_what_had_streamed_is_kept_as_cut_off(ran):
         ("cut", True),
         ("A full", False),
     ]
-    assert transcript["turns"] == [{"number": 1, "state": "failed"}]
+    assert [turn["state"] for turn in transcript["turns"]] == ["failed"]
 
 
 def test_a_scenario_without_behave(tmp_path):

@@ -2,6 +2,7 @@
 
 from hubspec.conversation.collaboration import Collaboration, FileChange, Task, TaskStatus
 from hubspec.conversation.events import (
+    ASSISTANT,
     ME,
     AnyEvent,
     Approval,
@@ -19,20 +20,24 @@ from hubspec.conversation.events import (
     ToolCall,
     ToolState,
 )
+from hubspec.conversation.observer import Conventions, Observer, ToolResult
 from hubspec.conversation.timeline import Timeline, Turn, TurnState
 from hubspec.conversation.transcript import Judgement, Transcript
 
 __all__ = [
+    "ASSISTANT",
     "ME",
     "AnyEvent",
     "Approval",
     "Collaboration",
+    "Conventions",
     "FileChange",
     "Handover",
     "Judgement",
     "Kind",
     "Message",
     "ModelCall",
+    "Observer",
     "Phase",
     "PhaseChange",
     "PromptEntry",
@@ -44,6 +49,7 @@ __all__ = [
     "Timeline",
     "Tokens",
     "ToolCall",
+    "ToolResult",
     "ToolState",
     "Transcript",
     "Turn",

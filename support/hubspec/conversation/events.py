@@ -1,5 +1,6 @@
 """What can happen in a conversation, in the same words for every target."""
 
+import re
 import time
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -9,6 +10,8 @@ from hubspec.text.folding import is_blank
 
 ME = "Me"
 """The speaker of the scenario's own messages."""
+ASSISTANT = "Assistant"
+"""The name of a target's only agent. On a team it means whoever answers, or a speaker who is not known."""
 
 
 class Source(StrEnum):
@@ -24,6 +27,10 @@ class Sight(StrEnum):
     TOOL_CALLS = "tool calls"
     TOOL_ARGUMENTS = "the arguments of tool calls"
     TOOL_RESULTS = "the results of tool calls"
+    HANDOVERS = "hand-overs"
+    APPROVALS = "requests for approval"
+    BUTTONS = "buttons"
+    STREAM = "a reply as it arrives"
     MODEL_CALLS = "model calls"
     TOKENS = "token counts"
 
@@ -61,6 +68,8 @@ class ToolCall(Event):
     at: float = field(default_factory=time.time, compare=False)
     message: str = ""
     """The id of the message that it came with, if any."""
+    seconds: float | None = field(default=None, compare=False)
+    """From the call, or from my approval, to the result."""
     type: Literal["tool call"] = field(default="tool call", init=False)
 
     @property
@@ -91,6 +100,8 @@ class Kind(StrEnum):
     FILE_CHANGE = "file change"
     TOOL_RESULT = "tool result"
     """What I sent back for a tool that the agent left to me. `reply_to` is the id of the call."""
+    DECISION = "decision"
+    """My answer to a request for approval."""
     NOTICE = "notice"
     REFUSAL = "refusal"
     ERROR = "error"
@@ -120,6 +131,10 @@ class Message(Event):
     """False if a token limit or a broken stream cut it off."""
     attachments: tuple[str, ...] = ()
     buttons: tuple[str, ...] = ()
+    payload: str | None = None
+    """If I pressed a button: what that sends in place of its label, which is `text`."""
+    began_at: float | None = None
+    """When its first word came."""
     cure: str = ""
     """For an error: what to try."""
     type: Literal["message"] = field(default="message", init=False)
@@ -154,7 +169,17 @@ class Approval(Event):
     """None until I answer."""
     agent: str = ""
     at: float = field(default_factory=time.time)
+    tool: str = ""
+    call: str = ""
+    """The id of the call that waits for it, if one does."""
+    answered_at: float | None = None
     type: Literal["approval"] = field(default="approval", init=False)
+
+    def is_about(self, tool: str) -> bool:
+        """Where no call is known to wait, the request's own words tell."""
+        if self.tool:
+            return self.tool == tool
+        return bool(re.search(rf"(?<!\w){re.escape(tool)}(?!\w)", self.asked, re.IGNORECASE))
 
     def completes(self, earlier: Self) -> bool:
         return earlier.approved is None and self.approved is not None
@@ -172,6 +197,9 @@ class PromptEntry:
 class Tokens:
     prompt: int
     answer: int
+
+    def __add__(self, other: "Tokens") -> "Tokens":
+        return Tokens(self.prompt + other.prompt, self.answer + other.answer)
 
 
 @dataclass(frozen=True, slots=True)

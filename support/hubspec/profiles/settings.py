@@ -1,11 +1,13 @@
 """The keys of a profile."""
 
+import re
 from enum import StrEnum
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, ConfigDict, Field, model_validator
 
+from hubspec.conversation.observer import TOOL_DECLINED, TOOL_ERROR
 from hubspec.profiles.validation import Seconds, Settings
 
 
@@ -22,6 +24,15 @@ class Need(StrEnum):
     TOOL_CALLS = "tool-calls"
     TOOL_ARGUMENTS = "tool-arguments"
     TOOL_RESULTS = "tool-results"
+    """The target leaves it to me to run its tools."""
+    TOOL_OUTCOMES = "tool-outcomes"
+    """What a tool gave back can be seen."""
+    HANDOVERS = "hand-overs"
+    APPROVALS = "approvals"
+    BUTTONS = "buttons"
+    ATTACHMENTS = "attachments"
+    STREAM = "stream"
+    TOKENS = "tokens"
     WORKSPACE = "workspace"
     BOUND_WORKSPACE = "bound-workspace"
     SHARED_DISK = "shared-disk"
@@ -44,6 +55,15 @@ def _http_address(url: str) -> str:
 
 
 Address = Annotated[str, AfterValidator(_http_address)]
+
+
+def _pattern(source: str) -> str:
+    try:
+        if re.search(source, ""):
+            raise ValueError("matches any text at all")
+    except re.error as error:
+        raise ValueError(f"is not a valid regular expression: {error}") from None
+    return source
 
 
 KEEP_ALIVE = 2
@@ -80,6 +100,14 @@ class TargetSettings(ServerSettings):
     """A checkout of the target, whose commit the run records."""
     prompts: tuple[str, ...] = ()
     """Files whose hashes the run records; wildcards work."""
+    agents: tuple[str, ...] = ()
+    """A team's agents. The first is who I talk to."""
+    tools: tuple[str, ...] = ()
+    """Their tools, so that a misspelt one is noticed although no turn shows it."""
+    tool_error: Annotated[str, AfterValidator(_pattern)] = TOOL_ERROR
+    """Marks a tool's result as a failure, where the protocol does not."""
+    tool_declined: Annotated[str, AfterValidator(_pattern)] = TOOL_DECLINED
+    """Marks the result that a call gets when it was not run, for want of my approval."""
 
     @model_validator(mode="after")
     def _is_somewhere(self) -> Self:

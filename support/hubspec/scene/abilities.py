@@ -52,7 +52,7 @@ class Abilities:
         driver, settings = driver_for(profile.target.kind), settings_for(profile)
         sights, offered = set(driver.seen(settings)), set(driver.offered(settings))
         if Need.TOOL_CALLS in offered and Sight.TOOL_CALLS not in sights:  # a driver for the first release
-            sights |= BY_SIGHT.keys()
+            sights |= {Sight.TOOL_CALLS, Sight.TOOL_ARGUMENTS}
             offered |= needs_met(sights)
         self.lacks = _lacking(profile, offered | _OF_THE_PROFILE)
         """Each need that cannot be met, and why."""

@@ -76,6 +76,8 @@ def _settings_hash(profile: Profile) -> str:
     """Without models, which are facts of their own: one change should show as one difference."""
     target = {**dict(profile.target), "model": None, "api_key": None}
     del target["requests_per_minute"], target["keep_alive"]  # They change nothing that is tested.
+    for key in {"agents", "tools", "tool_error", "tool_declined"} - profile.target.model_fields_set:
+        del target[key]  # so that a profile's hash is the one that earlier runs have
     settings = mask([target, profile.roster, dict(profile.timeouts), profile.users])
     return hashlib.sha256(json.dumps(settings, sort_keys=True, default=str).encode()).hexdigest()
 

@@ -6,7 +6,7 @@ from functools import cached_property, partial
 from typing import Any, TypeVar, cast
 
 from hubspec.conversation import ME, Kind, Message, Source, Timeline, TurnState
-from hubspec.conversation.waiting import Pulse
+from hubspec.conversation.pulse import Pulse
 from hubspec.errors import BadInput, Broken
 from hubspec.scene.abilities import Abilities
 from hubspec.standin import ScenarioCalls, StandIn
@@ -40,6 +40,8 @@ class Target:
 
     @cached_property
     def session(self) -> Session:
+        self.context.sees = self._driver.seen(self._driver.settings)
+        self.context.conventions = self._driver.conventions
         return self._driver.begin(self.context)
 
     @property

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from hubspec.checks.queries import Condition
-from hubspec.conversation.waiting import wait_for
+from hubspec.conversation.pulse import wait_for
 from hubspec.errors import Failed
 from hubspec.net.waits import clock
 from hubspec.scene.target import Target

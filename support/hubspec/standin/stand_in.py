@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from hubspec.conversation import ModelCall, Timeline
-from hubspec.conversation.waiting import Pulse, wait_for
+from hubspec.conversation.pulse import Pulse, wait_for
 from hubspec.errors import BadInput
 from hubspec.profiles import ModelSettings, Project, Timeouts
 from hubspec.standin.answering import Answering

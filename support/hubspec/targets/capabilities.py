@@ -1,12 +1,13 @@
 """What a target can do. Steps talk to these, never to a kind of target."""
 
+from base64 import b64encode
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
 from typing import Any, Protocol, runtime_checkable
 
-from hubspec.conversation import Collaboration, FileChange, Message
+from hubspec.conversation import Approval, Collaboration, FileChange, Message
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,17 @@ class Link:
 
 
 @dataclass(frozen=True)
+class Attachment:
+    name: str
+    media_type: str
+    data: bytes
+
+    @property
+    def base64(self) -> str:
+        return b64encode(self.data).decode()
+
+
+@dataclass(frozen=True)
 class Setting:
     """What surrounds a message, besides its text."""
 
@@ -43,6 +55,7 @@ class Setting:
     view: View = View()
     links: Mapping[str, Link] = field(default_factory=dict)
     extras: Mapping[str, object] = field(default_factory=dict)
+    attachments: Sequence[Attachment] = ()
 
 
 class Room(Protocol):
@@ -124,6 +137,31 @@ class HeldResults(Protocol):
     @property
     def is_holding(self) -> bool:
         """Whether results wait for those of the other calls. Reading the room sends them as they are."""
+
+
+@runtime_checkable
+class Approvals(Protocol):
+    """Of a room whose turns can pause for my approval."""
+
+    def resume(self, approvals: Sequence[Approval], *, approve: bool) -> Message:
+        """Like `send`, for my answer to all that waits."""
+
+
+@runtime_checkable
+class Buttons(Protocol):
+    """Of a room."""
+
+    def press(self, label: str) -> Message:
+        """Like `send`, for a button that a message of this room has."""
+
+
+@runtime_checkable
+class Drafts(Protocol):
+    """Of a room."""
+
+    @property
+    def drafts(self) -> Sequence[str]:
+        """What has come so far of the messages that are still being written."""
 
 
 @dataclass(frozen=True)

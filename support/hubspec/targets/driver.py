@@ -3,18 +3,28 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, ClassVar, Generic, TypeVar
 
 from pydantic import ConfigDict
 
-from hubspec.conversation import AnyEvent, Sight, Timeline
-from hubspec.conversation.waiting import Pulse
+from hubspec.conversation import ASSISTANT, AnyEvent, Conventions, Message, Sight, Timeline
+from hubspec.conversation.pulse import Pulse
 from hubspec.errors import Broken
 from hubspec.net.http import Http
 from hubspec.profiles import Need, Profile, TargetSettings, Timeouts
 from hubspec.targets import capabilities, learning, memory
 
-BY_SIGHT = {Sight.TOOL_CALLS: Need.TOOL_CALLS, Sight.TOOL_ARGUMENTS: Need.TOOL_ARGUMENTS}
+BY_SIGHT = {
+    Sight.TOOL_CALLS: Need.TOOL_CALLS,
+    Sight.TOOL_ARGUMENTS: Need.TOOL_ARGUMENTS,
+    Sight.TOOL_RESULTS: Need.TOOL_OUTCOMES,
+    Sight.HANDOVERS: Need.HANDOVERS,
+    Sight.APPROVALS: Need.APPROVALS,
+    Sight.BUTTONS: Need.BUTTONS,
+    Sight.STREAM: Need.STREAM,
+    Sight.TOKENS: Need.TOKENS,
+}
 BY_PROTOCOL: dict[type, tuple[Need, ...]] = {
     capabilities.Chat: (Need.CHAT,),
     capabilities.NamedRooms: (Need.CHANNELS,),
@@ -76,6 +86,18 @@ class ScenarioContext:
     """What the driver should see, but finds that it has missed. A check on it raises that error."""
     notes: list[str] = field(default_factory=list)
     """For the transcript."""
+    sees: Set[Sight] = frozenset({Sight.MESSAGES})
+    """What the driver has declared."""
+    conventions: Conventions = field(default_factory=Conventions)
+    attachments: dict[str, capabilities.Attachment] = field(default_factory=dict)
+
+    @property
+    def user_id(self) -> str:
+        """For a protocol that names its user: the `id` that the profile gives the user, or a fresh one."""
+        return str((self.user.values if self.user else {}).get("id") or self.name)
+
+    def attached(self, message: Message) -> list[capabilities.Attachment]:
+        return [self.attachments[name] for name in message.attachments]
 
     def record(self, event: AnyEvent) -> None:
         """Call it once with each event, and again with the outcome of a tool call or an approval."""
@@ -134,8 +156,9 @@ class Driver(ABC, Generic[S]):
     """What it puts on the timeline. A check on anything else is skipped or broken, and never passes."""
     parts: ClassVar[tuple[type, ...]] = (capabilities.Chat,)
     """The classes of its sessions and rooms. The protocols that they implement say what it can do."""
+    carries_attachments: ClassVar[bool] = False
     offers: ClassVar[frozenset[Need]] = needs_met(sees, parts)
-    """Follows from those two. A driver for the first release states it instead."""
+    """Follows from `sees` and `parts`. A driver for the first release states it instead."""
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
@@ -160,7 +183,17 @@ class Driver(ABC, Generic[S]):
 
     @classmethod
     def offered(cls, settings: S) -> frozenset[Need]:
-        return cls.offers - needs_met(cls.sees) | needs_met(cls.seen(settings))
+        files = {Need.ATTACHMENTS} if cls.carries_attachments else set()
+        return cls.offers - needs_met(cls.sees) | needs_met(cls.seen(settings)) | files
+
+    @cached_property
+    def conventions(self) -> Conventions:
+        agents = self.settings.agents or self.list_agents() or [ASSISTANT]
+        return Conventions(agents, self.settings.tool_error, self.settings.tool_declined)
+
+    def list_agents(self) -> Sequence[str]:
+        """Override it where the protocol lists them. The first is who I talk to."""
+        return ()
 
     @abstractmethod
     def begin(self, scenario: ScenarioContext) -> Session: ...

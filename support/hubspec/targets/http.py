@@ -22,7 +22,8 @@ from hubspec.profiles import Profile, Settings
 from hubspec.protocols.parsing import tool_call
 from hubspec.secrets import keep_secret
 from hubspec.targets.driver import Driver, DriverSettings, ScenarioContext, Session, User
-from hubspec.targets.single_agent import LONGEST_REQUEST, Answer, RequestRoom, SingleAgentSession, error_in
+from hubspec.targets.pieces import Answer, error_in
+from hubspec.targets.requests import LONGEST_REQUEST, RequestRoom, RequestSession
 from hubspec.text.wording import shorten, suggest
 
 _PLACEHOLDER = re.compile(r"\{([a-z_]+(?:\.[\w-]+)?)\}", re.IGNORECASE)
@@ -136,7 +137,7 @@ def _refuse_unknown(used: set[str], known: set[str]) -> None:
 
 class HttpDriver(Driver[HttpSettings]):
     settings_class = HttpSettings
-    parts = (SingleAgentSession,)
+    parts = (RequestSession,)
 
     def __init__(self, url: str, settings: HttpSettings, profile: Profile) -> None:
         super().__init__(url, settings, profile)
@@ -151,7 +152,7 @@ class HttpDriver(Driver[HttpSettings]):
 
     def begin(self, scenario: ScenarioContext) -> Session:
         caller = _Caller(self, scenario)
-        return SingleAgentSession(
+        return RequestSession(
             scenario, lambda name: RequestRoom(scenario, name, _Conversation(self, scenario, caller).ask)
         )
 

@@ -13,7 +13,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from hubspec.conversation.waiting import Pulse, wait_for
+from hubspec.conversation.pulse import Pulse, wait_for
 from hubspec.errors import BadInput, Unreachable
 from hubspec.processes import stop_group
 from hubspec.profiles import TargetSettings

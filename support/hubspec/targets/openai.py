@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from hubspec.conversation import Kind, Message, Role, Sight, ToolCall, ToolState
+from hubspec.conversation import ASSISTANT, Kind, Message, Role, Sight, ToolCall, ToolState
 from hubspec.errors import Failed
 from hubspec.net.http import Http
 from hubspec.profiles import Profile
@@ -13,14 +13,8 @@ from hubspec.protocols import openai
 from hubspec.protocols.forms import Completion, Json
 from hubspec.protocols.parsing import ReportedError
 from hubspec.targets.driver import Driver, DriverSettings, ScenarioContext, Session
-from hubspec.targets.single_agent import (
-    AGENT,
-    LONGEST_REQUEST,
-    Answer,
-    RequestRoom,
-    SingleAgentSession,
-    error_in,
-)
+from hubspec.targets.pieces import Answer, error_in
+from hubspec.targets.requests import LONGEST_REQUEST, RequestRoom, RequestSession
 
 # Finish reasons, as OpenAI and the servers that imitate it spell them.
 _FAILED = {"error", "content_filter", "safety", "recitation", "abort", "insufficient_system_resource"}
@@ -47,7 +41,7 @@ class ToolRoom(RequestRoom):
         calls = self._scenario.timeline.select(ToolCall)
         waiting = [each for each in calls if each.message in since and each.state is ToolState.ASKED]
         if not (named := [each for each in waiting if each.name == name]):
-            raise Failed(f'{AGENT} has not just called the tool "{name}", so it cannot return anything.')
+            raise Failed(f'{ASSISTANT} has not just called the tool "{name}", so it cannot return anything.')
         call = next(each for each in named if each.message == named[-1].message)
         self._scenario.record(replace(call, result=result, state=ToolState.SUCCEEDED))
         message = self._add(f"Tool {name}", Role.USER, result, kind=Kind.TOOL_RESULT, reply_to=call.id)
@@ -66,13 +60,13 @@ class ToolRoom(RequestRoom):
 class OpenAIDriver(Driver[OpenAISettings]):
     settings_class = OpenAISettings
     sees = frozenset({Sight.MESSAGES, Sight.TOOL_CALLS, Sight.TOOL_ARGUMENTS, Sight.TOOL_RESULTS})
-    parts = (SingleAgentSession, ToolRoom)
+    parts = (RequestSession, ToolRoom)
 
     def __init__(self, url: str, settings: OpenAISettings, profile: Profile) -> None:
         super().__init__(url, settings, profile)
         self._endpoint = openai.endpoint(url, bare="")
         self._http = Http.to_target(profile, timeout=LONGEST_REQUEST, headers=settings.headers)
-        self.tested = {f"agent.{AGENT}.model": settings.model, f"agent.{AGENT}.transport": "openai"}
+        self.tested = {f"agent.{ASSISTANT}.model": settings.model, f"agent.{ASSISTANT}.transport": "openai"}
 
     def begin(self, scenario: ScenarioContext) -> Session:
         def ask(history: Sequence[Message]) -> Iterator[Answer]:
@@ -82,7 +76,7 @@ class OpenAIDriver(Driver[OpenAISettings]):
             except ReportedError as error:
                 yield Answer(error.reason, is_error=True)
 
-        return SingleAgentSession(scenario, lambda name: ToolRoom(scenario, name, ask))
+        return RequestSession(scenario, lambda name: ToolRoom(scenario, name, ask))
 
     def close(self) -> None:
         self._http.close()

@@ -14,7 +14,8 @@ from hubspec.targets.driver import Driver, DriverSettings, ScenarioContext, Sess
 from hubspec.targets.honcho import configuration, queue
 from hubspec.targets.honcho.api import Api, checked, given, text
 from hubspec.targets.memory import Context, Member, MemoryView, Remark, SettingValue, Window
-from hubspec.targets.single_agent import LONGEST_REQUEST, Answer, RequestRoom
+from hubspec.targets.pieces import Answer
+from hubspec.targets.requests import LONGEST_REQUEST, RequestRoom
 from hubspec.text.wording import count
 
 BATCH = 100

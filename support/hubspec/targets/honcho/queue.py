@@ -9,7 +9,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from hubspec.conversation.waiting import Pulse, wait_for
+from hubspec.conversation.pulse import Pulse, wait_for
 from hubspec.errors import Broken
 from hubspec.profiles import Timeouts
 from hubspec.targets.honcho.api import Api

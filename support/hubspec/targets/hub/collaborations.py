@@ -9,7 +9,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from hubspec.conversation import Collaboration, Kind, Message, Phase, PhaseChange, Role
-from hubspec.conversation.waiting import Pulse
+from hubspec.conversation.pulse import Pulse
 from hubspec.errors import BadInput, Broken, Failed, HubspecError, Unreadable
 from hubspec.targets.capabilities import Brief, PlannedTask
 from hubspec.targets.driver import ScenarioContext

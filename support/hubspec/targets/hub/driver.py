@@ -5,7 +5,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 
 from hubspec.conversation import Sight
-from hubspec.conversation.waiting import wait_for
+from hubspec.conversation.pulse import wait_for
 from hubspec.errors import Broken, Refused, Unreadable
 from hubspec.net.http import Http, NeverSent
 from hubspec.profiles import Profile

@@ -15,7 +15,7 @@ from websockets.exceptions import WebSocketException
 from websockets.sync.client import ClientConnection, connect
 
 from hubspec.conversation import Kind, Message, Role
-from hubspec.conversation.waiting import Pulse
+from hubspec.conversation.pulse import Pulse
 from hubspec.errors import Broken
 from hubspec.targets.hub.api import Api
 from hubspec.targets.hub.wire import FLEETING, HubMessage, each, read_message

@@ -4,7 +4,7 @@ from contextlib import closing
 from dataclasses import replace
 
 from hubspec.conversation import Message
-from hubspec.conversation.waiting import wait_for
+from hubspec.conversation.pulse import wait_for
 from hubspec.errors import Broken
 from hubspec.net.http import Http
 from hubspec.profiles import Need

@@ -1,0 +1,160 @@
+"""From what one source sees of a team's work to events, so that all sources agree on what it means."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from hubspec.conversation.events import (
+    ASSISTANT,
+    Approval,
+    Handover,
+    ModelCall,
+    Source,
+    ToolCall,
+    ToolState,
+)
+from hubspec.conversation.names import agent_named, is_plumbing, receiver
+from hubspec.conversation.timeline import Timeline
+
+TOOL_ERROR = r"^error"
+TOOL_DECLINED = r"\b(declined|denied|rejected|refused|not (been )?(approved|executed))\b"
+
+
+@dataclass(frozen=True)
+class Conventions:
+    """What it takes to read a target's calls."""
+
+    agents: Sequence[str] = (ASSISTANT,)
+    tool_error: str = TOOL_ERROR
+    tool_declined: str = TOOL_DECLINED
+
+
+@dataclass(frozen=True)
+class ToolResult:
+    """What a call gave back. The call may be from an earlier turn."""
+
+    call: str
+    """Its id."""
+    text: str
+    failed: bool = False
+    """Whether the protocol marks it so. The profile's `tool_error` can also find it to be."""
+    name: str = ""
+    """The tool's, in case the call itself was not seen."""
+
+
+class Observer:
+    def __init__(self, timeline: Timeline, source: Source, conventions: Conventions) -> None:
+        self._timeline, self._source, self._conventions = timeline, source, conventions
+        self._not_tools: set[str] = set()
+        """The ids of calls to a framework's own functions."""
+
+    def agent(self, name: str) -> str:
+        return agent_named(name, self._conventions.agents) or name
+
+    def at_work(self, agent: str, turn: int, at: float, after: str = "") -> None:
+        """An agent who joins a turn was handed it, also where code does that and no function shows it.
+
+        `after` is an agent who has been at work in the turn, but has no event yet.
+        """
+        if agent in ("", ASSISTANT):
+            return
+        with self._timeline.lock:
+            events = [each for each in self._timeline.of_turn(turn) if each.agent not in ("", ASSISTANT)]
+            events = [each for each in events if not (isinstance(each, ModelCall) and each.background)]
+            receivers = [each.to for each in events if isinstance(each, Handover)]
+            earlier = [*(each.agent for each in events), *filter(None, [after])]
+            if earlier and agent not in (*receivers, *earlier):
+                # An agent that is used as a tool works for whoever made that call.
+                callers = [each.agent for each in self._open_calls(turn) if each.agent]
+                self.hand_over(Handover((callers or earlier)[-1], agent, at, turn=turn))
+
+    def hand_over(self, handover: Handover) -> str:
+        """Returns the receiver."""
+        handover = replace(handover, agent=self.agent(handover.agent), to=self.agent(handover.to))
+        self._timeline.append(handover, self._source)
+        return handover.to
+
+    def call(self, call: ToolCall) -> str | None:
+        """Returns the receiver, if the call is a hand-over."""
+        to = receiver(call, self._conventions.agents)
+        if to or is_plumbing(call.name):
+            self._not_tools.add(call.id)
+            return to and self.hand_over(Handover(call.agent, to, call.at, turn=call.turn))
+        self._timeline.append(call, self._source)
+        return None
+
+    def result(self, result: ToolResult, turn: int, at: float) -> None:
+        if result.call and result.call in self._not_tools:
+            return
+        with self._timeline.lock:
+            if (call := self._call_of(result)) is None and result.name:
+                self.call(ToolCall(result.name, id=result.call, turn=turn, at=at))
+                call = self._call_of(result)
+            if call:
+                self.complete(call, result.text, result.failed, at)
+
+    def complete(self, call: ToolCall, text: str, failed: bool, at: float) -> None:
+        """Both sources may see a result. The driver's words are kept, and a failure that either sees."""
+        if call.result is not None and self._source is Source.STAND_IN:
+            if failed and call.state is ToolState.SUCCEEDED:
+                self._timeline.amend(call, state=ToolState.FAILED)
+            return
+        failed = failed or call.state is ToolState.FAILED or _says(self._conventions.tool_error, text)
+        state = ToolState.FAILED if failed else ToolState.SUCCEEDED
+        # A call without my yes also gets a result. Unless that says no, the tool has run all the same.
+        if not call.was_made and (failed or _says(self._conventions.tool_declined, text)):
+            state = ToolState.DECLINED
+        answers = [each.answered_at for each in self._timeline.select(Approval) if each.call == call.id]
+        began = max([call.at, *filter(None, answers)])
+        seconds = max(0.0, at - began) if call.seconds is None else call.seconds
+        self._timeline.amend(call, result=text, state=state, seconds=seconds)
+
+    def ask(self, approval: Approval) -> None:
+        with self._timeline.lock:
+            if call := self._waiting_call(approval):
+                if call.result is None:
+                    self._timeline.amend(call, state=ToolState.WAITING)
+                agent = call.agent or approval.agent
+                approval = replace(approval, call=call.id, tool=call.name, agent=agent)
+            self._timeline.append(approval, self._source)
+
+    def answer(self, approval: Approval, approved: bool, at: float) -> Approval:
+        """A call that I approve is made in the turn that my answer begins."""
+        with self._timeline.lock:
+            call = self._timeline.call(approval.call)
+            if call and call.state is ToolState.WAITING:
+                state = ToolState.ASKED if approved else ToolState.DECLINED
+                self._timeline.amend(call, state=state, turn=self._timeline.turn)
+            return self._timeline.amend(approval, approved=approved, answered_at=at)
+
+    def fail(self, turn: int, error: str, at: float) -> None:
+        """In many frameworks a tool that raises ends the run, and gets no result."""
+        with self._timeline.lock:
+            calls = self._open_calls(turn)
+            models = [each for each in self._timeline.of_turn(turn) if isinstance(each, ModelCall)]
+            if len(calls) == 1 and not any(each.error for each in models):
+                self.complete(calls[0], error, True, at)
+
+    def _open_calls(self, turn: int) -> list[ToolCall]:
+        calls = (each for each in self._timeline.of_turn(turn) if isinstance(each, ToolCall))
+        return [call for call in calls if call.state is ToolState.ASKED]
+
+    def _call_of(self, result: ToolResult) -> ToolCall | None:
+        named = (each for each in self._timeline.select(ToolCall) if each.name == result.name)
+        return self._timeline.call(result.call) or next((each for each in named if each.result is None), None)
+
+    def _waiting_call(self, approval: Approval) -> ToolCall | None:
+        """Where the protocol does not say, it is the call without a result that is named, or the only one."""
+        if approval.call:
+            return self._timeline.call(approval.call)
+        calls = self._open_calls(approval.turn)
+        named = [call for call in calls if approval.is_about(call.name)]
+        return named[0] if named else calls[0] if len(calls) == 1 and not approval.tool else None
+
+
+def _says(pattern: str, result: str) -> bool:
+    """Frameworks wrap a result in JSON, so the pattern may also fit after `{"` or `{"result": "`."""
+    unwrapped = re.sub(r"""\A[\s{"']+((result|output|content)["']\s*:[\s{"']*)?""", "", result)
+    if re.match(r"""error["']\s*:\s*(null|false|None|False|0\b|""|''|\[\]|\{\})""", unwrapped):
+        return False
+    return any(re.search(pattern, text, re.IGNORECASE) for text in (result, unwrapped))
