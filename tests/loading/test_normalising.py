@@ -6,7 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hubspec.text.decoding import decode, decode_exactly
-from hubspec.text.folding import find, fold
+from hubspec.text.folding import fold
+from hubspec.text.reading import find
 from hubspec.text.typos import typo_of
 
 QUICK = settings(derandomize=True, max_examples=120, deadline=None)

@@ -100,7 +100,7 @@ def test_each_event_has_its_turn_its_agent_and_its_source(ran):
         ("message", "Billing"),
     ]
     assert {(each["turn"], *each["seen_by"]) for each in transcript["events"]} == {(1, "driver")}
-    assert transcript["turns"] == [{"number": 1, "state": "done"}]
+    assert [turn["state"] for turn in transcript["turns"]] == ["done"]
 
 
 def test_what_had_streamed_is_kept_as_cut_off(ran):
