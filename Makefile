@@ -10,6 +10,8 @@ TEST_JOBS ?= $(shell $(PYTHON) -c 'import os; print(min(2 * (os.cpu_count() or 1
 
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+FRAMEWORKS := $(patsubst fixtures/agents/%/requirements.txt,.venv/frameworks/%/installed,\
+	$(wildcard fixtures/agents/*/requirements.txt))
 
 ifdef NEURAL_JUNKIE_HUB_URL
 PROFILE ?= neural-junkie
@@ -22,7 +24,7 @@ OPTIONS = $(ATTACH) $(if $(PROFILE),-D profile="$$PROFILE") \
 	$(if $(KEEP),-D keep="$$KEEP") $(if $(VERBOSE),-D verbose="$$VERBOSE")
 SELECTION = $(if $(SCENARIO),--tags "@$$SCENARIO")
 
-.PHONY: run report test mutate check bench live test-live chat-scenario collab-scenario learning-scenario \
+.PHONY: run report test frameworks mutate check bench live test-live chat-scenario collab-scenario learning-scenario \
 	collab-smoke collab-scenario-matrix debug-collab
 
 run: .venv/runtime
@@ -34,6 +36,9 @@ report: .venv/runtime
 test: .venv/development
 	$(BIN)/behave
 	$(BIN)/pytest --numprocesses $(TEST_JOBS) --dist loadfile
+
+frameworks: .venv/development $(FRAMEWORKS)
+	$(BIN)/pytest tests/frameworks --numprocesses auto
 
 mutate: .venv/runtime
 	$(BIN)/hubspec mutate
@@ -79,3 +84,9 @@ $(BIN)/python:
 .venv/development: pyproject.toml constraints.txt | $(BIN)/python
 	$(INSTALL) --no-compile --editable '.[dev]'
 	@touch $@ .venv/runtime
+
+# The frameworks' requirements conflict, so each has an environment of its own.
+.venv/frameworks/%/installed: fixtures/agents/%/requirements.txt | .venv/development
+	$(BIN)/python -m uv venv --quiet --clear --no-python-downloads --python $(BIN)/python $(@D)
+	$(BIN)/python -m uv pip install --quiet --python $(@D)/bin/python --requirements $<
+	@touch $@
