@@ -52,6 +52,14 @@ def outcomes_of_a_new_project(programs, folder, *selection):
     return {each["verdict"]["outcome"] for each in record["scenarios"]}
 
 
+def test_the_workflow_installs_the_projects_own_copy(programs, tmp_path):
+    run(programs / "hubspec", "init", tmp_path, cwd=tmp_path)
+    pip = (sys.executable, "-m", "pip", "--python", programs / "python")
+    run(*pip, "uninstall", "--yes", "hubspec", cwd=tmp_path)
+    run(*pip, "install", "--no-index", "--no-compile", "-r", "requirements.txt", cwd=tmp_path)
+    run(programs / "behave", "features/first.feature", cwd=tmp_path)
+
+
 def test_from_a_wheel(programs, tmp_path):
     assert outcomes_of_a_new_project(programs, tmp_path) == {"passed"}
     if not shutil.which("npm"):
@@ -64,4 +72,4 @@ def test_from_a_wheel(programs, tmp_path):
 def test_from_a_git_url(programs, tmp_path):
     install(programs, "--no-deps", "--force-reinstall", f"git+{CHECKOUT.as_uri()}")
     assert outcomes_of_a_new_project(programs, tmp_path, "features/first.feature") == {"passed"}
-    assert (tmp_path / "requirements.txt").read_text().startswith(f"hubspec @ git+{CHECKOUT.as_uri()}@")
+    assert "git+" not in (tmp_path / "requirements.txt").read_text()

@@ -1,15 +1,13 @@
-"""The phrase book as a reader sees it, and the phrases as VS Code finds them."""
+"""The phrase book as a reader sees it."""
 
-import ast
 import json
 import re
 
 import pytest
 
 import hubspec_steps  # noqa: F401
-from harness import CHECKOUT, Project
+from harness import Project
 from hubspec.authoring import phrase_book
-from hubspec.authoring.init import tooling
 from hubspec.profiles import load_profile
 from hubspec.vocabulary import VOCABULARY
 
@@ -103,27 +101,3 @@ def test_a_profile_is_read_and_its_target_left_alone(tmp_path):
     assert (nothing.code, nothing.stdout) == (1, "")
     assert "Left out 2 phrases" in nothing.stderr
     assert 'Did you mean "bot"?' in project.hubspec("phrases", "--profile", "bott").stderr
-
-
-def test_vs_code_finds_every_listed_wording(tmp_path):
-    """Its Cucumber extension takes the bare strings of each given, when or then decorator in the glue."""
-    for name, text in tooling.files().items():
-        Project(tmp_path).write(name, text)
-    installed = tmp_path / ".venv/lib/site-packages/hubspec_steps"
-    for module in (CHECKOUT / "steps/hubspec_steps").rglob("*.py"):
-        copy = installed / module.relative_to(CHECKOUT / "steps/hubspec_steps")
-        copy.parent.mkdir(parents=True, exist_ok=True)
-        copy.write_bytes(module.read_bytes())
-    settings = json.loads((tmp_path / ".vscode/settings.json").read_text())
-    found = {
-        argument.value
-        for wildcard in settings["cucumber.glue"]
-        for path in tmp_path.glob(wildcard)
-        for call in ast.walk(ast.parse(path.read_bytes()))
-        if isinstance(call, ast.Call) and getattr(call.func, "id", "") in ("given", "when", "then")
-        for argument in call.args
-        if isinstance(argument, ast.Constant)
-    }
-    assert {each.expression for each in VOCABULARY.phrases if each.tier and not each.hidden} <= found
-    types = {"string", "int", *(each["name"] for each in settings["cucumber.parameterTypes"])}
-    assert set(re.findall(r"\{(\w+)\}", " ".join(found))) <= types

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from hubspec.authoring.init.starters import KINDS, create
+from hubspec.authoring.init.starters import KINDS, create, wheel_path
 
 
 def command(
@@ -21,6 +21,8 @@ def command(
         print(f"wrote  {name}" if written else f"kept   {name} (it was there already)")
     if kind and not files["profiles/default.toml"]:
         print("\n--kind and --url were not used. To change the target, edit profiles/default.toml.")
+    if not files["requirements.txt"] and files[wheel_path()]:
+        print(f"\nCI installs hubspec from requirements.txt, which needs the line ./{wheel_path()}")
     first = ["hubspec doctor    is it reachable?"] if kind else []
     steps = [f"cd {shlex.quote(str(folder))}", *first, "behave            run the scenarios"]
     print("\nNext:", *steps, "hubspec studio    write more, in a browser", sep="\n  ")

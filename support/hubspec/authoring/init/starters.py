@@ -5,7 +5,7 @@ import json
 from pathlib import Path
 from string import Template
 
-from hubspec.authoring.init import tooling
+from hubspec.authoring.init import editor, wheel
 from hubspec.errors import BadInput, Broken
 from hubspec.profiles import Profile, Project, validate
 from hubspec.profiles.project import STARTER
@@ -51,7 +51,8 @@ def _files(kind: str | None, url: str | None, model: str) -> dict[str, bytes]:
         raise BadInput(
             "--kind and --url go together.", cure="For example: --kind openai --url http://127.0.0.1:8000/v1"
         )
-    texts = {name: _template(source) for name, source in _EVERY_PROJECT.items()} | tooling.files()
+    texts = {name: _template(source) for name, source in _EVERY_PROJECT.items()} | editor.files()
+    texts["requirements.txt"] = Template(_template("requirements.txt")).substitute(wheel=wheel_path())
     texts["profiles/default.toml"] = (
         _profile(kind, url, model) if kind and url else _template("practice.toml")
     )
@@ -59,7 +60,11 @@ def _files(kind: str | None, url: str | None, model: str) -> dict[str, bytes]:
         texts["features/first.feature"] = _template("first.feature")
     shipped = (path for name in _SHIPPED[kind] for path in (STARTER / name, *(STARTER / name).rglob("*")))
     copies = {path.relative_to(STARTER).as_posix(): path.read_bytes() for path in shipped if path.is_file()}
-    return {name: text.encode() for name, text in texts.items()} | copies
+    return {name: text.encode() for name, text in texts.items()} | copies | {wheel_path(): wheel.pack()}
+
+
+def wheel_path() -> str:
+    return f".hubspec/{wheel.name()}"
 
 
 def _profile(kind: str, url: str, model: str) -> str:
