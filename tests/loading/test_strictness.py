@@ -133,7 +133,6 @@ PROSE = [
     "Seen on 2.3, where it explains itself again\nwhen the user has already said thanks.",
     "It should be friendly; for\nexample: a greeting by name.\nNothing more.",
     "Nothing happens until\nthe bot replies.",
-    "- a list\n- of remarks",
     "| a table | in prose |",
 ]
 

@@ -167,6 +167,7 @@ def test_the_transcript_shows_a_reply_rendered_and_marked_with_nothing_live(ran)
         (r"costs $\d+|$(20|30)", "can match nothing"),
         ("x^2", "can match nothing"),
         ("(a{1000}){1000}", "limit of 100,000"),
+        ("(a{5000}){5000}", "limit of 100,000"),
     ],
 )
 def test_a_pattern_without_meaning_is_refused(pattern, saying):

@@ -24,6 +24,14 @@ def _checks(table: Table) -> dict[tuple[int, str], BoundStep]:
     return checks
 
 
+def _could_go_either_way(least: int, checks: Mapping[tuple[int, str], BoundStep]) -> None:
+    if least > len(checks):
+        raise BadInput(
+            f"The table has only {count(len(checks), 'row')}, so {least} of them can never hold.",
+            cure="Add rows, or lower the number.",
+        )
+
+
 def _enough(
     scene: Scene, least: int, checks: Mapping[tuple[int, str], BoundStep], counts_as_no: type[Failed]
 ) -> Check:
@@ -41,7 +49,7 @@ def _enough(
     return Check(Query.one("", lambda: held, Scope()), matcher)
 
 
-@then("at least {limit} of these hold(s):", table=_checks)
+@then("at least {limit} of these hold(s):", table=_checks, vet=_could_go_either_way)
 def enough_hold(scene: Scene, least: int, checks: Mapping[tuple[int, str], BoundStep]) -> Check:
     """Each row is a check, without its Then. If one cannot be carried out, the step is broken.
 
@@ -53,7 +61,7 @@ def enough_hold(scene: Scene, least: int, checks: Mapping[tuple[int, str], Bound
     return _enough(scene, least, checks, Failed)
 
 
-@then("fewer than {limit} of these hold(s):", table=_checks, negates=enough_hold)
+@then("fewer than {limit} of these hold(s):", table=_checks, vet=_could_go_either_way, negates=enough_hold)
 def too_few_hold(scene: Scene, least: int, checks: Mapping[tuple[int, str], BoundStep]) -> Check:
     """With `fewer than`, a row that has nothing to look at fails the step.
 

@@ -11,8 +11,8 @@ __all__ = ["Finding", "Inspection", "check_files", "check_text"]
 
 
 def check_files(project: Project, paths: Sequence[str] = ()) -> Inspection:
-    """`paths` are as behave takes them; without any, the project's features/ folder."""
-    return inspect_files(paths or [str(project.root / "features")], project)
+    """`paths` are as behave takes them; without any, those that behave would run."""
+    return inspect_files(paths, project)
 
 
 def check_text(project: Project, text: str, path: Path | None = None) -> list[Finding]:

@@ -1,5 +1,6 @@
 """Spell any text in Gherkin so that hubspec reads the same text back."""
 
+import importlib
 import json
 import re
 import textwrap
@@ -9,7 +10,12 @@ from dataclasses import dataclass
 
 from hubspec.checks import fields
 from hubspec.errors import BadInput
+from hubspec.gherkin import escapes
+from hubspec.gherkin.misspellings import LIST_ITEM
+from hubspec.runner.loading.binding import has_own_escapes
 from hubspec.text.wording import count, join, shorten
+from hubspec.vocabulary import StepText
+from hubspec.vocabulary.parameters import NO_NAMES
 from hubspec.vocabulary.quoting import separate
 
 WIDTH = 100
@@ -22,7 +28,7 @@ _STRUCTURE = re.compile(
     r"""(?:feature|rule|background|scenario|example)s?\b[\w ]*:""",
     re.IGNORECASE,
 )
-_GRAMMAR = frozenset(["a", "an", "and", "every", "i", "my", "no", "or", "the"])
+_GRAMMAR = frozenset(["a", "an", "and", "every", "i", "my", "no", "or", "the", *NO_NAMES])
 
 
 @dataclass(frozen=True)
@@ -75,10 +81,14 @@ def step(wording: str, values: Sequence[Value], table: Rows = ()) -> list[str]:
     if any(_UNWRITABLE.search(text) for value in (*values, *map(Items, table)) for text in _texts(value)):
         raise BadInput("A text holds a NUL, a carriage return or half a character, which no step can.")
     spelled = [_inline(value) for value in values]
-    below = _table(table) if table else []
-    moved = None if below else _too_big(wording, values, spelled)
+    moved = None if table else _too_big(wording, values, spelled)
+    below = []
     if moved is not None:
-        below, spelled[moved] = _block(values[moved]), ""
+        value, spelled[moved] = values[moved], ""
+        if isinstance(value, Items):
+            table = [[text] for text in value.texts]
+        else:
+            below = _doc_string(str(value))
     first, *others = wording.split("{}")
     line = first
     for index, (value, words, following) in enumerate(zip(values, spelled, others, strict=True)):
@@ -87,6 +97,7 @@ def step(wording: str, values: Sequence[Value], table: Rows = ()) -> list[str]:
                 f'The text "{shorten(" ".join(_texts(value)), 60)}" cannot be written in this step.'
             )
         line = (line.rstrip() if index == moved else line + words) + following
+    below = _table(table, line) if table else below
     return [line + ":", *(f"  {each}" if each else "" for each in below)] if below else [line]
 
 
@@ -103,10 +114,10 @@ def comment(text: str) -> list[str]:
 
 
 def description(text: str) -> list[str]:
-    """Wrapped so that no line begins like a step, a tag, a table or a heading."""
+    """Wrapped so that no line begins like a step, a tag, a table, a list or a heading."""
     lines: list[str] = []
     for line in _wrap(text):
-        if not _STRUCTURE.match(line):
+        if not _STRUCTURE.match(line) and not LIST_ITEM.match(line):
             lines.append(line)
         elif lines:
             lines[-1] += f" {line}"
@@ -160,12 +171,11 @@ def _too_big(wording: str, values: Sequence[Value], spelled: Sequence[str | None
     return longest if isinstance(value, str) and len(value) > WIDTH * 0.8 else None
 
 
-def _block(value: Value) -> list[str]:
-    if isinstance(value, Items):
-        return _table([[text] for text in value.texts])
-    lines = [line.rstrip() for line in str(value).split("\n")]
+def _doc_string(text: str) -> list[str]:
+    lines = [line.rstrip() for line in text.split("\n")]
     for fence, alike in _FENCES.items():
-        if not any(re.fullmatch(f"[{alike}]{{3}}", line.strip()) for line in lines):
+        is_inside = any(re.fullmatch(f"[{alike}]{{3}}", line.strip()) for line in lines)
+        if not is_inside and escapes.escaped(fence) not in text:
             return [fence, *lines, fence]
     raise BadInput("A text holds all three kinds of fence, so no doc string can hold it.")
 
@@ -183,9 +193,22 @@ def json_cell(value: object) -> str:
     return readable if fits_a_cell(readable) else json.dumps(value)
 
 
-def _table(rows: Rows) -> list[str]:
+def _cell(text: str, as_typed: bool) -> str:
+    typed = text.replace("|", "\\|")
+    if as_typed or escapes.cell(typed) == text:
+        return typed
+    return text.replace("\\", "\\\\").replace("|", "\\|")
+
+
+def _is_read_as_typed(rows: Rows, line: str) -> bool:
+    importlib.import_module("hubspec_steps")
+    return has_own_escapes(StepText(line, table=rows))
+
+
+def _table(rows: Rows, line: str) -> list[str]:
     if unfit := [text for row in rows for text in row if not fits_a_cell(text)]:
         raise BadInput(f'The text "{shorten(unfit[0], 60)}" cannot be written in a table\'s cell.')
-    cells = [[text.replace("|", "\\|") for text in row] for row in rows]
+    as_typed = any("\\" in text for row in rows for text in row) and _is_read_as_typed(rows, line)
+    cells = [[_cell(text, as_typed) for text in row] for row in rows]
     widths = [min(max(map(len, column)), WIDTH) for column in zip(*cells, strict=True)]
     return ["| " + " | ".join(map(str.ljust, row, widths)) + " |" for row in cells]

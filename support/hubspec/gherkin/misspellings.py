@@ -17,7 +17,15 @@ _ORDINARY_WORDS = re.compile(
 """Each is one typo away from an English step keyword, and may well begin a sentence."""
 
 _FIRST_WORD = re.compile(r"([^\s:,;.]+)[\s:,;.]+(.+)")
-_LIST_MARK = re.compile(r"(?:[-–—•·]|\d+[.)])\s*")
+LIST_ITEM = re.compile(
+    r"""(?: [•·‣⁃◦▪▫■□●○►▶➢➤→✓✔☐☑①-⑳\uf0a7\uf0b7] | (?:[-–—+]|[-=]>|\[[ x]?\])(?=\s)
+          | [-–—](?=[^\W\d]) | \*(?=\w[^*]*$)
+          | (?:step\s*)?\d{1,3}(?:\.\d+)*(?:[.):、．）]|\s[-–—])(?!\d) | step\s*\d+(?=\s)
+          | \((?:\d+|[a-z]|[ivx]+)\) | (?:[a-z]|[ivx]+)[.)](?=\s)
+        )\s*""",
+    re.VERBOSE | re.IGNORECASE,
+)
+"""The bullet or number that begins an item of a list."""
 _SHORT_ACTION = re.compile(r'I \w+ ["“][^"“”]*["”]')
 
 StepTypeOf = Callable[[str], str | None]
@@ -36,7 +44,7 @@ class MisspellingFinder:
     type_of: StepTypeOf
 
     def step(self, line: str) -> Misspelling | None:
-        if mark := _LIST_MARK.match(line):
+        if mark := LIST_ITEM.match(line):
             listed = self.keywords.step(line[mark.end() :])
             if listed and self.type_of(listed.text):
                 return Misspelling(

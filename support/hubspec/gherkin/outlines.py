@@ -26,8 +26,10 @@ _ROW_TAGS = ("examples", "rows_must_pass")
 class Row:
     """The values of one row. A mark such as `<column>` finds its column in upper or lower case."""
 
-    def __init__(self, cells: Mapping[str, str]) -> None:
+    def __init__(self, cells: Mapping[str, str], as_typed: Mapping[str, str] | None = None) -> None:
         self.cells = dict(cells)
+        self.as_typed: Row = Row(as_typed) if as_typed and as_typed != cells else self
+        """The same row with its backslashes left in."""
         self._by_key = {column_key(column): value for column, value in cells.items()}
 
     def get(self, name: str) -> str | None:
@@ -167,7 +169,8 @@ class _Drafter:
         """Made of names and values, never of positions; only twins are told apart by their order."""
         stem = "::".join(" ".join(name.split()) for name in names)
         if row is not None:
-            values = json.dumps(sorted((column_key(column), value) for column, value in row.cells.items()))
+            cells = row.as_typed.cells
+            values = json.dumps(sorted((column_key(column), value) for column, value in cells.items()))
             stem += f"[{hashlib.sha256(values.encode()).hexdigest()[:12]}]"
         candidate = stem
         while candidate in self.ids:
@@ -241,9 +244,13 @@ class _Drafter:
         missing = [(name, line) for name, line in marks if column_key(name) not in keys]
         for name, line in missing:
             self._report_missing_column(name, line, header.cells)
+
+        def by_column(cells: tuple[str, ...]) -> dict[str, str]:
+            return dict(zip(header.cells, cells, strict=True))
+
         return [
-            _SourcedRow(Row(dict(zip(header.cells, cells, strict=True))), line, f"{self.file.name}:{line}")
-            for cells, line in ([] if missing else rows)
+            _SourcedRow(Row(by_column(cells), by_column(as_typed)), line, f"{self.file.name}:{line}")
+            for cells, line, as_typed in ([] if missing else rows)
         ]
 
     def _report_missing_column(self, name: str, line: int, columns: tuple[str, ...]) -> None:

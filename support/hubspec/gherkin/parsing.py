@@ -6,8 +6,9 @@ This one reads the same language, notes every fault, and carries on with what wa
 
 import re
 
+from hubspec.gherkin import escapes
 from hubspec.gherkin.keywords import LANGUAGES, Heading, StepLine, keywords_of, language_of
-from hubspec.gherkin.misspellings import Misspelling, MisspellingFinder, StepTypeOf
+from hubspec.gherkin.misspellings import LIST_ITEM, Misspelling, MisspellingFinder, StepTypeOf
 from hubspec.gherkin.syntax import FeatureFile, Section, SectionKind, TableRow, WrittenStep, WrittenTag
 from hubspec.text.wording import count, nearest, shorten
 
@@ -19,6 +20,7 @@ _AS_A_NOTE = "If it is a note, begin it with #."
 _FENCES = (re.compile('["“”„‟]{3}'), re.compile("['‘’‚‛]{3}"), re.compile("```"))
 _MEDIA_TYPE = re.compile(r"[a-z0-9/+.-]*")
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
+_CLOSED_CELL = re.compile(r"((?:[^\\|]|\\.)*)\|")
 
 
 def parse(file: FeatureFile, type_of: StepTypeOf) -> None:
@@ -46,6 +48,10 @@ def _read_language(file: FeatureFile) -> bool:
                 file.report(number, f'"{found[1]}" is not the code of a language.', advice)
                 return False
             file.language = known
+    if file.language not in LANGUAGES.values():
+        message = f'The setting lang = "{file.language}" is not the code of a language.'
+        file.report(0, message, "`behave --lang-list` shows the codes.")
+        return False
     return True
 
 
@@ -122,8 +128,14 @@ class _Parser:
             return self.section.kind in _HOLD_STEPS and not self._is_misspelt_heading(line)
         if line.startswith("|"):
             return self.section.kind is not SectionKind.EXAMPLES
+        if self._is_listed(line):
+            return False
         misspelling = self.misspellings.step(line) if self.section.kind in _HOLD_STEPS else None
         return misspelling is None or (wrapped and not misspelling.certain and '"' not in line)
+
+    def _is_listed(self, line: str) -> bool:
+        """Under a scenario's heading, a list is taken for steps in the author's own words."""
+        return self.section.kind in _HOLD_STEPS and LIST_ITEM.match(line) is not None
 
     def _is_mention(self, line: str) -> bool:
         """Whether a line that begins with @ is a sentence about someone, rather than tags."""
@@ -134,8 +146,12 @@ class _Parser:
         return not is_above_heading or (line.endswith((".", "!", "?")) and "=" not in line)
 
     def _continues_a_sentence(self, line: str) -> bool:
-        unfinished = self.last_prose == self.number - 1 and self.section.description[-1][-1] not in ".!?:"
-        return unfinished and line[0].islower()
+        if not self.section.description or not line[0].islower():
+            return False
+        if (step := self.keywords.step(line)) and step.type == "and":
+            return True
+        has_gap = not all(map(_bare, self.file.lines[self.last_prose : self.number]))
+        return not has_gap and self.section.description[-1][-1] not in ".!?:"
 
     def _body_follows(self) -> bool:
         following = self._peek()[0]
@@ -184,6 +200,9 @@ class _Parser:
                 self._open(misspelling.meant)
             else:
                 self._add_step(misspelling.meant)
+        elif self._is_listed(line):
+            advice = f"Write it as a step that begins with Given, When or Then. {_AS_A_NOTE}"
+            self._garbled(f'"{shorten(line, 60)}" is not a step, so it would never run.', advice)
         else:
             advice = f"A step fits on one line, and begins with Given, When, Then, And or But. {_AS_A_NOTE}"
             self._garbled(f'"{shorten(line, 60)}" is neither a step nor a heading.', advice)
@@ -307,8 +326,8 @@ def _read_tags(file: FeatureFile, number: int, line: str) -> list[WrittenTag]:
 
 def _add_row(file: FeatureFile, number: int, line: str, table: list[TableRow]) -> bool:
     """Add the row to `table`, unless it does not fit."""
-    *parts, after = _CELL_BORDER.split(line)[1:]
     width = len(table[0].cells) if table else None
+    parts, after = _split_row(line, width)
     is_comment = after.lstrip().startswith("#") and parts and width in (None, len(parts))
     if after and not is_comment:
         parts.append(after)
@@ -321,8 +340,18 @@ def _add_row(file: FeatureFile, number: int, line: str, table: list[TableRow]) -
         )
         file.report(number, message, r"For a | inside a cell, write \|.")
         return False
-    table.append(TableRow(tuple(part.replace("\\|", "|").strip() for part in parts), number))
+    table.append(TableRow(tuple(map(escapes.cell, parts)), number, tuple(map(escapes.cell_as_typed, parts))))
     return True
+
+
+def _split_row(line: str, width: int | None) -> tuple[list[str], str]:
+    r"""The cells, and what follows them. `\\|` ends a cell only where the row would not fit otherwise."""
+    *parts, after = _CELL_BORDER.split(line)[1:]
+    if (after or width not in (None, len(parts))) and "\\\\|" in line:
+        closed = _CLOSED_CELL.findall(line[1:])
+        if "|".join(["", *closed, ""]) == line and width in (None, len(closed)):
+            return closed, ""
+    return parts, after
 
 
 def _fence_of(line: str) -> re.Pattern[str] | None:
@@ -342,7 +371,8 @@ def _read_doc_string(file: FeatureFile, number: int, fence: re.Pattern[str]) -> 
         if fence.fullmatch(file.lines[end].strip()):
             body = file.lines[number:end]
             margin = min(_indent(line) for line in (opening, *body) if line.strip())
-            return "\n".join(line[margin:].rstrip() for line in body), end + 1
+            text = "\n".join(line[margin:].rstrip() for line in body)
+            return escapes.doc_string(text, opening.strip()[:3]), end + 1
     file.report(number, "This doc string is never closed.", 'End it with """ on a line of its own.')
     return "\n".join(file.lines[number:]), len(file.lines)
 

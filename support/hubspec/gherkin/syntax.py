@@ -57,6 +57,8 @@ class WrittenTag(NamedTuple):
 class TableRow(NamedTuple):
     cells: tuple[str, ...]
     line: int
+    as_typed: tuple[str, ...]
+    """With every backslash left in, except before a |."""
 
 
 @dataclass(slots=True, eq=False)

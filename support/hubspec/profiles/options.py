@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Self
 
 from hubspec.errors import BadInput
@@ -52,6 +53,23 @@ READERS: dict[str, Callable[[str], Any]] = {
 }
 
 
+def _configured_defines(project: Project) -> dict[str, str]:
+    """behave takes its userdata from the first of these files alone, even if that one has none."""
+    folders = [project.root, Path("~").expanduser()]
+    if os.name == "nt" and "APPDATA" in os.environ:
+        folders.append(Path(os.environ["APPDATA"]))
+    names = ("behave.ini", ".behaverc", "setup.cfg", "tox.ini", "pyproject.toml")
+    with suppress(BadInput, configparser.Error, UnicodeError, KeyError):  # a run explains a faulty file
+        for path in filter(Path.is_file, (folder / name for folder in folders for name in names)):
+            if path.suffix != ".toml":
+                settings = configparser.ConfigParser()
+                settings.read(path, encoding="utf-8")
+                return dict(settings["behave.userdata"])
+            if (tools := read_toml(path).get("tool")) is not None:
+                return dict(tools["behave"]["userdata"])
+    return {}
+
+
 @dataclass(frozen=True)
 class Options:
     profile: str = "fast"
@@ -87,11 +105,5 @@ class Options:
     @classmethod
     def for_command(cls, project: Project, **flags: str | None) -> Self:
         """The options that `behave` would use in `project`, if the flags that are given were its defines."""
-        defines: dict[str, str] = {}
-        with suppress(BadInput, KeyError):  # a run explains what is wrong with either file
-            defines |= read_toml(project.root / "pyproject.toml")["tool"]["behave"]["userdata"]
-        with suppress(configparser.Error, UnicodeError, KeyError):
-            settings = configparser.ConfigParser()
-            settings.read(project.root / "behave.ini", encoding="utf-8")
-            defines |= settings["behave.userdata"]
+        defines = _configured_defines(project)
         return cls.read(defines | {name: value for name, value in flags.items() if value}, project)

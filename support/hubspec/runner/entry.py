@@ -19,6 +19,7 @@ from behave.runner import ModelRunner
 from behave.runner import Runner as StockRunner
 
 from hubspec.errors import HubspecError
+from hubspec.profiles.project import Project
 from hubspec.runner.behave.project_code import reunite_registries
 from hubspec.secrets import mask
 
@@ -54,12 +55,18 @@ def take_over(environment_file: str) -> None:
     """For the top of environment.py: if behave's own runner is loading it, run ours instead and exit."""
     if not isinstance(_nearest_runner(), StockRunner):
         return
-    here, root = Path.cwd(), Path(environment_file).resolve().parent
+    here, root = Path.cwd(), Project.around(Path(environment_file)).root
     os.chdir(root)
     config = Configuration(sys.argv[1:])
     if here != root:
         _keep_meaning_of_paths(config, here)
     sys.exit(run_behave(config, Runner))
+
+
+def refuse_stock_runner() -> None:
+    """behave's own runner would call every phrase undefined."""
+    if isinstance(_nearest_runner(), StockRunner):
+        sys.exit('To use hubspec, put "runner = hubspec.runner:Runner" under [behave] in behave.ini.')
 
 
 def _nearest_runner() -> object:

@@ -10,7 +10,7 @@ from typing import Any
 
 from hubspec.errors import BadInput
 from hubspec.profiles import Options, Profile, Project, load_profile, profile_names
-from hubspec.runner.behave.project_code import Hooks, load_code
+from hubspec.runner.behave.project_code import Hooks, code_folder, load_code
 from hubspec.runner.cases import Suite
 from hubspec.runner.loading import load_suite
 from hubspec.scene import check_profile
@@ -62,7 +62,7 @@ def find_project(config: Any) -> Project:
     """The project of the first path or, for a feature file that lies outside any, of the current folder."""
     starts = [Path(path.removeprefix("@")) for path in config.paths[:1]]
     for project in map(Project.around, (*starts, Path.cwd())):
-        if (project.root / config.steps_dir).is_dir():
+        if (code_folder(config, project) / config.steps_dir).is_dir():
             config.base_dir = str(project.root)
             config.paths = config.paths or [str(project.root / "features")]
             return project

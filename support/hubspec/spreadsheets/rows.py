@@ -59,7 +59,10 @@ def _choose_sheet(sheets: dict[str, Grid], wanted: Sequence[str], name: str) -> 
         )
     if not fitting:
         raise _no_header(list(sheets.values()), wanted, name)
-    return sheets[fitting[0]]
+    grid = sheets[fitting[0]]
+    # Unlike in a CSV file, a cell beyond the header is only a note.
+    header = grid[_header_index(grid, wanted) or 0]
+    return [row[: len(header)] for row in grid]
 
 
 def _read_delimited(text: str, wanted: Sequence[str], path: Path) -> Grid:

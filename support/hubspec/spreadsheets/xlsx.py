@@ -30,6 +30,8 @@ class UnclearCell:
 
 
 Grid = list[list[str | UnclearCell]]
+_Cells = dict[tuple[int, int], Any]
+"""By row and column, from 1."""
 
 
 def read_sheets(data: bytes, name: str) -> dict[str, Grid]:
@@ -50,7 +52,7 @@ def _check_size(data: bytes, name: str) -> None:
             raise BadInput(f"{name} unpacks to more than the limit of {in_mib(_UNPACKED_BYTES)}.")
 
 
-def _cells(data: bytes, *, computed: bool) -> dict[str, list[Any]]:
+def _cells(data: bytes, *, computed: bool) -> dict[str, _Cells]:
     import openpyxl
 
     # openpyxl warns of styles and extensions that it drops, none of which holds a value.
@@ -59,13 +61,25 @@ def _cells(data: bytes, *, computed: bool) -> dict[str, list[Any]]:
         shown = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
         for sheet in shown:
             sheet.reset_dimensions()  # some programs record too small a size, which would drop rows
-        return {sheet.title: list(sheet.iter_rows()) for sheet in shown}
+        return {sheet.title: _stored_cells(sheet) for sheet in shown}
 
 
-def _grid(values: list[Any], formulas: list[Any]) -> Grid:
-    grid: Grid = [list(map(_shown, *rows)) for rows in zip(values, formulas, strict=True)]
-    width = max(map(len, grid), default=0)
-    return [row + [""] * (width - len(row)) for row in grid]
+def _stored_cells(sheet: Any) -> _Cells:
+    from openpyxl.cell.read_only import ReadOnlyCell
+
+    # openpyxl would pad each row up to its last cell, which may be a mere format in the farthest column.
+    sheet._get_row = lambda row, *_, **__: [ReadOnlyCell(sheet, **cell) for cell in row]
+    return {(cell.row, cell.column): cell for row in sheet.iter_rows() for cell in row}
+
+
+def _grid(values: _Cells, formulas: _Cells) -> Grid:
+    """Without the columns that hold nothing. Each row ends at its last value."""
+    shown = {place: text for place, cell in values.items() if (text := _shown(cell, formulas[place]))}
+    columns = {column: index for index, column in enumerate(sorted({column for _, column in shown}))}
+    grid: Grid = [[] for _ in range(max((row for row, _ in shown), default=0))]
+    for (row, column), text in sorted(shown.items()):
+        grid[row - 1] += [""] * (columns[column] - len(grid[row - 1])) + [text]
+    return grid
 
 
 def _shown(cell: Any, written: Any) -> str | UnclearCell:

@@ -42,7 +42,7 @@ _REPORT_POLICY = "default-src data: blob: 'unsafe-inline' 'unsafe-eval'; frame-a
 
 def serve(project: Project, *, port: int, profile: str | None, on_listening: Callable[[str], None]) -> None:
     """Until interrupted. `on_listening` gets the page's address, which holds the token."""
-    if not (project.root / "steps").is_dir():
+    if not ((project.code or project.root) / "steps").is_dir():
         raise BadInput(
             "There is no hubspec project here or above.", cure="Make one with `hubspec init FOLDER`."
         )

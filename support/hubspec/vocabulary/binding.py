@@ -166,6 +166,8 @@ def _bind(reading: Reading, quotes: Quotes, tables: list[Table]) -> BoundStep:
         for row in rows.values() if isinstance(rows, dict) else ():
             if isinstance(row, BoundStep):
                 bound.include(row)
+    if phrase.vet:
+        phrase.vet(*bound.arguments)
     return bound
 
 

@@ -12,6 +12,7 @@ from hubspec.conversation import Phase
 from hubspec.errors import BadInput
 from hubspec.profiles import Project
 from hubspec.text.folding import fold
+from hubspec.text.wording import shorten
 
 QUOTE = r'"\d+"'
 """Quoted text, as it stands in a skeleton."""
@@ -20,6 +21,16 @@ COLUMN = "[column]"
 """Stands in a skeleton for a list that is given as a table."""
 
 NAME = rf"""(?:{QUOTE}|@?[^\s"',@\[]+)"""
+
+NO_NAMES = (
+    *(some + one for some in ("no", "any", "some", "every") for one in ("body", "one", "thing")),
+    *("no-one", "none", "all", "both", "each", "neither", "never", "always", "it", "they"),
+)
+"""Words that stand where an agent's name could, and that are one only in quotes or after @."""
+
+AGENT = rf"(?!(?:{'|'.join(NO_NAMES)})(?:[\s,']|$)){NAME}"
+
+_MOST_REPEATS = 999
 
 
 @dataclass(frozen=True)
@@ -124,6 +135,12 @@ def _whole_number(digits: str, _: Quotes) -> int:
     return int(digits)
 
 
+def _how_many(digits: str, _: Quotes) -> int:
+    if float(digits) > _MOST_REPEATS:
+        raise BadInput(f"{shorten(digits, 20)} is more than the limit of {_MOST_REPEATS} for this step.")
+    return int(digits)
+
+
 def seconds(words: str) -> float:
     number, unit = words.lower().split()
     if not float(number):
@@ -138,14 +155,14 @@ parameter("string", reads='"text"')
 parameter("int", r"-?\d+", _whole_number, reads="N")
 parameter("limit", r"[1-9]\d*", _whole_number, reads="N")
 parameter("pattern", QUOTE, lambda token, quotes: Pattern.checked(quotes.text(token)))
-parameter("agent", NAME, lambda token, quotes: quotes.name(token), reads="Agent")
-parameter("agents", rf"{NAME}(?:(?:,? and |, ?){NAME})*", _names, reads="Agent and Agent")
+parameter("agent", AGENT, lambda token, quotes: quotes.name(token), reads="Agent")
+parameter("agents", rf"{AGENT}(?:(?:,? and |, ?){AGENT})*", _names, reads="Agent and Agent")
 parameter("list", _LIST, lambda tokens, quotes: quotes.items(tokens), reads='"a", "b"')
 parameter("or_list", _LIST, _list_without("and", "or"), reads='"a" or "b"')
 parameter("and_list", _LIST, _list_without("or", "and"), reads='"a" and "b"')
 parameter("duration", DURATION, lambda words, _: seconds(words), reads="N seconds")
 parameter("amount", Amount.REGEXP, lambda words, _: Amount.read(words), reads="[at least / at most] N")
-parameter("how_many", r"[1-9]\d{0,2}", _whole_number, reads="N")
+parameter("how_many", r"[1-9]\d*", _how_many, reads="N")
 parameter("peer", NAME, lambda token, quotes: quotes.name(token), reads="Peer")
 parameter("session_name", reads='"session"')
 choice("phase", {phase.value: phase for phase in Phase}, reads="PHASE")

@@ -35,6 +35,8 @@ class Phrase:
     """Reads the step's table, which becomes the function's last argument."""
     waits: bool = True
     """Whether a Then takes `within 30 seconds`."""
+    vet: Callable[..., object] | None = None
+    """Takes the step's values before a run, and raises BadInput if together they mean nothing."""
     negated: bool = False
     """It shares its function with its opposite, and negates what that gives."""
     alias_of: "Phrase | None" = field(default=None, repr=False)
@@ -104,6 +106,7 @@ class Decorator(Protocol):
         waives: Collection[Need] = (),
         table: Callable[[Table], Any] | None = None,
         waits: bool = True,
+        vet: Callable[..., object] | None = None,
     ) -> Callable[[F], F]:
         """`negation` words the opposite check, which is derived from this one.
 

@@ -123,6 +123,6 @@ def _tags(section: Section) -> list[Any]:
 
 def _table(rows: list[TableRow]) -> Any:
     table = model.Table(list(rows[0].cells), line=rows[0].line)
-    for cells, line in rows[1:]:
+    for cells, line, _ in rows[1:]:
         table.add_row(list(cells), line)
     return table

@@ -10,6 +10,7 @@ import traceback
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 from behave import step_registry
@@ -26,23 +27,44 @@ _ENDING = re.compile(r'[.: ]*(?: # [^"]*)?$')
 
 
 @cache
+def configuration_of(project: Project) -> Any:
+    """What a plain `behave` would read in the project's folder, with its paths in full."""
+    try:
+        with contextlib.chdir(project.root):
+            config = Configuration([])
+    except Exception as error:  # each kind of file has errors of its own
+        raise BadInput(f"behave cannot read its configuration: {error}") from None
+    marked = [("@" * path.startswith("@"), path.removeprefix("@")) for path in config.paths or ["features"]]
+    config.paths = [mark + str(project.root / path) for mark, path in marked]
+    return config
+
+
+@cache
 def load_steps(project: Project) -> None:
     """Load them as a run would, once. Outside any project, only the vocabulary."""
-    with contextlib.chdir(project.root):
-        config = Configuration([])
-    if (project.root / config.steps_dir).is_dir():
+    config = configuration_of(project)
+    if (code_folder(config, project) / config.steps_dir).is_dir():
         load_code(config, project)
     else:
         importlib.import_module("hubspec_steps")
 
 
+def code_folder(config: Any, project: Project) -> Path:
+    """Where the steps and environment.py are: in the project's own folder, or else with its features."""
+    if (project.root / config.steps_dir).is_dir():
+        return project.root
+    first = Project.around(project.root / (config.paths or ["features"])[0].removeprefix("@"))
+    return project.code or (first.code if first == project else None) or project.root
+
+
 def load_code(config: Any, project: Project) -> Hooks:
     """Runs environment.py and the step modules."""
-    steps, environment = project.root / config.steps_dir, project.root / config.environment_file
+    code = code_folder(config, project)
+    steps, environment = code / config.steps_dir, code / config.environment_file
     folders = [steps]
     if config.use_nested_step_modules:
         folders += sorted(path for path in steps.rglob("*") if path.is_dir())
-    sys.path.insert(0, str(project.root))
+    sys.path[:0] = map(str, dict.fromkeys((code, project.root)))
     names: dict[str, Any] = {}
     with _users_code():
         if environment.is_file():

@@ -4,7 +4,7 @@ Each file is parsed, then `selecting` picks its scenarios and `binding` gives th
 """
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -16,7 +16,7 @@ from hubspec.gherkin.parsing import parse
 from hubspec.gherkin.syntax import FeatureFile, Finding, refusal
 from hubspec.profiles import Project
 from hubspec.runner.behave.model import ModelBuilder
-from hubspec.runner.behave.project_code import load_steps
+from hubspec.runner.behave.project_code import configuration_of, load_steps
 from hubspec.runner.cases import Suite
 from hubspec.runner.loading import selecting
 from hubspec.runner.loading.binding import Binder, type_of
@@ -54,12 +54,13 @@ def load_suite(config: Any, project: Project, *, defines: Mapping[str, str]) -> 
     return suite
 
 
-def inspect_files(paths: Iterable[str], project: Project) -> Inspection:
+def inspect_files(paths: Sequence[str], project: Project) -> Inspection:
     load_steps(project)
-    locations = Locations(paths, project)
+    config = configuration_of(project)
+    locations = Locations(paths or config.paths, project)
     findings, scenarios = list(locations.findings), 0
     for path, lines in locations.lines.items():
-        file, drafts = _read(path, project)
+        file, drafts = _read(path, project, config.lang or "en")
         selected = selecting.at_lines(file, drafts, lines)
         findings += _bind_all(file, selected, project)
         scenarios += len(selected)
@@ -69,7 +70,8 @@ def inspect_files(paths: Iterable[str], project: Project) -> Inspection:
 def inspect_text(text: str, path: Path, project: Project) -> list[Finding]:
     """The findings that `text` would have if it were saved at `path`."""
     load_steps(project)
-    file = FeatureFile(path, project.show(path), plain_lines(text).split("\n"))
+    language = configuration_of(project).lang or "en"
+    file = FeatureFile(path, project.show(path), plain_lines(text).split("\n"), language)
     parse(file, type_of)
     return _bind_all(file, draft_cases(file, project), project)
 

@@ -1,16 +1,19 @@
 """Give each step its meaning: one of the user's own steps, or else a phrase of the vocabulary."""
 
+import dataclasses
 import re
 
+from hubspec.checks.patterns import Pattern
 from hubspec.errors import BadInput
+from hubspec.gherkin.escapes import is_json
 from hubspec.gherkin.outlines import DraftCase, Row, names_in
 from hubspec.gherkin.syntax import FeatureFile, WrittenStep
 from hubspec.profiles import Project
 from hubspec.runner.behave import project_code
 from hubspec.runner.cases import Meaning
 from hubspec.text.wording import shorten
-from hubspec.vocabulary import VOCABULARY, StepText, Table
-from hubspec.vocabulary.suggest.nearest import suggest_step
+from hubspec.vocabulary import VOCABULARY, BoundStep, StepText, Table
+from hubspec.vocabulary.suggest.nearest import Suggestion, suggest_step
 
 _NO_ROW = Row({})
 
@@ -29,6 +32,38 @@ def type_of(text: str) -> str | None:
     return project_code.type_that_matches(text) if bound is None else bound.phrase.keyword.lower()
 
 
+def _written(step: WrittenStep, row: Row, *, as_typed: bool) -> StepText:
+    doc_string = None if step.doc_string is None else row.fill(step.doc_string)
+    table = tuple(tuple(map(row.fill, each.as_typed if as_typed else each.cells)) for each in step.table)
+    return StepText(step.text, doc_string, table or None, row.used_by(step.text))
+
+
+def _key(step: WrittenStep, written: StepText) -> _Key:
+    return step.type, written.text, written.doc_string, written.table, tuple(written.cells.items())
+
+
+def has_own_escapes(typed: StepText) -> bool:
+    """Whether the backslashes in the step's cells belong to a regular expression or to JSON."""
+    return is_json(typed.doc_string or "") or _holds_pattern(VOCABULARY.bind(typed))
+
+
+def _holds_pattern(value: object) -> bool:
+    if isinstance(value, BoundStep):
+        value = value.arguments
+    elif isinstance(value, dict):
+        value = list(value.values())
+    elif dataclasses.is_dataclass(value):
+        value = [getattr(value, field.name) for field in dataclasses.fields(value)]
+    return any(map(_holds_pattern, value)) if isinstance(value, list | tuple) else isinstance(value, Pattern)
+
+
+def _suggest(written: StepText, step_type: str) -> Suggestion | None:
+    patterns = [own.pattern for own in project_code.own_steps() if own.type in (step_type, "step")]
+    return suggest_step(
+        written, step_type, patterns, lambda meant: bool(project_code.spelling_that_matches(meant, step_type))
+    )
+
+
 class Binder:
     """Binds the steps of one file. Equal steps are bound once, and share their meaning."""
 
@@ -36,6 +71,7 @@ class Binder:
         self.file = file
         self.project = project
         self._meanings: dict[_Key, Meaning | None] = {}
+        self._suggestions: dict[_Key, Suggestion | None] = {}
         self._faulty: set[WrittenStep] = set()
 
     def bind(self, draft: DraftCase) -> list[tuple[WrittenStep, Meaning]]:
@@ -55,16 +91,16 @@ class Binder:
         if step in self._faulty:
             return None
         row = draft.row or _NO_ROW
-        doc_string = None if step.doc_string is None else row.fill(step.doc_string)
-        table = tuple(tuple(map(row.fill, cells)) for cells, _ in step.table) or None
-        cells = row.used_by(step.text)
-        key = (step.type, step.text, doc_string, table, tuple(cells.items()))
-        written = StepText(step.text, doc_string, table, cells)
+        written, typed = _written(step, row, as_typed=False), _written(step, row.as_typed, as_typed=True)
         try:
+            if typed != written and has_own_escapes(typed):
+                written, row = typed, row.as_typed
+            key = _key(step, written)
             if key not in self._meanings:
                 self._meanings[key] = self._look_up(written, step.type, row)
         except BadInput as error:
-            has_values = cells or doc_string != step.doc_string or any("<" in str(r) for r in step.table)
+            has_marks = written.doc_string != step.doc_string or any("<" in str(r) for r in step.table)
+            has_values = written.cells or has_marks
             source = f" (with {draft.info.row_source})" if draft.row and has_values else ""
             self.file.report(
                 step.line, error.message + source, "\n".join([*error.details, error.cure]).strip()
@@ -102,13 +138,9 @@ class Binder:
         message = f"There is no step like this: {step.keyword} {shorten(text)}"
         if written.cells:
             message += f" (with {draft.info.row_source})"
-        patterns = [own.pattern for own in project_code.own_steps() if own.type in (step.type, "step")]
-        suggestion = suggest_step(
-            written,
-            step.type,
-            patterns,
-            lambda meant: bool(project_code.spelling_that_matches(meant, step.type)),
-        )
+        if (key := _key(step, written)) not in self._suggestions:
+            self._suggestions[key] = _suggest(written, step.type)
+        suggestion = self._suggestions[key]
         if suggestion is None:
             self.file.report(step.line, message, "`hubspec phrases WORD` lists the steps about a word.")
         else:

@@ -69,7 +69,7 @@ class _Candidate:
     is_check: bool
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _Index:
     candidates: list[_Candidate]
     frames: list[_Candidate]
@@ -196,14 +196,18 @@ def _candidate(wording: str, phrase: Phrase | None, is_check: bool) -> _Candidat
     )
 
 
-def _fits(typed: Typed, step_type: str, index: _Index) -> Iterator[_Fit]:
-    gists = {
-        is_check: gist_of(typed.words, is_check=is_check, hints=typed.hints) for is_check in (False, True)
-    }
-    said = {stem(word) for word in typed.words} | gists[step_type == "then"].implied
+class _Comparison:
+    """How near each wording is to the words of a step, whatever its values."""
 
-    def nearness(candidate: _Candidate, matched: float = 0, unmatched: float = 0) -> float:
-        gist = gists[candidate.is_check]
+    def __init__(self, words: tuple[str, ...], hints: frozenset[str], step_type: str, index: _Index) -> None:
+        self.step_type = step_type
+        self.index = index
+        self.gists = {is_check: gist_of(words, is_check=is_check, hints=hints) for is_check in (False, True)}
+        self.said = {stem(word) for word in words} | self.gists[step_type == "then"].implied
+        self.shortlist = heapq.nlargest(_SHORTLIST, index.candidates_for(self.gists), key=self.nearness)
+
+    def nearness(self, candidate: _Candidate, matched: float = 0, unmatched: float = 0) -> float:
+        gist, index = self.gists[candidate.is_check], self.index
         ours, theirs = set(gist.ideas), set(candidate.gist.ideas)
         ours -= {"bot", "agent"} - theirs  # most phrases are about "the bot" without saying so
         implied = (theirs & gist.implied) - ours
@@ -212,17 +216,28 @@ def _fits(typed: Typed, step_type: str, index: _Index) -> Iterator[_Fit]:
         matched += index.weigh(ours & theirs) + 0.6 * index.weigh(implied)
         unmatched += 0.6 * index.weigh(ours - theirs) + 0.6 * index.weigh(theirs - ours - implied)
         unasked = len((theirs - ours - implied) & thesaurus().specialist)
-        unasked += any(run <= candidate.stems and not run <= said for run in thesaurus().literal)
-        return matched / (matched + unmatched) * _keyword_fit(candidate, step_type) * _UNASKED**unasked
+        unasked += any(run <= candidate.stems and not run <= self.said for run in thesaurus().literal)
+        return matched / (matched + unmatched) * _keyword_fit(candidate, self.step_type) * _UNASKED**unasked
 
-    for candidate in heapq.nlargest(_SHORTLIST, index.candidates_for(gists), key=nearness):
-        gist = gists[candidate.is_check]
+
+_compare = lru_cache(maxsize=256)(_Comparison)
+"""A slip is often copied down a whole file."""
+
+
+def _fits(typed: Typed, step_type: str, index: _Index) -> Iterator[_Fit]:
+    comparison = _compare(tuple(typed.words), frozenset(typed.hints), step_type, index)
+    for candidate in comparison.shortlist:
+        gist = comparison.gists[candidate.is_check]
         filled = _with_time_limit(fill(candidate.wording, typed), candidate)
-        score = nearness(candidate, *_weigh_values(typed, filled, candidate))
+        score = comparison.nearness(candidate, *_weigh_values(typed, filled, candidate))
         # Bare words are taken for a value only where the rest of the phrase is beyond doubt.
         is_far_fetched = filled.guesses and not set(candidate.gist.ideas) <= set(gist.ideas) | gist.implied
         if score >= _NEAR_ENOUGH and not is_far_fetched:
-            is_exact = not typed.is_reworded and _is_exact(gist, candidate, filled, step_type)
+            # "never" is about the whole conversation, and "not" may be about one turn.
+            reaches_as_far = ("never" in typed.words) == ("never" in candidate.words)
+            is_exact = (
+                reaches_as_far and not typed.is_reworded and _is_exact(gist, candidate, filled, step_type)
+            )
             yield _Fit(candidate, filled, score + _likeness(typed, gist, candidate), is_exact)
 
 

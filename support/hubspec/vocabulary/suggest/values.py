@@ -1,8 +1,9 @@
 """The values in a step that no phrase fits, and how they go into the slots of one that might."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import NamedTuple
 
 from hubspec.text.typos import typo_of
@@ -91,7 +92,7 @@ class Typed:
     values: list[Value] = field(default_factory=list)
 
 
-def take_apart(step: StepText, known: Collection[str], *, with_quoted_names: bool = False) -> Typed:
+def take_apart(step: StepText, known: frozenset[str], *, with_quoted_names: bool = False) -> Typed:
     """`with_quoted_names` reads `"Billing"` as an agent wherever one could stand."""
     skeleton, quotes = separate(step.text)
     skeleton = _SIGN.sub(lambda sign: f" {_SIGNS[sign[0]]} " if sign[0] in _SIGNS else sign[0], skeleton)
@@ -100,9 +101,8 @@ def take_apart(step: StepText, known: Collection[str], *, with_quoted_names: boo
         plain = idiom.sub(plain_words, plain)
     has_block = step.doc_string is not None or step.table is not None
     typed = Typed(_plain_numbers(plain), has_block, is_reworded=plain != skeleton)
-    stems = set(map(stem, known))
     for piece in _PIECE.finditer(typed.skeleton):
-        if piece["word"] and (words := _known_words(piece, known, stems)) is not None:
+        if piece["word"] and (words := _known_words(piece, known)) is not None:
             typed.words += words
             continue
         value = Value(*_value(piece, quotes, step.cells), piece.span())
@@ -155,8 +155,16 @@ def _in_digits(found: re.Match[str]) -> str:
     return str((1 if many == "a" else int(many)) * (100 if scale == "hundred" else 1000) + int(rest or 0))
 
 
-def _known_words(piece: re.Match[str], known: Collection[str], stems: set[str]) -> list[str] | None:
-    text = piece["word"]
+@lru_cache(maxsize=4)
+def _stems(known: frozenset[str]) -> frozenset[str]:
+    return frozenset(map(stem, known))
+
+
+_typo_of = lru_cache(maxsize=1024)(typo_of)
+
+
+def _known_words(piece: re.Match[str], known: frozenset[str]) -> list[str] | None:
+    text, stems = piece["word"], _stems(known)
     words = split_words(text)
     is_capitalised = text[0].isupper() and text[1:] != text[1:].upper()
     could_be_common = piece.start() == 0 or piece.string.lower().endswith(("the ", " a "), 0, piece.start())
@@ -166,7 +174,7 @@ def _known_words(piece: re.Match[str], known: Collection[str], stems: set[str]) 
         return words
     if (root := _NEGATING_PREFIX.sub("", text)) != text and stem(root) in stems:
         return [NOT, root]
-    mended = None if is_capitalised or len(text) < 3 else typo_of(text, known)
+    mended = None if is_capitalised or len(text) < 3 else _typo_of(text, known)
     # A short word is one slip away from too many others, unless the slip only swaps two letters.
     is_likely = mended and (len(text) > 4 or sorted(text) == sorted(mended) or len(mended) > len(text))
     return [mended] if mended and is_likely else None

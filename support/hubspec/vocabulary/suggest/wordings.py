@@ -8,7 +8,7 @@ from typing import Any
 from cucumber_expressions.ast import NodeType
 from cucumber_expressions.expression_parser import CucumberExpressionParser
 
-from hubspec.vocabulary.parameters import DURATION, NAME, PARAMETERS, QUOTE
+from hubspec.vocabulary.parameters import AGENT, DURATION, NAME, PARAMETERS, QUOTE
 from hubspec.vocabulary.phrases import Phrase
 
 SLOT = re.compile(r"\{(quote|list|name|names|number|duration|any)\}")
@@ -65,6 +65,7 @@ def _of_regexp(regexp: str) -> list[str]:
         PARAMETERS["agents"].regexp: "{names}",
         PARAMETERS["list"].regexp: "{list}",
         DURATION: "{duration}",
+        AGENT: "{name}",
         NAME: "{name}",
         QUOTE: "{quote}",
         r"[\w-]+": "{any}",
