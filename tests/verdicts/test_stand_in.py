@@ -28,9 +28,9 @@ BOT = """
         if said == "thanks" or not model:
             return "Fine."
         if said == "responses":
-            return ask(messages, "/v1/responses")
+            return ask(messages, "/v1/threads")
         if said == "look around":
-            ask(messages, "/v1/responses")
+            ask(messages, "/v1/threads")
             return [ask(messages), ask(None, "/health")][0]
         if said.startswith("pay"):
             arguments = json.dumps({"card": "4111", "note": 'a "gift"'})[: -1 if "garbled" in said else None]
@@ -129,12 +129,12 @@ Feature: A bot that uses the stand-in
     Then no prompt contains "4111"
 
   Scenario: A missing route behind a failure
-    Expect broken: POST /v1/responses
+    Expect broken: POST /v1/threads
     When I say "responses"
     Then the reply contains "advice"
 
   Scenario: A missing route behind a pass
-    Expect broken: POST /v1/responses
+    Expect broken: POST /v1/threads
     When I say "responses"
     Then the model is not called
 

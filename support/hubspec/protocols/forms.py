@@ -1,17 +1,19 @@
 """What is asked of a model and what it answers, in the same terms for every protocol."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+import secrets
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from itertools import takewhile
-from typing import Any
+from typing import Any, Literal, Self
 
 from hubspec.conversation import PromptEntry, Tokens, ToolCall
 
 Json = dict[str, Any]
+ToolChoice = Literal["auto", "none", "any", "named"]
 
 SAMPLING = ("temperature", "top_p", "seed", "stop", "frequency_penalty", "presence_penalty")
-TOKEN_LIMITS = ("max_tokens", "max_completion_tokens", "num_predict")
+TOKEN_LIMITS = ("max_tokens", "max_completion_tokens", "num_predict", "max_output_tokens")
 GARBLED = "(not a JSON object)"
 """The one key of an earlier call's arguments that could not be read. Its value is what came instead."""
 _PIECES = 3
@@ -36,10 +38,18 @@ class Prompt:
     protocol: str = ""
     body: Json = field(default_factory=dict)
     """For a target's request: as it came, to pass on to a real model that speaks the same `protocol`."""
+    tool_choice: ToolChoice = "auto"
+    built_in_tools: tuple[str, ...] = ()
+    """Tools that the vendor defines, such as a web search. Another protocol has no words for them."""
+    originals: Mapping[str, Json] = field(default_factory=dict)
+    """A real model's earlier answers, each by the id of its first call. It wants their signatures back."""
 
     @property
     def text(self) -> str:
         return "\n\n".join(entry.text for entry in self.entries)
+
+    def original_of(self, entry: PromptEntry) -> Json:
+        return self.originals.get(entry.tool_calls[0].id, {}) if entry.tool_calls else {}
 
     @property
     def tools(self) -> tuple[str, ...]:
@@ -67,10 +77,12 @@ class Completion:
     written: str = ""
     """The text as the model wrote it, <think> block and all."""
     tokens: Tokens | None = None
+    whole: Json = field(default_factory=dict)
+    """The answer as one body of its protocol, also if it came as a stream."""
 
     @property
     def cut_off(self) -> bool:
-        return self.finish_reason in ("length", "max_tokens")
+        return self.finish_reason in ("length", "max_tokens", "max_output_tokens", "MAX_TOKENS")
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,20 +100,47 @@ class ModelAnswer:
     hangs: bool = False
     tokens: Tokens | None = None
     """As a real model counted them."""
+    original: Completion | None = field(default=None, compare=False)
+    """What a real model said, if it speaks the target's protocol."""
 
     @property
     def is_error(self) -> bool:
         return self.status != 200
 
-    def pieces(self) -> list[str]:
-        """Its text as a stream sends it."""
-        words = re.findall(r"\s*\S+|\s+", self.text)
-        size = len(words) // _PIECES + 1
-        return ["".join(words[start : start + size]) for start in range(0, len(words), size)]
+    @property
+    def untouched(self) -> Json:
+        """The real model's own body, with all that we have no terms for. Empty if a fault has changed it."""
+        said = self.original
+        return said.whole if said and (said.written, said.tool_calls) == (self.text, self.tool_calls) else {}
+
+    def with_ids(self) -> Self:
+        """Each tool call has an id: a real model's own, or else a new one."""
+        calls = (replace(call, id=call.id or new_id("call")) for call in self.tool_calls)
+        return replace(self, tool_calls=tuple(calls))
 
     def usage(self, prompt: Prompt) -> Tokens:
         """A real model's counts, or else the numbers of words."""
         return self.tokens or Tokens(len(prompt.text.split()), len(self.text.split()))
+
+
+def new_id(prefix: str) -> str:
+    return f"{prefix}_{secrets.token_hex(8)}"
+
+
+def pieces(text: str) -> list[str]:
+    """`text` as a stream sends it."""
+    words = re.findall(r"\s*\S+|\s+", text)
+    size = len(words) // _PIECES + 1
+    return ["".join(words[start : start + size]) for start in range(0, len(words), size)]
+
+
+def without_empty(**fields: Any) -> Json:
+    return {key: value for key, value in fields.items() if value}
+
+
+def renamed(options: Json, names: Mapping[str, str | None]) -> Json:
+    """`options` under a protocol's own names, without those that it names None."""
+    return {name: value for key, value in options.items() if (name := names.get(key, key))}
 
 
 def bearer(api_key: str) -> dict[str, str]:
@@ -117,12 +156,12 @@ def chat_request(prompt: Prompt, messages: Iterable[Json]) -> Json:
 
 def assistant_says(content: str, **extras: Any) -> Json:
     """A message of an answer, which Ollama and OpenAI write alike."""
-    return {"role": "assistant", "content": content} | {key: value for key, value in extras.items() if value}
+    return {"role": "assistant", "content": content} | without_empty(**extras)
 
 
 def stream_of(answer: ModelAnswer, thinking_key: str, calls: list[Json]) -> list[Json]:
     return [
         *([assistant_says("", **{thinking_key: answer.thinking})] if answer.thinking else []),
-        *map(assistant_says, answer.pieces()),
+        *map(assistant_says, pieces(answer.text)),
         *([assistant_says("", tool_calls=calls)] if calls else []),
     ]

@@ -1,14 +1,12 @@
 """Ollama's /api/chat and /api/generate: requests and answers, read and written."""
 
 import hashlib
-import secrets
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from typing import Any
 from urllib.parse import urlsplit
 
 from hubspec.conversation import PromptEntry, ToolCall
-from hubspec.errors import Unreadable
 from hubspec.net.streams import read_ndjson
 from hubspec.protocols import forms, parsing
 from hubspec.protocols.forms import TOKEN_LIMITS, Completion, Json, ModelAnswer, Prompt, assistant_says
@@ -43,11 +41,12 @@ def read_request(body: Json) -> Prompt:
     return parsing.read_prompt("ollama", body, schema, str(schema.get("title", "")))
 
 
-def as_chat(body: Json) -> Json:
+def read_generate(body: Json) -> Prompt:
     """A request to Ollama's /api/generate, as the request to /api/chat that means the same."""
     said = (("system", body.get("system")), ("user", body.get("prompt")))
     shared = {key: body[key] for key in ("model", "stream", "format", "options", "think") if key in body}
-    return shared | {"messages": [{"role": role, "content": text} for role, text in said if text]}
+    messages = [{"role": role, "content": text} for role, text in said if text]
+    return read_request(shared | {"messages": messages})
 
 
 def write_request(prompt: Prompt) -> Json:
@@ -69,17 +68,14 @@ def with_options(body: Json, options: Json) -> Json:
 
 
 def _write_entry(entry: PromptEntry) -> Json:
-    message: Json = {"role": "system" if entry.role == "developer" else entry.role, "content": entry.text}
+    message: Json = {"role": entry.role, "content": entry.text}
     if entry.tool_calls:
         message["tool_calls"] = list(map(_write_call, entry.tool_calls))
     return message | ({"tool_name": entry.result_of.name} if entry.result_of else {})
 
 
 def _write_call(call: ToolCall) -> Json:
-    if forms.GARBLED in call.arguments:
-        what = f'For Ollama, the arguments of the tool "{call.name}" in the target\'s prompt'
-        raise misshapen(what, "a JSON object", call.arguments[forms.GARBLED])
-    return {"function": {"name": call.name, "arguments": call.arguments}}
+    return {"function": {"name": call.name, "arguments": parsing.arguments_for("Ollama", call)}}
 
 
 def read_completion(body: Any) -> Completion:
@@ -94,7 +90,7 @@ def read_stream(chunks: Iterable[bytes]) -> Completion:
         pieces.append(piece)
         if piece.get("done"):
             return _join(pieces, pieces)
-    raise Unreadable('The stream closed before its end marker, "done": true, so the answer is incomplete.')
+    raise parsing.cut_stream('"done": true')
 
 
 def _join(pieces: list[Json], raw: Any) -> Completion:
@@ -123,7 +119,7 @@ def write_answer(prompt: Prompt, answer: ModelAnswer) -> list[Json]:
     head = {"model": prompt.model, "created_at": _now()}
     calls = [
         {
-            "id": f"call_{secrets.token_hex(4)}",
+            "id": call.id,
             "function": {"index": index, "name": call.name, "arguments": call.arguments},
         }
         for index, call in enumerate(answer.tool_calls)
@@ -149,7 +145,15 @@ def write_answer(prompt: Prompt, answer: ModelAnswer) -> list[Json]:
     return [*lines, head | {"message": assistant_says("")} | end]
 
 
-def as_generated(line: Json) -> Json:
+def write_generated(prompt: Prompt, answer: ModelAnswer) -> list[Json]:
+    return list(map(_as_generated, write_answer(prompt, answer)))
+
+
+def write_error(message: str, status: int) -> Json:
+    return {"error": message}
+
+
+def _as_generated(line: Json) -> Json:
     """A line of /api/chat as /api/generate has it."""
     rest = {key: value for key, value in line.items() if key != "message"}
     return rest | {"response": line["message"]["content"]}

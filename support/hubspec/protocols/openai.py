@@ -42,31 +42,36 @@ def read_request(body: Json) -> Prompt:
     choices = 1 if body.get("n") is None else body["n"]
     if not isinstance(choices, int) or not 1 <= choices <= _MOST_CHOICES:
         raise misshapen('"n"', f"a whole number from 1 to {_MOST_CHOICES}", choices)
-    return replace(prompt, must_call=_forced(body.get("tool_choice"), prompt.functions), choices=choices)
+    if not prompt.entries:
+        raise Unreadable('"messages" should hold at least one message.')
+    return with_tool_choice(replace(prompt, choices=choices), body.get("tool_choice"))
 
 
-def _forced(choice: Any, functions: Iterable[Json]) -> Json | None:
+def with_tool_choice(prompt: Prompt, choice: Any) -> Prompt:
+    """The Responses API has it in the same form, but for where it puts the name."""
     if isinstance(choice, dict) and choice.get("type") == "function":
-        name = table(choice.get("function"), '"tool_choice.function"').get("name")
-        functions = [each for each in functions if each.get("name") == name]
-    elif choice != "required":
-        return None
-    if forced := next(iter(functions), None):
-        return forced
-    raise misshapen('"tool_choice"', 'for a tool that is in "tools"', choice)
+        name = table(choice.get("function", choice), '"tool_choice.function"').get("name")
+        return parsing.with_tool_choice(prompt, "named", name)
+    return parsing.with_tool_choice(
+        prompt, "any" if choice == "required" else "none" if choice == "none" else "auto"
+    )
 
 
-def as_chat(body: Json) -> Json:
+def read_plain(body: Json) -> Prompt:
     """A request to /completions, as the request to /chat/completions that means the same."""
     given = body.get("prompt")
     text = given[0] if isinstance(given, list) and len(given) == 1 else given
     if not isinstance(text, str):
         raise misshapen('"prompt"', "one text", given)
     rest = {key: body[key] for key in body if key not in ("prompt", "suffix", "echo", "best_of", "logprobs")}
-    return rest | {"messages": [{"role": "user", "content": text}]}
+    return read_request(rest | {"messages": [{"role": "user", "content": text}]})
 
 
-def as_completed(event: Json) -> Json:
+def write_plain(prompt: Prompt, answer: ModelAnswer) -> list[Json]:
+    return list(map(_as_plain, write_answer(prompt, answer)))
+
+
+def _as_plain(event: Json) -> Json:
     """A body or an event of /chat/completions as /completions has it."""
     choices = [
         {
@@ -161,9 +166,7 @@ class StreamedAnswer:
             if event.data.strip() and event.name != "ping":
                 yield from ((_said(delta), _thought(delta)) for delta in self.add(checked(event.json())))
         if not self._finish_reason:
-            raise Unreadable(
-                'The stream closed before its end marker, "data: [DONE]", so the answer is incomplete.'
-            )
+            raise parsing.cut_stream('"data: [DONE]"')
 
     def add(self, piece: Json) -> list[Json]:
         """Returns the deltas that it holds."""
@@ -252,8 +255,7 @@ def write_answer(prompt: Prompt, answer: ModelAnswer) -> list[Json]:
         "system_fingerprint": "fp_stand_in",
     }
     calls = [
-        {"id": f"call_{secrets.token_hex(4)}", "index": index, **_write_call(call)}
-        for index, call in enumerate(answer.tool_calls)
+        {"id": call.id, "index": index, **_write_call(call)} for index, call in enumerate(answer.tool_calls)
     ]
     reason = "tool_calls" if calls else "length" if answer.cut_short else "stop"
     tokens, indexes = answer.usage(prompt), range(prompt.choices)

@@ -1,14 +1,15 @@
 """What every protocol's reader needs: JSON of the expected shape, or an error that says what came instead."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Any
 
-from hubspec.conversation import PromptEntry, Tokens, ToolCall
+from hubspec.conversation import PromptEntry, Tokens, ToolCall, ToolState
 from hubspec.errors import OverLimit, Unreadable
 from hubspec.net.statuses import error_text
 from hubspec.net.streams import load_json
-from hubspec.protocols.forms import GARBLED, SAMPLING, TOKEN_LIMITS, Completion, Json, Prompt
+from hubspec.protocols.forms import GARBLED, SAMPLING, TOKEN_LIMITS, Completion, Json, Prompt, ToolChoice
 from hubspec.text.thinking import split_thinking
 from hubspec.text.wording import shorten
 
@@ -21,6 +22,47 @@ class ReportedError(Unreadable):
         self.reason = reason
 
 
+class NotServed(Unreadable):
+    """A request that its protocol allows, and that rests on something which only the vendor keeps."""
+
+
+class Entries:
+    """Builds a prompt's entries. Each result has the role "tool" and is paired with its call."""
+
+    def __init__(self) -> None:
+        self._entries: list[PromptEntry] = []
+        self._unanswered: list[ToolCall] = []
+
+    def __iter__(self) -> Iterator[PromptEntry]:
+        return iter(self._entries)
+
+    def say(self, role: str, text: str) -> None:
+        self._entries.append(PromptEntry("system" if role == "developer" else role, text))
+
+    def call(self, name: Any, arguments: Any, identifier: Any) -> None:
+        """A target may send back arguments that its model garbled. The request is not refused for that."""
+        if not self._entries or self._entries[-1].role != "assistant":
+            self.say("assistant", "")
+        last = self._entries[-1]
+        identifier = str(identifier or f"call_{len(self._entries) - 1}_{len(last.tool_calls)}")
+        try:
+            call = tool_call(name, arguments, identifier)
+        except (Unreadable, OverLimit):
+            call = ToolCall(str(name), {GARBLED: arguments}, id=identifier)
+        self._entries[-1] = replace(last, tool_calls=(*last.tool_calls, call))
+        self._unanswered.append(call)
+
+    def result(self, text: str, identifier: Any, name: Any = None, *, failed: bool = False) -> None:
+        """Without an id, it belongs to the oldest open call, of that name if it gives one."""
+        with_id = [each for each in self._unanswered if each.id == identifier]
+        with_name = [each for each in self._unanswered if each.name == name]
+        unknown = ToolCall(str(name or ""), id=str(identifier or ""))  # the target has cut its history
+        call = next(iter(with_id or with_name or self._unanswered), unknown)
+        self._unanswered = [each for each in self._unanswered if each is not call]
+        answered = replace(call, state=ToolState.FAILED) if failed else call
+        self._entries.append(PromptEntry("tool", text, result_of=answered))
+
+
 def assemble(
     written: str,
     thinking: str,
@@ -28,12 +70,13 @@ def assemble(
     raw: Any,
     finish: Any,
     tokens: Tokens | None = None,
+    whole: Json | None = None,
 ) -> Completion:
     # A server that cuts UTF-16 text can put the halves of one emoji in two pieces.
     written, thinking = (_join_surrogates(text) for text in (written, thinking))
     text, thought = split_thinking(written)
     thinking = "\n".join(filter(None, (thinking, thought)))
-    return Completion(text, thinking, tuple(calls), raw, str(finish or ""), written, tokens)
+    return Completion(text, thinking, tuple(calls), raw, str(finish or ""), written, tokens, whole or {})
 
 
 def checked(body: Any) -> Json:
@@ -96,19 +139,32 @@ def token_counts(usage: Any, prompt: str, answer: str) -> Tokens | None:
     return Tokens(*counts) if all(isinstance(each, int) for each in counts) else None
 
 
-def read_prompt(protocol: str, body: Json, schema: Json | None, schema_name: str) -> Prompt:
-    """A request to "ollama" or "openai". Ollama took the form from OpenAI, so the two differ little."""
+def model_in(body: Json) -> str:
     if not isinstance(model := body.get("model"), str) or not model:
         raise Unreadable("model is required")
+    return model
+
+
+def with_tool_choice(prompt: Prompt, choice: ToolChoice, name: Any = None) -> Prompt:
+    if choice in ("auto", "none"):
+        return replace(prompt, tool_choice=choice)
+    forced = next((each for each in prompt.functions if choice == "any" or each.get("name") == name), None)
+    if forced is None and not prompt.built_in_tools:
+        raise misshapen('"tool_choice"', 'for a tool that is in "tools"', name or choice)
+    return replace(prompt, tool_choice=choice, must_call=forced)
+
+
+def read_prompt(protocol: str, body: Json, schema: Json | None, schema_name: str) -> Prompt:
+    """A request to "ollama" or "openai". Ollama took the form from OpenAI, so the two differ little."""
     is_ollama = protocol == "ollama"
     return Prompt(
-        model,
+        model_in(body),
         _read_entries(body.get("messages"), is_ollama),
         tuple(map(_function, tables(body.get("tools"), '"tools"'))),
         schema,
         schema_name,
         stream=is_ollama if body.get("stream") is None else bool(body["stream"]),
-        sampling=_read_sampling(body.get("options") if is_ollama else body),
+        sampling=read_sampling(body.get("options") if is_ollama else body),
         protocol=protocol,
         body=body,
     )
@@ -116,26 +172,20 @@ def read_prompt(protocol: str, body: Json, schema: Json | None, schema_name: str
 
 def _read_entries(messages: Any, is_ollama: bool) -> tuple[PromptEntry, ...]:
     arguments_are, expected = (dict, "a JSON object") if is_ollama else (str, "a string of JSON")
-    entries: list[PromptEntry] = []
-    unanswered: list[ToolCall] = []
-    for number, message in enumerate(tables(messages, '"messages"')):
-        calls = []
+    entries = Entries()
+    for message in tables(messages, '"messages"'):
+        role, text = str(message.get("role", "user")), text_of(message.get("content"))
+        if role in ("tool", "function"):
+            entries.result(text, message.get("tool_call_id"), message.get("tool_name") or message.get("name"))
+            continue
+        entries.say(role, text)
         older = tables(list(filter(None, [message.get("function_call")])), '"function_call"')
-        for index, call in enumerate([*tables(message.get("tool_calls"), '"tool_calls"'), *older]):
+        for call in [*tables(message.get("tool_calls"), '"tool_calls"'), *older]:
             function = _function(call)
             # Real servers refuse the other protocol's form, so a target that sends it must not pass here.
             if not isinstance(function.get("arguments"), arguments_are | None):
                 raise misshapen("A tool call's arguments", expected, function["arguments"])
-            calls.append(_earlier_call(function, call.get("id") or f"call_{number}_{index}"))
-        unanswered += calls
-        role, answered = str(message.get("role", "user")), None
-        # OpenAI pairs a result with its call by an id, and Ollama by their order.
-        if role == "tool" and unanswered:
-            answered = next(
-                (each for each in unanswered if each.id == message.get("tool_call_id")), unanswered[0]
-            )
-            unanswered = [each for each in unanswered if each is not answered]
-        entries.append(PromptEntry(role, text_of(message.get("content")), tuple(calls), answered))
+            entries.call(function.get("name"), function.get("arguments"), call.get("id"))
     return tuple(entries)
 
 
@@ -145,7 +195,7 @@ def _function(item: Json) -> Json:
     return table(item.get("function", item), '"function"')
 
 
-def _read_sampling(options: Any) -> Json:
+def read_sampling(options: Any) -> Json:
     given = options if isinstance(options, dict) else {}
     sampling = {key: given[key] for key in SAMPLING if given.get(key) not in (None, [])}
     # Below zero is Ollama's way to say "no limit".
@@ -153,12 +203,16 @@ def _read_sampling(options: Any) -> Json:
     return sampling | ({"max_tokens": limits[-1]} if limits else {})
 
 
-def _earlier_call(function: Json, identifier: str) -> ToolCall:
-    """A target may send back arguments that its model garbled. The request is not refused for that."""
-    try:
-        return tool_call(function.get("name"), function.get("arguments"), identifier)
-    except (Unreadable, OverLimit):
-        return ToolCall(str(function.get("name")), {GARBLED: function.get("arguments")}, id=identifier)
+def arguments_for(vendor: str, call: ToolCall) -> Json:
+    """For a protocol that takes an earlier call's arguments only as an object."""
+    if GARBLED in call.arguments:
+        what = f'For {vendor}, the arguments of the tool "{call.name}" in the target\'s prompt'
+        raise misshapen(what, "a JSON object", call.arguments[GARBLED])
+    return call.arguments
+
+
+def cut_stream(end_marker: str) -> Unreadable:
+    return Unreadable(f"The stream closed before its end marker, {end_marker}, so the answer is incomplete.")
 
 
 def misshapen(what: str, expected: str, value: Any) -> Unreadable:

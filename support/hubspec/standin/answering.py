@@ -69,6 +69,7 @@ class Answering:
             sent = self._fault.inject(answer, reading.question) if self._fault else answer
             if not (call.relayed or scenario.player):
                 sent = _as_forced(sent, prompt)
+            sent = sent.with_ids()
         except Exception as error:
             problem = error if isinstance(error, HubspecError) else Broken(f"The stand-in failed: {error!r}.")
             scenario.report(problem)

@@ -1,8 +1,9 @@
-"""The routes of Ollama's and OpenAI's protocols."""
+"""The stand-in's routes. Every protocol's calls take the same way: read, answer, write."""
 
 import asyncio
 import json
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
@@ -11,9 +12,9 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route, request_response
 
 from hubspec.errors import Unreadable
-from hubspec.protocols import ollama, openai
+from hubspec.protocols import ollama, openai, responses
 from hubspec.protocols.forms import Json, ModelAnswer, Prompt
-from hubspec.protocols.parsing import table
+from hubspec.protocols.parsing import NotServed, table
 from hubspec.standin.answering import Answering
 from hubspec.standin.embeddings import ollama_embedding, ollama_embeddings, openai_embeddings
 from hubspec.text.limits import FILE_BYTES, in_mib
@@ -21,17 +22,48 @@ from hubspec.text.limits import FILE_BYTES, in_mib
 OLLAMA_VERSION = "0.24.0"
 """The release whose wire the stand-in follows."""
 
-_OPENAI_BASES = ("/v1", "/openai/v1", "/openai/deployments/{model}")
-"""The last two are Azure's."""
+_OPENAI_BASES = ("/v1", "/openai", "/openai/v1", "/openai/deployments/{model}")
+"""All but the first are Azure's."""
+_REFUSED = (HTTPException, Unreadable, ClientDisconnect)
+
+
+@dataclass(frozen=True)
+class _Wire:
+    """One way to call a model."""
+
+    paths: Sequence[str]
+    read: Callable[[Json], Prompt]
+    write: Callable[[Prompt, ModelAnswer], list[Json]]
+    stream: Callable[[list[Json]], Response]
+    write_error: Callable[[str, int], Json]
+
+
+def _wires() -> list[_Wire]:
+    def below_openai(route: str) -> list[str]:
+        return [base + route for base in _OPENAI_BASES]
+
+    chains = responses.Chains()
+    return [
+        _Wire(["/api/chat"], ollama.read_request, ollama.write_answer, _lines, ollama.write_error),
+        _Wire(["/api/generate"], ollama.read_generate, ollama.write_generated, _lines, ollama.write_error),
+        _Wire(
+            below_openai(openai.ROUTE), openai.read_request, openai.write_answer, _chunks, openai.write_error
+        ),
+        _Wire(
+            below_openai("/completions"), openai.read_plain, openai.write_plain, _chunks, openai.write_error
+        ),
+        _Wire(below_openai(responses.ROUTE), chains.read, chains.write, _named_events, openai.write_error),
+    ]
 
 
 def application(answering: Answering, models: Sequence[str]) -> Starlette:
-    chat = _Chat(answering)
+    async def missing(request: Request) -> Response:
+        body = (await _bytes(request)).decode(errors="replace")
+        answering.miss(f"{request.method} {request.url.path}", body)
+        return PlainTextResponse("404 page not found", 404)
+
     routes = [
-        Route("/api/chat", chat.ollama, methods=["POST"]),
-        Route("/api/generate", chat.generate, methods=["POST"]),
-        *(Route(f"{base}/chat/completions", chat.openai, methods=["POST"]) for base in _OPENAI_BASES),
-        *(Route(f"{base}/completions", chat.complete, methods=["POST"]) for base in _OPENAI_BASES),
+        *(_model_route(path, wire, answering) for wire in _wires() for path in wire.paths),
         *(_post(f"{base}/embeddings", openai_embeddings) for base in _OPENAI_BASES),
         _post("/api/embed", ollama_embeddings),
         _post("/api/embeddings", ollama_embedding),
@@ -44,59 +76,39 @@ def application(answering: Answering, models: Sequence[str]) -> Starlette:
         _get("/v1/models/{name:path}", openai.show_model),
         Route("/", PlainTextResponse("Ollama is running")),
     ]
-    handlers = dict.fromkeys((HTTPException, Unreadable, ClientDisconnect), _refuse)
-    app = Starlette(routes=routes, exception_handlers=handlers)
-    app.router.default = request_response(chat.missing)
+    app = Starlette(routes=routes, exception_handlers=dict.fromkeys(_REFUSED, _refuse))
+    app.router.default = request_response(missing)
     return app
 
 
-class _Chat:
-    def __init__(self, answering: Answering) -> None:
-        self._answering = answering
+def _model_route(path: str, wire: _Wire, answering: Answering) -> Route:
+    async def endpoint(request: Request) -> Response:
+        request.state.write_error = wire.write_error
+        body = await _body(request)
+        try:
+            prompt = wire.read(body)
+        except NotServed as error:
+            answering.miss(f"POST {request.url.path} with {error.message}", json.dumps(body))
+            raise HTTPException(404, f"The stand-in does not have {error.message}.") from None
+        if not prompt.entries:  # how Ollama's clients ask it to load a model
+            return _json(wire.write(prompt, ModelAnswer())[0])
+        written = wire.write(prompt, await _answer(answering, request, prompt))
+        return wire.stream(written) if prompt.stream else _json(written[0])
 
-    async def ollama(self, request: Request) -> Response:
-        prompt = ollama.read_request(await _body(request))
-        return _as_lines(prompt, ollama.write_answer(prompt, await self._answer(request, prompt)))
+    return Route(path, endpoint, methods=["POST"])
 
-    async def generate(self, request: Request) -> Response:
-        prompt = ollama.read_request(ollama.as_chat(await _body(request)))
-        lines = ollama.write_answer(prompt, await self._answer(request, prompt))
-        return _as_lines(prompt, list(map(ollama.as_generated, lines)))
 
-    async def openai(self, request: Request) -> Response:
-        return await self._openai(request, await _body(request), lambda event: event)
-
-    async def complete(self, request: Request) -> Response:
-        return await self._openai(request, openai.as_chat(await _body(request)), openai.as_completed)
-
-    async def missing(self, request: Request) -> Response:
-        body = (await _bytes(request)).decode(errors="replace")
-        self._answering.miss(f"{request.method} {request.url.path}", body)
-        return PlainTextResponse("404 page not found", 404)
-
-    async def _openai(self, request: Request, body: Json, rewrite: Callable[[Json], Json]) -> Response:
-        prompt = openai.read_request(body)
-        if not prompt.entries:
-            raise Unreadable('"messages" should hold at least one message.')
-        events = list(map(rewrite, openai.write_answer(prompt, await self._answer(request, prompt))))
-        if not prompt.stream:
-            return _json(events[0])
-        text = "".join(f"data: {data}\n\n" for data in (*map(_compact, events), "[DONE]"))
-        return Response(text, media_type="text/event-stream")
-
-    async def _answer(self, request: Request, prompt: Prompt) -> ModelAnswer:
-        if not prompt.entries:
-            return ModelAnswer()  # how Ollama's clients ask it to load a model
-        work = asyncio.ensure_future(self._answering.answer(prompt))
-        hung_up = asyncio.ensure_future(request.receive())
-        await asyncio.wait((work, hung_up), return_when=asyncio.FIRST_COMPLETED)
-        hung_up.cancel()
-        if work.cancel():
-            raise ClientDisconnect
-        answer = work.result()
-        if answer.is_error:
-            raise HTTPException(answer.status, answer.text)
-        return answer
+async def _answer(answering: Answering, request: Request, prompt: Prompt) -> ModelAnswer:
+    work = asyncio.ensure_future(answering.answer(prompt))
+    hung_up = asyncio.ensure_future(request.receive())
+    await asyncio.wait((work, hung_up), return_when=asyncio.FIRST_COMPLETED)
+    hung_up.cancel()
+    if work.cancel():
+        raise ClientDisconnect
+    answer = work.result()
+    if answer.is_error:
+        raise HTTPException(answer.status, answer.text)
+    return answer
 
 
 def _get(path: str, make: Callable[..., Json]) -> Route:
@@ -134,14 +146,26 @@ async def _refuse(request: Request, error: Exception) -> Response:
     status, message = (
         (error.status_code, error.detail) if isinstance(error, HTTPException) else (400, str(error))
     )
-    is_openai = not request.url.path.startswith("/api/")
-    return _json(openai.write_error(message, status) if is_openai else {"error": message}, status)
+    usual = ollama.write_error if request.url.path.startswith("/api/") else openai.write_error
+    return _json(getattr(request.state, "write_error", usual)(message, status), status)
 
 
-def _as_lines(prompt: Prompt, lines: list[Json]) -> Response:
-    if not prompt.stream or not prompt.entries:
-        return _json(lines[0])
+def _lines(lines: list[Json]) -> Response:
     return Response("".join(f"{_compact(line)}\n" for line in lines), media_type="application/x-ndjson")
+
+
+def _events(events: list[Json], end: str = "") -> Response:
+    text = "".join(f"data: {_compact(event)}\n\n" for event in events)
+    return Response(text + end, media_type="text/event-stream")
+
+
+def _chunks(events: list[Json]) -> Response:
+    return _events(events, "data: [DONE]\n\n")
+
+
+def _named_events(events: list[Json]) -> Response:
+    text = "".join(f"event: {event['type']}\ndata: {_compact(event)}\n\n" for event in events)
+    return Response(text, media_type="text/event-stream")
 
 
 def _json(body: Json, status: int = 200) -> Response:
