@@ -16,7 +16,8 @@ from hubspec.conversation.events import (
 from hubspec.conversation.names import agent_named, is_plumbing, receiver
 from hubspec.conversation.timeline import Timeline
 
-TOOL_ERROR = r"^error"
+TOOL_ERROR = r"^(an )?error"
+"""The OpenAI Agents SDK says "An error occurred" in place of a tool's exception."""
 TOOL_DECLINED = r"\b(declined|denied|rejected|refused|not (been )?(approved|executed))\b"
 
 

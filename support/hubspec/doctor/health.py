@@ -73,6 +73,8 @@ class _TargetChecks:
         self._scene = self._stage.open_scene("doctor")
         self._open.callback(self._scene.close)
         self._scene.run(self._scene.session.refresh)
+        if self._profile.target.is_own_code:
+            return "loaded in the project's folder"
         return "launched in a scratch home" if self._profile.is_launched else "attached"
 
     def _probe_target(self) -> Iterator[HealthCheck]:

@@ -111,9 +111,19 @@ class TargetSettings(ServerSettings):
 
     @model_validator(mode="after")
     def _is_somewhere(self) -> Self:
-        if not self.url and not self.launch:
+        if not (self.url or self.launch or self.is_own_code):
             raise ValueError('needs "url", to attach to a running target, or "launch", to start one')
         return self
+
+    @property
+    def is_own_code(self) -> bool:
+        """Whether it is a function of the project, which is launched in the user's folder and environment."""
+        return self.kind == "python"
+
+    @property
+    def command(self) -> tuple[str, ...]:
+        """What starts it. A driver's own settings may work that out."""
+        return self.launch
 
 
 class ModelSettings(Settings):
@@ -194,7 +204,7 @@ class Profile(Settings):
 
     @property
     def is_launched(self) -> bool:
-        return bool(self.target.launch)
+        return bool(self.target.launch) or self.target.is_own_code
 
     @property
     def has_stand_in(self) -> bool:

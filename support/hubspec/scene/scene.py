@@ -194,8 +194,8 @@ class Scene(Core):
             self.stage.require_wiring(self.chat.members)
 
     def _drain(self) -> None:
-        if self.target.model and self.target.has_unfinished_request:
-            self.stage.drain(self.target.model.said)
+        if self.target.has_unfinished_request:
+            self.stage.drain(self.target.model.said if self.target.model else ())
 
     def _end_model_calls(self) -> None:
         if model := self.target.model:

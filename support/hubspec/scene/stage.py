@@ -122,7 +122,7 @@ class Stage:
             raise self._cannot_launch
         try:
             self.program = Program(
-                self.profile.target,
+                settings_for(self.profile),
                 root=self.project.root,
                 model_url=self.stand_in.url if self.stand_in else None,
                 patience=self.profile.timeouts.launch,

@@ -17,6 +17,7 @@ _BUILT_IN = {
     "hub": "hubspec.targets.hub:HubDriver",
     "openai": "hubspec.targets.openai:OpenAIDriver",
     "http": "hubspec.targets.http:HttpDriver",
+    "python": "hubspec.targets.python.driver:PythonDriver",
     "honcho": "hubspec.targets.honcho:HonchoDriver",
 }
 

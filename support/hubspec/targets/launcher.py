@@ -1,4 +1,7 @@
-"""Start a target with a clean environment, a free port and a scratch home, and always stop it."""
+"""Start a target with a free port and a scratch home, and always stop it.
+
+It gets a clean environment, unless it is the user's own code.
+"""
 
 import contextlib
 import os
@@ -43,7 +46,8 @@ class Program:
     ) -> None:
         self._claim = _claim_port()
         self.scratch = Path(tempfile.mkdtemp(prefix="hubspec-")).resolve()
-        self._name = settings.launch[0]
+        self._name, self._is_own_code = settings.command[0], settings.is_own_code
+        self._folder = root if settings.is_own_code else self.scratch
         self._keep = keep
         self._children: list[subprocess.Popen[bytes]] = []
         self._values = {
@@ -54,7 +58,7 @@ class Program:
             "model_url": model_url or "",
         }
         try:
-            self.url = self._fill(settings.url or "http://127.0.0.1:{port}")
+            self.url = self.fill(settings.url or "http://127.0.0.1:{port}")
             self._start(settings, root)
             self._wait_until_listening(patience)
         except BaseException:
@@ -83,13 +87,13 @@ class Program:
             shutil.rmtree(self.scratch, ignore_errors=True)
 
     def _start(self, settings: TargetSettings, root: Path) -> None:
-        command = [self._fill(word) for word in settings.launch]
+        command = [self.fill(word) for word in settings.command]
         self._name = command[0]
         program = shutil.which(root / command[0] if os.sep in command[0] else command[0])
         if program is None:
             raise Unreachable(f'Cannot launch "{command[0]}": there is no such program.')
         for name, content in settings.files.items():
-            self._write(name, self._fill(content))
+            self._write(name, self.fill(content))
         environment = self._environment(settings)
         with (self.scratch / LOG).open("wb") as log:
             self._spawn([program, *command[1:]], subprocess.DEVNULL, log.fileno(), environment)
@@ -103,7 +107,7 @@ class Program:
                 stdin=stdin,
                 stdout=output,
                 stderr=output,
-                cwd=self.scratch,
+                cwd=self._folder,
                 env=environment,
                 start_new_session=True,
             )
@@ -112,13 +116,15 @@ class Program:
         self._children.append(child)
 
     def _environment(self, settings: TargetSettings) -> dict[str, str]:
+        given = {name: self.fill(value) for name, value in settings.env.items()}
+        if settings.is_own_code:
+            return {**os.environ, **given}
         # A hub may run any coding agent that it finds, so it finds only what the profile lists.
         programs = self.scratch / "bin"
         programs.mkdir(exist_ok=True)
         for name in dict.fromkeys(settings.programs):
             if found := shutil.which(name):
                 (programs / Path(name).name).symlink_to(Path(found).absolute())
-        given = {name: self._fill(value) for name, value in settings.env.items()}
         return {"HOME": str(self.scratch), "PATH": str(programs), **given}
 
     def _write(self, name: str, content: str) -> None:
@@ -128,7 +134,7 @@ class Program:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(content, encoding="utf-8")
 
-    def _fill(self, text: str) -> str:
+    def fill(self, text: str) -> str:
         if "{model_url}" in text and not self._values["model_url"]:
             raise BadInput(
                 "The profile gives the target {model_url}, but names no model.",
@@ -153,7 +159,9 @@ class Program:
             raise Unreachable(
                 f'"{self._name}" was not listening at {self.url} within {duration(patience)}.',
                 details=self._last_output(),
-                cure="Pass it {port} in the profile's launch or env, or raise timeouts.launch.",
+                cure="Keep the module from starting a server or a loop as it loads, or raise timeouts.launch."
+                if self._is_own_code
+                else "Pass it {port} in the profile's launch or env, or raise timeouts.launch.",
             )
 
     def _last_output(self) -> list[str]:
