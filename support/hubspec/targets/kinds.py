@@ -18,6 +18,8 @@ _BUILT_IN = {
     "openai": "hubspec.targets.openai:OpenAIDriver",
     "http": "hubspec.targets.http:HttpDriver",
     "python": "hubspec.targets.python.driver:PythonDriver",
+    "langgraph": "hubspec.targets.langgraph:LangGraphDriver",
+    "ag-ui": "hubspec.targets.ag_ui:AgUiDriver",
     "honcho": "hubspec.targets.honcho:HonchoDriver",
 }
 

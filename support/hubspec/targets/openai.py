@@ -13,12 +13,8 @@ from hubspec.protocols import openai
 from hubspec.protocols.forms import Completion, Json
 from hubspec.protocols.parsing import ReportedError
 from hubspec.targets.driver import Driver, DriverSettings, ScenarioContext, Session
-from hubspec.targets.pieces import Answer, error_in
+from hubspec.targets.pieces import CUT_OFF, FAILED, Answer, error_in
 from hubspec.targets.requests import LONGEST_REQUEST, RequestRoom, RequestSession
-
-# Finish reasons, as OpenAI and the servers that imitate it spell them.
-_FAILED = {"error", "content_filter", "safety", "recitation", "abort", "insufficient_system_resource"}
-_CUT_OFF = {"length", "max_tokens", "model_length"}
 
 
 class OpenAISettings(DriverSettings):
@@ -101,10 +97,10 @@ class OpenAIDriver(Driver[OpenAISettings]):
 
 def _answers(said: Completion) -> Iterator[Answer]:
     reason = said.finish_reason.lower()
-    if reason not in _FAILED or said.text or said.thinking or said.tool_calls:
+    if reason not in FAILED or said.text or said.thinking or said.tool_calls:
         calls = _told_apart(said.tool_calls)
-        yield Answer(said.text, said.thinking, calls, raw=said.raw, cut_off=reason in _CUT_OFF)
-    if reason in _FAILED:
+        yield Answer(said.text, said.thinking, calls, raw=said.raw, cut_off=reason in CUT_OFF)
+    if reason in FAILED:
         yield Answer(f'The answer ended with the finish reason "{reason}".', is_error=True, raw=said.raw)
 
 

@@ -1,7 +1,8 @@
 """What a driver makes of one request: pieces, as they arrive. A room turns them into events."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -12,6 +13,10 @@ from hubspec.net.statuses import rejection, stated_error
 from hubspec.text.wording import shorten
 
 _FILTERED = re.compile(r'"code"\s*:\s*"content_(filter|policy_violation)"')
+
+# Finish reasons, as OpenAI and the servers that imitate it spell them.
+FAILED = {"error", "content_filter", "safety", "recitation", "abort", "insufficient_system_resource"}
+CUT_OFF = {"length", "max_tokens", "model_length"}
 
 
 @dataclass(frozen=True)
@@ -29,6 +34,8 @@ class Answer:
     """The bot says that a limit ended it early."""
     is_draft: bool = False
     """It counts only if no piece of the same message follows that is not a draft."""
+    is_withdrawn: bool = False
+    """The drafts with this key turned out not to be for me, so they make no message."""
     agent: str = ""
     """Who says it, if the protocol tells."""
     key: str = ""
@@ -50,12 +57,24 @@ Resume = Callable[[Sequence[Approval]], Iterable[Piece]]
 """Like `Ask`, for my answers to the approvals that the last request ended with. Each has its `approved`."""
 
 
-def error_in(response: Response) -> Answer:
+def error_in(response: Response, **what_to_check: str) -> Answer:
     """A 500 or a content filter's 400 is the bot's own failure. Any other status raises Broken."""
     if response.status != 500 and not (response.status == 400 and _FILTERED.search(response.text)):
-        raise rejection(response)
+        raise rejection(response, **what_to_check)
     reason = stated_error(response) or f"HTTP {response.status} {shorten(response.text, 300)}".strip()
     return Answer(reason, is_error=True)
+
+
+@contextmanager
+def making_sense(sent: object) -> Iterator[None]:
+    """Around the reading of something that may lack a field, or have one of the wrong type."""
+    try:
+        yield
+    except (LookupError, TypeError, AttributeError, ValueError):
+        raise Unreadable(
+            f"The target sent something that its protocol does not allow: {shorten(str(sent), 200)}",
+            cure="Check the profile's kind, and the version of the protocol that the target speaks.",
+        ) from None
 
 
 def unknown_event(name: object) -> Unreadable:

@@ -48,8 +48,9 @@ class _Unfinished:
     heard_at: float = 0
 
     def add(self, piece: Answer, at: float) -> None:
+        if piece.is_draft or not (piece.key and self.pieces and self.pieces[-1].is_draft):
+            self.heard_at = at  # a driver may confirm a message long after it was written
         self.pieces.append(piece)
-        self.heard_at = at
         if self.began_at is None and not is_blank(self.words[0]):
             self.began_at = at
 
@@ -179,11 +180,17 @@ class RequestRoom:
             request.agent = agent
 
     def _hear(self, request: _Request, at: float, piece: Answer) -> None:
+        if piece.is_withdrawn:
+            request.unfinished = {
+                key: each for key, each in request.unfinished.items() if key[1] != piece.key
+            }
+            return
         self._give_floor(request, at, piece.agent)
         if piece.is_error:
             self._finish_messages(request, whole=False)
             self._observer.fail(request.turn, piece.text, at)
-        key = (request.agent, piece.key)
+        begun = (key for key in request.unfinished if key[1] == piece.key and key[1] and not piece.agent)
+        key = next(begun, (request.agent, piece.key))
         request.unfinished.setdefault(key, _Unfinished(request.agent)).add(piece, at)
         if piece.is_error:
             self._finish_messages(request)
