@@ -2,6 +2,7 @@
 
     HubspecError
       Failed          the target answered, and the condition does not hold
+        NothingToCheck   it gave an error or silence, so the condition was never tried
         Refused       the target declined an action; `I try to` catches it
       Broken          we could not tell
         Unreachable   no connection, or no answer in time
@@ -39,6 +40,10 @@ class Failed(HubspecError, AssertionError):
     ) -> None:
         super().__init__(message, details=details, cure=cure)
         self.offending = tuple(offending)
+
+
+class NothingToCheck(Failed):
+    pass
 
 
 class Refused(Failed):

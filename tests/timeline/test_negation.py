@@ -11,8 +11,9 @@ from textwrap import dedent
 
 import pytest
 
+import harness
 import hubspec_steps  # noqa: F401
-from harness import CHECKOUT, Server, completion
+from harness import CHECKOUT, Server, completion, team
 from harness.steps import as_step
 from hubspec.checks.queries import Quantifier
 from hubspec.conversation import Sight
@@ -98,6 +99,12 @@ STARTS = {
         When I import the exported learnings
         When I try to say "Remember that I prefer tests"
     """,
+    "team": """
+        Given I am chatting with Triage
+        When I say "Billing asks refund 7"
+        When I {answer_it} the request
+        When I say "Triage>Billing; Billing calls lookup_order 7; Billing calls refund {number}; Billing: done"
+    """,
 }
 
 
@@ -133,15 +140,21 @@ def judge(request):
 
 
 @pytest.fixture(scope="module")
-def stage():
+def stages(tmp_path_factory):
+    """For each start, the stage that it needs."""
     project = Project(CHECKOUT)
     with Server(judge) as server, pytest.MonkeyPatch.context() as patch:
         patch.setattr(kinds, "HubWithMemory", HubWithMemory, raising=False)
         fast = load_profile("fast", project)
         target = fast.target.model_copy(update={"kind": "hubspec.targets.kinds:HubWithMemory", "lacks": ()})
         helper = HelperModel(kind="openai", url=server.url, model="judge")
-        with Stage(fast.model_copy(update={"target": target, "judge": helper}), project) as stage:
-            yield stage
+        desk = harness.Project(tmp_path_factory.mktemp("team"))
+        desk.profile("team", team.PROFILE.replace("team:", "harness.team:"))
+        with (
+            Stage(fast.model_copy(update={"target": target, "judge": helper}), project) as hub,
+            Stage(load_profile("team", Project(desk.root)), project) as agents,
+        ):
+            yield dict.fromkeys(STARTS, hub) | {"team": agents}
 
 
 @contextmanager
@@ -152,6 +165,7 @@ def conversation(stage, start, chance):
     script = dedent(STARTS[start])
     script = script.replace("{mentions}", chance.choice(["@Assistant", "@Backend", "@Assistant @Backend"]))
     script = script.replace("{number}", str(chance.randint(1, 3)))
+    script = script.replace("{answer_it}", chance.choice(["approve", "decline"]))
     script = re.sub("{answer}", answer, script.replace("{decide}", chance.choice(["approve", "reject"])))
     with ExitStack() as cleanups:
         scene = stage.open_scene(start)
@@ -160,6 +174,7 @@ def conversation(stage, start, chance):
             with suppress(HubspecError):  # as when an agent reports an error, or nothing can be seen
                 VOCABULARY.bind(as_step(step)).run(scene)
         scene.waiting.settle()
+        scene.turns.refuse_late = lambda answers: None  # the limit in `passes` is no demand on the target
         yield scene
 
 
@@ -232,9 +247,12 @@ def passes(step, scene):
     try:
         with scene.waiting.at_most(0.03):
             step.run(scene)
+            for check in scene.standing:
+                check.verify()
     except HubspecError:
         return False
     finally:
+        scene.standing.clear()
         turns.expected_errors = expected
         if turns.exchange:
             turns.exchange.excused = excused
@@ -247,11 +265,11 @@ def test_every_check_has_a_negation_and_every_wording_an_example():
     assert [each.expression for each in CHECKS if not (each.hidden or each in shown)] == []
 
 
-def test_a_check_and_its_negation_never_both_pass(stage):
+def test_a_check_and_its_negation_never_both_pass(stages):
     decided = set()
     for seed, start in enumerate([*STARTS, "chat", "chat", "chat", "work"]):
         chance = random.Random(seed)
-        with conversation(stage, start, chance) as scene:
+        with conversation(stages[start], start, chance) as scene:
             for step in every_check(chance):
                 outcomes = passes(step, scene), passes(negation(step), scene)
                 assert outcomes != (True, True), (seed, wording(step), step.arguments)
@@ -264,18 +282,22 @@ def test_a_check_and_its_negation_never_both_pass(stage):
     ("hidden", "about"),
     [
         (Sight.MESSAGES, r"^(?!the (target|hub) (does not )?refuse)"),
-        (Sight.TOOL_CALLS, r"calls? the tool|tool is called"),
-        (Sight.TOOL_ARGUMENTS, r"calls? the tool .* with:"),
+        (Sight.TOOL_CALLS, r"^(?!.*(offered|approve)).*\btool"),
+        (Sight.TOOL_ARGUMENTS, r"the tool .* with:|same arguments"),
+        (Sight.TOOL_RESULTS, r"\{outcome\}|result of the tool"),
+        (Sight.HANDOVERS, r"hand\w* over|involved"),
+        (Sight.APPROVALS, r"asked (for|to) approv|my approval"),
         (Sight.MODEL_CALLS, r"prompt|the model is"),
     ],
 )
-def test_neither_passes_on_a_source_that_cannot_see_what_it_is_about(stage, monkeypatch, hidden, about):
+def test_neither_passes_on_a_source_that_cannot_see_what_it_is_about(stages, monkeypatch, hidden, about):
     """Even where the step declares no need for it, as one in Python would not."""
-    monkeypatch.setattr(stage.abilities, "sights", stage.abilities.sights - {hidden})
+    for stage in set(stages.values()):
+        monkeypatch.setattr(stage.abilities, "sights", stage.abilities.sights - {hidden})
     tried = 0
     for seed, start in enumerate(STARTS):
         chance = random.Random(seed)
-        with conversation(stage, start, chance) as scene:
+        with conversation(stages[start], start, chance) as scene:
             for step in filter(lambda each: re.search(about, wording(each)), every_check(chance)):
                 tried += 1
                 assert not passes(step, scene), wording(step)

@@ -1,5 +1,25 @@
 """Phrases for any chat agent."""
 
-from hubspec_steps.core import alternatives, chat, judge, looking_back, model, text, tools
+from hubspec_steps.core import (
+    alternatives,
+    approvals,
+    chat,
+    handovers,
+    judge,
+    looking_back,
+    model,
+    text,
+    tools,
+)
 
-__all__ = ["alternatives", "chat", "judge", "looking_back", "model", "text", "tools"]
+__all__ = [
+    "alternatives",
+    "approvals",
+    "chat",
+    "handovers",
+    "judge",
+    "looking_back",
+    "model",
+    "text",
+    "tools",
+]

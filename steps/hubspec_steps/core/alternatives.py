@@ -7,7 +7,7 @@ from hamcrest import greater_than_or_equal_to
 from hubspec.checks.mismatches import Mismatch
 from hubspec.checks.queries import Query, Scope
 from hubspec.checks.worded import Worded
-from hubspec.errors import BadInput, Failed
+from hubspec.errors import BadInput, Failed, NothingToCheck
 from hubspec.scene import Scene
 from hubspec.text.wording import count
 from hubspec.vocabulary import VOCABULARY, BoundStep, Check, StepText, Table, then
@@ -35,16 +35,23 @@ def _could_go_either_way(least: int, checks: Mapping[tuple[int, str], BoundStep]
 def _enough(
     scene: Scene, least: int, checks: Mapping[tuple[int, str], BoundStep], counts_as_no: type[Failed]
 ) -> Check:
-    failures = []
+    failures, standing = [], len(scene.standing)
     for (_, text), step in checks.items():
         try:
             step.run(scene)
         except counts_as_no as failure:
-            failures.append(f"{text}: {failure.message}")
+            failures.append((text, failure))
+        if len(scene.standing) > standing:
+            raise BadInput(f'"{text}" is about the whole scenario, so it needs a step of its own.')
     held = len(checks) - len(failures)
+    lines = [f"{text}: {failure.message}" for text, failure in failures]
+    if held < least and all(isinstance(failure, NothingToCheck) for _, failure in failures):
+        raise NothingToCheck(
+            f"{held} of {count(len(checks), 'check')} held, not at least {least}:", details=lines
+        )
     fact = f"{held} of {count(len(checks), 'check')} held"
     matcher = Worded(
-        greater_than_or_equal_to(least), fact, f"{fact}, not at least {least}", details=lambda _: failures
+        greater_than_or_equal_to(least), fact, f"{fact}, not at least {least}", details=lambda _: lines
     )
     return Check(Query.one("", lambda: held, Scope()), matcher)
 

@@ -15,7 +15,7 @@ optional("lately", "since my last action", absent=False)
 
 @given("I am chatting with {agent}", needs=CHAT)
 def chat_with(scene: Scene, agent: str) -> None:
-    """Start a private conversation. A target with a single agent calls it Assistant.
+    """Start a private conversation. Assistant is the only agent, or whoever answers for a team.
 
     Given I am chatting with Assistant
     """
@@ -24,11 +24,20 @@ def chat_with(scene: Scene, agent: str) -> None:
 
 @given("I am the user {string}")
 def become(scene: Scene, user: str) -> None:
-    """Act as one of the users that the profile names. Put it before every other step.
+    """Act as one of the users that the profile names. Put it before my first action.
 
     Given I am the user "gold"
     """
-    scene.target.become(user)
+    scene.chat.become(user)
+
+
+@when("I switch to the user {string}", needs=CHAT)
+def switch_user(scene: Scene, user: str) -> None:
+    """Each user has a conversation and a login of their own. Switching back resumes theirs.
+
+    When I switch to the user "bob"
+    """
+    scene.chat.switch_to(user)
 
 
 @given("{agents} is/are online", needs=CHAT)
@@ -158,7 +167,7 @@ def stays_silent_for(scene: Scene, agent: str, seconds: float) -> Check:
 
 @then("the reply took at most {duration}")
 def is_quick(scene: Scene, seconds: float) -> Check:
-    """The time from my message to the end of the reply.
+    """The time from my last action to the end of the reply.
 
     Then the reply took at most 3 seconds
     """

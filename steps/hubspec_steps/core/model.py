@@ -4,13 +4,14 @@ from hubspec.checks.queries import Quantifier
 from hubspec.checks.subjects import Subject
 from hubspec.profiles import Need
 from hubspec.scene import Scene
-from hubspec.vocabulary import Check, given, optional, pairs, parameter, subject, then
+from hubspec.vocabulary import Check, choice, given, optional, pairs, parameter, subject, then
 
 SCRIPT = [Need.SCRIPTED_MODEL]
 PROMPTS = [Need.STAND_IN]
 
 parameter("stage", r"(?:an? |the )?[\w-]+", lambda words, _: words.lower().split()[-1])
 optional("during_stage", "during {stage}")
+choice("trouble", {"fails": 500, "is rate limited": 429})
 
 
 @given("the model answers {string}{for_agent}{during_stage}", needs=SCRIPT)
@@ -42,15 +43,43 @@ def answers_nothing(scene: Scene, agent: str | None, stage: str | None) -> None:
     scene.model.answer("", agent, stage)
 
 
-@given("the model calls the tool {string} with:", needs=SCRIPT, table=pairs)
-def calls_tool(scene: Scene, tool: str, arguments: dict[str, str]) -> None:
+@given("the model calls the tool {string}{for_agent} with:", needs=SCRIPT, table=pairs)
+def calls_tool_with(scene: Scene, tool: str, agent: str | None, arguments: dict[str, str]) -> None:
     """The model's next answer asks for this tool, with these arguments.
 
     Given the model calls the tool "read_file" with:
       | field | value     |
       | path  | README.md |
     """
-    scene.model.call_tool(tool, arguments)
+    scene.model.call_tool(tool, arguments, agent)
+
+
+@given("the model calls the tool {string}{for_agent}", needs=SCRIPT)
+def calls_tool(scene: Scene, tool: str, agent: str | None) -> None:
+    """Likewise, with no arguments.
+
+    Given the model calls the tool "list_orders" for Billing
+    """
+    scene.model.call_tool(tool, {}, agent)
+
+
+@given("the model hands over to {agent}{for_agent}", needs=[*SCRIPT, Need.HANDOVERS])
+def hands_over(scene: Scene, to: str, agent: str | None) -> None:
+    """The model's next answer calls whichever transfer function leads to that agent.
+
+    Given the model hands over to Billing for Triage
+    """
+    scene.model.hand_over(to, agent)
+
+
+@given("the model {trouble} once{for_agent}{during_stage}", needs=SCRIPT)
+def fails_once(scene: Scene, status: int, agent: str | None, stage: str | None) -> None:
+    """The next call gets HTTP 500, or 429 for a rate limit, to see whether the target tries again.
+
+    Given the model fails once
+    Given the model is rate limited once for Billing
+    """
+    scene.model.fail_once(status, agent, stage)
 
 
 @given("the model fails{for_agent}{during_stage}", needs=SCRIPT)
@@ -102,6 +131,7 @@ def is_not_offered(scene: Scene, tool: str) -> Check:
 @subject("the prompt", needs=PROMPTS)
 def prompt(scene: Scene) -> Subject:
     """What the target sent its model to get the reply, or last in a collaboration. Never for a summary.
+    A check against something looks at every request that led to the reply.
 
     Then the prompt contains "What is a goroutine?"
     """

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from functools import cache
 
-from hamcrest import none
+from hamcrest import is_not, not_none
+from hamcrest.core.matcher import Matcher
 
 from hubspec.checks.matchers import Where
 from hubspec.checks.patterns import Pattern
@@ -33,18 +34,21 @@ class GlossaryEntry:
         return next(filter(None, found), None)
 
 
-def is_free_of(name: str, project: Project) -> Worded:
+def is_free_of(name: str, project: Project) -> Matcher[str]:
     known = entries(project)
     if fold(name) not in known:
         raise BadInput(f'{FILE} has no entry "{name}". {suggest(name, known)}')
 
     search = known[fold(name)].find
-    return Worded(
-        Where(search, none()),
-        f"is free of {name}",
+    found = Worded(
+        Where(search, not_none()),
         lambda text: f'contains "{shorten(search(text) or "", 60)}" ({name}, {FILE})',
+        f"is free of {name}",
+        wanted=f"contains {name}",
+        lasting=True,
         quote=search,
     )
+    return is_not(found)
 
 
 @cache

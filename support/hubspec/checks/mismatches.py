@@ -52,7 +52,7 @@ def none_fits(
 
 
 def cut_off(evidence: Evidence[Any]) -> Broken:
-    return Broken(
+    return evidence.doubt or Broken(
         "The reply was cut off, and the part that came does not decide this check.",
         details=[f"...{shorten(evidence.value[-2 * CONTEXT :])}"] if isinstance(evidence.value, str) else [],
         cure="If a token limit did that, raise the limit.",

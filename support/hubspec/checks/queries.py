@@ -6,6 +6,7 @@ from enum import Enum, auto
 from typing import Generic, Self, TypeVar
 
 from hubspec.conversation import Message, Sight
+from hubspec.errors import Broken
 
 T = TypeVar("T")
 Condition = Callable[[], bool]
@@ -47,6 +48,10 @@ class Evidence(Generic[T]):
     """False if it comes from a message that was cut off."""
     messages: Sequence[Message] = ()
     """Those whose text it is."""
+    doubt: Broken | None = None
+    """Why it is not whole, if no message was cut off."""
+    only_against: bool = False
+    """It is no part of the subject, but a check against something must not find that here either."""
 
 
 @dataclass(frozen=True)

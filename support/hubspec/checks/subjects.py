@@ -40,7 +40,8 @@ class Subject(Query[str]):
         """The passages, once the target has settled."""
         wait_for_evidence(self)
         self.scope.settle(lambda: False)
-        return [Passage(each.name, each.value, each.whole, each.messages) for each in read_evidence(self)]
+        evidence = (each for each in read_evidence(self) if not each.only_against)
+        return [Passage(each.name, each.value, each.whole, each.messages) for each in evidence]
 
     def field(self, path: str) -> "Subject":
         """One field of this subject, which must be JSON."""

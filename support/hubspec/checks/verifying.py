@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from enum import Enum, auto
 from typing import Any, Generic, Self, TypeVar
 
 from hamcrest import assert_that, has_item, is_not
@@ -12,7 +13,7 @@ from hubspec.checks.mismatches import cut_off, mismatch, none_fits
 from hubspec.checks.queries import NOTHING, Evidence, Missing, Quantifier, Query, Scope
 from hubspec.checks.thinking_tags import refuse_hidden_tags
 from hubspec.checks.worded import Worded
-from hubspec.errors import Broken, Failed
+from hubspec.errors import Broken, Failed, NothingToCheck
 from hubspec.text.folding import is_blank
 from hubspec.text.wording import join
 
@@ -20,6 +21,19 @@ T = TypeVar("T")
 
 _CONTINUATIONS = ("", "x", "000", ". ")
 """Ways in which a text that was cut off might have gone on: "30" may be the start of "30000"."""
+
+
+class Span(Enum):
+    """When a check must hold."""
+
+    NOW = auto()
+    ALWAYS = auto()
+    """Now, and again when the scenario ends."""
+    SOMETIME = auto()
+    """By the time that the scenario ends."""
+
+
+_OPPOSITE = {Span.NOW: Span.NOW, Span.ALWAYS: Span.SOMETIME, Span.SOMETIME: Span.ALWAYS}
 
 
 @dataclass(frozen=True)
@@ -32,6 +46,7 @@ class Check:
     """It passes as soon as it holds, and waits for that. Its negation first lets the target finish."""
     afterwards: Callable[[], object] = lambda: None
     """Called once it has passed."""
+    span: Span = Span.NOW
 
     @classmethod
     def of(
@@ -51,7 +66,7 @@ class Check:
         return replace(self, afterwards=afterwards)
 
     def negated(self) -> Self:
-        return replace(self, matcher=is_not(self.matcher))
+        return replace(self, matcher=is_not(self.matcher), span=_OPPOSITE[self.span])
 
     def verify(self) -> None:
         """Raises Failed if it does not hold, and Broken if the evidence cannot tell."""
@@ -84,7 +99,7 @@ def _may_find_none(query: Query[T]) -> bool:
 
 
 def _nothing_found(query: Query[T], ending: str) -> Failed:
-    return Failed(f"{query.missing if isinstance(query.missing, str) else query.missing()}{ending}.")
+    return NothingToCheck(f"{query.missing if isinstance(query.missing, str) else query.missing()}{ending}.")
 
 
 @dataclass(frozen=True)
@@ -107,17 +122,20 @@ class _Rule(Generic[T]):
         return self.query.quantifier is Quantifier.SOME
 
     def holds(self, evidence: Sequence[Evidence[T]]) -> bool:
+        evidence = self._relevant(evidence)
         matches = (self.matcher.matches(each.value) for each in evidence)
         return bool(evidence) and (any if self._needs_only_one else all)(matches)
 
     def is_decided(self, evidence: Sequence[Evidence[T]]) -> bool:
         """Whether nothing that may still come could change the outcome."""
+        evidence = self._relevant(evidence)
         if self._needs_only_one != self.negated:  # one example passes `some`, and one fails `no`
             return any(map(self._matches_for_good, evidence))
         return self.query.quantifier is None and all(map(self._matches_for_good, evidence))
 
     def apply(self, evidence: Sequence[Evidence[T]], ending: str) -> None:
         """Evidence that was cut off counts only if its visible part already decides the check."""
+        evidence = self._relevant(evidence)
         unclear = [each for each in evidence if not (each.whole or self._matches_for_good(each))]
         clear = [each for each in evidence if each not in unclear]
         wanted = is_not(self.matcher) if self.negated else self.matcher
@@ -128,11 +146,14 @@ class _Rule(Generic[T]):
             return
         for each in clear:
             if self._is_blank(each):
-                raise Failed(f"{each.name} is empty, so there is nothing to check.")
+                raise NothingToCheck(f"{each.name} is empty, so there is nothing to check.")
             if complaint := _complaint(each.value, wanted):
                 raise mismatch(each, self.matcher, complaint, ending)
         if unclear:
             raise cut_off(unclear[0])
+
+    def _relevant(self, evidence: Sequence[Evidence[T]]) -> list[Evidence[T]]:
+        return [each for each in evidence if self.negated or not each.only_against]
 
     def _matches_for_good(self, evidence: Evidence[T]) -> bool:
         is_lasting = isinstance(self.matcher, Worded) and self.matcher.lasting

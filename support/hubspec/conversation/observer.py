@@ -103,12 +103,16 @@ class Observer:
         failed = failed or call.state is ToolState.FAILED or _says(self._conventions.tool_error, text)
         state = ToolState.FAILED if failed else ToolState.SUCCEEDED
         # A call without my yes also gets a result. Unless that says no, the tool has run all the same.
-        if not call.was_made and (failed or _says(self._conventions.tool_declined, text)):
+        says_no, turn = _says(self._conventions.tool_declined, text), call.turn
+        if call.seen_by == (Source.STAND_IN,) and turn < self._timeline.turn:
+            # It has waited for me, although no driver showed that.
+            state, turn = ToolState.DECLINED if says_no else state, self._timeline.turn
+        if not call.was_made and (failed or says_no):
             state = ToolState.DECLINED
         answers = [each.answered_at for each in self._timeline.select(Approval) if each.call == call.id]
         began = max([call.at, *filter(None, answers)])
         seconds = max(0.0, at - began) if call.seconds is None else call.seconds
-        self._timeline.amend(call, result=text, state=state, seconds=seconds)
+        self._timeline.amend(call, result=text, state=state, seconds=seconds, turn=turn)
 
     def ask(self, approval: Approval) -> None:
         with self._timeline.lock:

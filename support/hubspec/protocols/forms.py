@@ -4,7 +4,6 @@ import re
 import secrets
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from itertools import takewhile
 from typing import Any, Literal, Self
 
 from hubspec.conversation import PromptEntry, Tokens, ToolCall
@@ -58,8 +57,17 @@ class Prompt:
     @property
     def called(self) -> tuple[str, ...]:
         """The tools that the model has called since the user last spoke."""
-        recent = list(takewhile(lambda entry: entry.role != "user", reversed(self.entries)))
-        return tuple(call.name for entry in reversed(recent) for call in entry.tool_calls)
+        return tuple(call.name for entry in self.entries[self.asked + 1 :] for call in entry.tool_calls)
+
+    @property
+    def asked(self) -> int:
+        """The place of the user's last entry. ADK tells an agent of the others' work in the user's role."""
+        said = (i for i, each in enumerate(self.entries) if each.role == "user")
+        return max((i for i in said if not self.entries[i].text.startswith("For context:")), default=-1)
+
+    @property
+    def system(self) -> str:
+        return "\n\n".join(entry.text for entry in self.entries if entry.role in ("system", "developer"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,6 +106,8 @@ class ModelAnswer:
     """With any other status, `text` is the error's message."""
     delay: float = 0
     hangs: bool = False
+    hands_over_to: str = ""
+    """It stands for a call of whichever function on offer does that."""
     tokens: Tokens | None = None
     """As a real model counted them."""
     original: Completion | None = field(default=None, compare=False)

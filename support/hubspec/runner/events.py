@@ -53,6 +53,7 @@ class TargetFacts:
 
     caveats: tuple[str, ...]
     tested: dict[str, str]
+    doubts: dict[str, bool]
 
 
 @dataclass(frozen=True, slots=True)

@@ -69,6 +69,7 @@ class SuiteRun:
         self._verdicts = Verdicts(plan.units, plan.expected, formatters, self._publish)
         self._infos = {case.info.id: case.info for case in plan.cases}
         self._units = {case.info.id: unit.info for unit in plan.units for case in unit.cases}
+        self._disproved: set[str] = set()
         self._why_stopped = ""
 
     def run(self, started: float, until_the_end: ExitStack) -> int:
@@ -136,8 +137,10 @@ class SuiteRun:
                 self._reports.log_step(self._units[scenario], steps, index)
             case Printed(text):
                 print(text, end="", file=self._console, flush=True)
-            case TargetFacts(caveats, tested):
-                self._run.caveats[:] = dict.fromkeys([*self._run.caveats, *caveats])
+            case TargetFacts(caveats, tested, doubts):
+                self._disproved.update(doubt for doubt, stands in doubts.items() if not stands)
+                known = dict.fromkeys([*self._run.caveats, *caveats, *doubts])
+                self._run.caveats[:] = (each for each in known if each not in self._disproved)
                 self._run.tested.update(tested)
             case RunProblem(text, stops):
                 self._run.problems[:] = dict.fromkeys([*self._run.problems, text])

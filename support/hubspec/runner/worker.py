@@ -33,7 +33,7 @@ class Worker:
         self._stage = Stage(setup.profile, setup.project, setup.options)
         self._hooks = HookCaller(setup.hooks, SceneContext(setup.config), signals)
         self._layers: list[Layer] = []
-        self._facts = TargetFacts((), {})
+        self._facts = TargetFacts((), {}, {})
         self._recorder = StepRecorder()
         self._allure_calls = AllureCalls(self._recorder)
         plugin_manager.register(self._allure_calls)
@@ -103,7 +103,7 @@ class Worker:
             )
 
     def _share_what_is_new(self) -> None:
-        facts = TargetFacts(tuple(self._stage.caveats), dict(self._stage.tested))
+        facts = TargetFacts(tuple(self._stage.caveats), dict(self._stage.tested), dict(self._stage.doubts))
         if facts != self._facts:
             self._facts = facts
             self._emit(facts)

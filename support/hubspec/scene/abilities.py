@@ -45,6 +45,12 @@ def describe(profile: Profile, project: Project) -> Description:
     return Description(f"{profile.description or target.kind}, {where}", about, caveats)
 
 
+def witnessed_sights(*, has_team: bool) -> frozenset[Sight]:
+    """What the stand-in sees. It can tell agents apart only if they are listed."""
+    tools = {Sight.MODEL_CALLS, Sight.TOOL_CALLS, Sight.TOOL_ARGUMENTS, Sight.TOOL_RESULTS}
+    return frozenset(tools | {Sight.AGENTS, Sight.HANDOVERS} if has_team else tools)
+
+
 class Abilities:
     """What one scenario can see and do. It follows from the driver and the profile, and from nothing else."""
 
@@ -54,14 +60,15 @@ class Abilities:
         if Need.TOOL_CALLS in offered and Sight.TOOL_CALLS not in sights:  # a driver for the first release
             sights |= {Sight.TOOL_CALLS, Sight.TOOL_ARGUMENTS}
             offered |= needs_met(sights)
+        self.shown = frozenset(sights)
+        """What the driver itself sees. The rest of `sights` is the stand-in's."""
+        if profile.has_stand_in and Need.STAND_IN not in profile.target.lacks:
+            sights |= witnessed_sights(has_team=len(settings.agents) > 1 and Need.CHANNELS not in offered)
+            sights |= {Sight.TOKENS} if profile.model.mode != "scripted" else set()
+            offered |= needs_met(sights)
         self.lacks = _lacking(profile, offered | _OF_THE_PROFILE)
         """Each need that cannot be met, and why."""
-        sights -= {sight for sight, need in BY_SIGHT.items() if need in self.lacks}
-        if Need.STAND_IN not in self.lacks:
-            sights.add(Sight.MODEL_CALLS)
-            if profile.model.mode in ("live", "record"):
-                sights.add(Sight.TOKENS)
-        self.sights = frozenset(sights)
+        self.sights = frozenset(sights - {sight for sight, need in BY_SIGHT.items() if need in self.lacks})
         self._waived = frozenset[Need]()
 
     def waive(self, needs: Iterable[Need]) -> None:

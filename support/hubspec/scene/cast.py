@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from hubspec.errors import Broken, Failed
+from hubspec.errors import Broken, NothingToCheck
 from hubspec.scene.collaborations import Started
 from hubspec.scene.target import Target
 from hubspec.targets.capabilities import Chat
@@ -36,7 +36,7 @@ class Cast:
             f"The agent {called} is offline or unknown on this target."
             + (f' Did you mean "{close}"?' if close else ""),
             details=[f"Online: {', '.join(online) or 'nobody'}"],
-            cure="Correct the name, start that agent, or name another under [roster] in the profile.",
+            cure='Correct the name, start that agent, or list it under "agents" or [roster] in the profile.',
         )
 
     def translate_mentions(self, text: str) -> str:
@@ -47,13 +47,15 @@ class Cast:
     def member(self, name: str) -> str:
         """The target's name for an agent who takes part. An absent agent's silence proves nothing."""
         present = (*self.in_conversation, *self._started.team)
+        if present and self._target.session.answers_as_one:
+            return self.agent(name)
         if name in present and name not in self._profile.roster:
             return name  # perhaps a memory's peer, who is on no list of agents
         agent = self.agent(name)
         if not present:
-            raise Failed(f"Nothing has been said yet, so {name} is in no conversation.")
+            raise NothingToCheck(f"Nothing has been said yet, so {name} is in no conversation.")
         if agent not in present:
-            raise Failed(f"{name} is not in this conversation, which has {', '.join(present)}.")
+            raise NothingToCheck(f"{name} is not in this conversation, which has {', '.join(present)}.")
         return agent
 
     def fill(self, text: str) -> str:

@@ -4,7 +4,7 @@ import contextlib
 from dataclasses import replace
 
 from hubspec.conversation import Collaboration, Kind, Message, Phase, PhaseChange, TaskStatus
-from hubspec.errors import Failed, HubspecError
+from hubspec.errors import HubspecError, NothingToCheck
 from hubspec.scene.target import Target
 from hubspec.scene.turns import Turns
 from hubspec.scene.waiting import Waiting
@@ -32,7 +32,7 @@ class Started:
     @property
     def latest(self) -> CollaborationHandle:
         if self._latest is None:
-            raise Failed("No collaboration has started.", cure="First ask the team to do something.")
+            raise NothingToCheck("No collaboration has started.", cure="First ask the team to do something.")
         return self._latest
 
     def take_up(self, collaboration: CollaborationHandle) -> None:

@@ -4,25 +4,53 @@ import time
 from collections import Counter
 from collections.abc import Sequence
 
-from hubspec.conversation import Collaboration, Kind, Message
+from hubspec.conversation import (
+    AnyEvent,
+    Approval,
+    Collaboration,
+    Handover,
+    Kind,
+    Message,
+    ToolCall,
+)
 from hubspec.text.wording import count, join, shorten
 
 LAST_MESSAGES = 12
 
 
-def diagnose(messages: Sequence[Message], collaborations: Sequence[Collaboration]) -> list[str]:
-    last = sorted(messages, key=lambda message: message.at)[-LAST_MESSAGES:]
-    width = max((len(message.speaker) for message in last), default=0)
-    lines = ["Last messages:", *(f"  {as_line(message, width)}" for message in last)] if last else []
+Shown = Message | ToolCall | Handover | Approval
+
+
+def diagnose(
+    messages: Sequence[Message], collaborations: Sequence[Collaboration], events: Sequence[AnyEvent] = ()
+) -> list[str]:
+    acts = (each for each in events if isinstance(each, ToolCall | Handover | Approval))
+    shown: list[Shown] = [*messages, *(each for each in acts if not getattr(each, "message", ""))]
+    last = sorted(shown, key=lambda each: each.at)[-LAST_MESSAGES:]
+    width = max((len(_who(each)) for each in last), default=0)
+    lines = ["Last messages:", *(f"  {as_line(each, width)}" for each in last)] if last else []
     for collaboration in collaborations[:1]:
         lines += progress(collaboration, [each for each in messages if each.channel == collaboration.channel])
     return lines
 
 
-def as_line(message: Message, width: int = 0) -> str:
-    calls = "".join(f" [calls {call.name}]" for call in message.tool_calls)
-    text = ("[error] " if message.kind is Kind.ERROR else "") + shorten(message.text, 110) + calls
-    return f"{_clock(message.at)}  {message.speaker:<{width}}  {text or '(empty)'}"
+def as_line(event: Shown, width: int = 0) -> str:
+    return f"{_clock(event.at)}  {_who(event):<{width}}  {_what(event) or '(empty)'}"
+
+
+def _who(event: Shown) -> str:
+    return event.speaker if isinstance(event, Message) else event.agent or "?"
+
+
+def _what(event: Shown) -> str:
+    if isinstance(event, Handover):
+        return f"[hands over to {event.to}]"
+    if isinstance(event, Approval):
+        return f"[asks for approval: {shorten(event.tool or event.asked, 90)}]"
+    if isinstance(event, ToolCall):
+        return f"[calls {event.name}: {event.state}] {shorten(event.result or '', 80)}".rstrip()
+    calls = "".join(f" [calls {call.name}]" for call in event.tool_calls)
+    return ("[error] " if event.kind is Kind.ERROR else "") + shorten(event.text, 110) + calls
 
 
 def progress(collaboration: Collaboration, messages: Sequence[Message]) -> list[str]:

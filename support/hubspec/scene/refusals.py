@@ -7,7 +7,7 @@ from hamcrest import anything, has_item
 from hamcrest.core.matcher import Matcher
 
 from hubspec.checks import Check, Scope, Worded, matchers
-from hubspec.errors import Failed, Refused
+from hubspec.errors import NothingToCheck, Refused
 
 
 class Refusals:
@@ -37,7 +37,7 @@ class Refusals:
     def refusal(self, text: str | None = None) -> Check:
         """For a reason that contains `text`, if given."""
         if not self._tried:
-            raise Failed(
+            raise NothingToCheck(
                 "My last action was not tried.", cure='Write the action before this as "I try to ...".'
             )
         self._unchecked = [each for each in self._unchecked if each is not self._refusal]

@@ -7,14 +7,17 @@ from copy import copy
 from functools import cached_property
 from typing import Any, Protocol, Self, TypeVar, cast
 
+from hubspec.checks.verifying import Check, Span
 from hubspec.conversation import Transcript
-from hubspec.errors import Broken, Failed, Unreachable
+from hubspec.errors import Broken, Failed, NothingToCheck, Unreachable
 from hubspec.judge.simulated_user import UserModel
 from hubspec.judge.votes import Judge
 from hubspec.net import waits
 from hubspec.profiles import Options, Profile, Project
 from hubspec.scene.abilities import Abilities
+from hubspec.scene.chat.approvals import Approvals
 from hubspec.scene.chat.chat import Chatting
+from hubspec.scene.chat.handovers import Handovers
 from hubspec.scene.chat.history import ConversationHistory
 from hubspec.scene.chat.judging import Judging
 from hubspec.scene.chat.model import Model
@@ -86,6 +89,8 @@ class Scene(Core):
         self.chat = Chatting(self, self.editor)
         self.replies = Replies(self)
         self.tools = Tools(self)
+        self.handovers = Handovers(self)
+        self.approvals = Approvals(self)
         self.history = ConversationHistory(self)
         self.team = Team(self, self.editor, self.options)
         self.phases = Phases(self)
@@ -94,6 +99,8 @@ class Scene(Core):
         self.router = Router(self, self.chat)
         self.messages = HubMessages(self, self.chat)
         self.claims = Claims(self.target, self.history)
+        self.standing: list[Check] = []
+        """The checks about the whole scenario that are yet to be verified at its end."""
         self._parts: dict[object, Any] = {}
 
     def __enter__(self) -> Self:
@@ -149,8 +156,19 @@ class Scene(Core):
             raise
         self.target.raise_model_problems()
 
+    def verify(self, check: Check) -> None:
+        if check.span is Span.NOW:
+            check.verify()
+            return
+        self.standing.append(check)
+        if check.span is Span.ALWAYS and self.timeline.turn:
+            with contextlib.suppress(NothingToCheck):  # there may be by the end
+                check.verify()
+
     def finish(self) -> None:
         """After the last step, refuse an error that no step saw, and a Given that came too late."""
+        while self.standing:
+            self.run(self.standing.pop(0).verify)
         self.turns.preparation.refuse_unused()
         self.team.preparation.refuse_unused()
         if self._rests_on_the_model:
@@ -161,7 +179,7 @@ class Scene(Core):
             self.model.refuse_unasked()
 
     def diagnosis(self) -> list[str]:
-        return diagnose(self.transcript.messages, self.started.last_seen())
+        return diagnose(self.transcript.messages, self.started.last_seen(), self.timeline.events)
 
     def close(self) -> None:
         """Complete the transcript, then undo what the scenario made."""
@@ -190,7 +208,7 @@ class Scene(Core):
         """No verdict stands if the target could not reach the stand-in, or never tries to."""
         if self.target.model:
             self.target.model.raise_missing_routes()
-        if wired and self._rests_on_the_model:
+        if wired and (self._rests_on_the_model or self.target.rests_on_the_witness):
             self.stage.require_wiring(self.chat.members)
 
     def _drain(self) -> None:
@@ -200,10 +218,10 @@ class Scene(Core):
     def _end_model_calls(self) -> None:
         if model := self.target.model:
             model.end()
-            self.transcript.notes += model.notes
+            self.transcript.notes += [*model.notes, *self.target.witness.notes]
 
     def _close_session(self) -> None:
-        kept = self.session.close(keep=self.options.keep) if self.target.has_begun else []
+        kept = self.target.close(keep=self.options.keep)
         if kept and self.stage.program:
             self.stage.mark_used()
             kept = [
@@ -213,6 +231,7 @@ class Scene(Core):
         self.transcript.notes += kept
 
     def _complete_transcript(self) -> None:
+        self.tools.names.vouch()
         self.transcript.notes += self.workspace.close(self.transcript.collaborations, keep=self.options.keep)
         self.transcript.notes += [*self.target.context.notes, *self.turns.refusals.notes, *waits.take_notes()]
         self.transcript.events = sorted(self.timeline.events, key=lambda event: event.at)

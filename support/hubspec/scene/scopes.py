@@ -7,7 +7,7 @@ from functools import partial
 from hubspec.checks import Scope
 from hubspec.checks.queries import Condition
 from hubspec.conversation import Phase
-from hubspec.errors import Failed
+from hubspec.errors import NothingToCheck
 from hubspec.scene.collaborations import Started
 from hubspec.scene.target import Target
 from hubspec.scene.turns import After, Turns
@@ -40,7 +40,7 @@ class Scopes:
     @property
     def model_calls(self) -> Scope:
         """A team calls its model at least until planning is over."""
-        return replace(self.finished, begin=self._finish_model_calls)
+        return replace(self.finished, begin=self._finish_model_calls, settle=self._wait_for_late_calls)
 
     def reply(self, agent: str | None = None, *, within: float | None = None) -> Scope:
         """What answers my last message: from that agent, or else from everyone addressed."""
@@ -101,7 +101,7 @@ class Scopes:
     def _until_planned(self, enough: Condition = lambda: False) -> None:
         ending = self._until_at_rest(lambda: self._started.state().phase is not Phase.PLANNING or enough())
         if ending is not None:
-            raise Failed(f"Planning did not end{ending}.")
+            raise NothingToCheck(f"Planning did not end{ending}.")
 
     def _after_planning(self) -> None:
         self._until_planned()
@@ -112,6 +112,11 @@ class Scopes:
     def _finish_planning(self, enough: Condition) -> None:
         self._until_planned(enough)
         self._waiting.settle(enough)
+
+    def _wait_for_late_calls(self, enough: Condition) -> None:
+        """A bot may call its model after it has replied."""
+        pulse, quiet = self._target.pulse, self._timeouts.quiet
+        self._waiting.expect(lambda: enough() or pulse.quiet_for >= quiet, quiet)
 
     def _finish_model_calls(self) -> None:
         if self._started:

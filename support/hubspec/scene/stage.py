@@ -43,6 +43,10 @@ class Stage:
     def tested(self) -> dict[str, str]:
         return self._driver.tested if self._driver else {}
 
+    @property
+    def doubts(self) -> dict[str, bool]:
+        return self._driver.doubts if self._driver else {}
+
     def open_scene(self, key: str) -> Scene:
         """`key` is the same whenever that scenario runs: it names its recording."""
         if self.program and (self._has_leftovers or self.program.death()):

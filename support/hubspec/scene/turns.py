@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
-from hubspec.conversation import Approval, Kind, Message, ModelCall, ToolCall, TurnState
-from hubspec.errors import Failed
+from hubspec.conversation import Approval, Handover, Kind, Message, ModelCall, ToolCall, TurnState
+from hubspec.errors import Failed, NothingToCheck
 from hubspec.scene.preparation import Preparation
 from hubspec.scene.refusals import Refusals
 from hubspec.scene.target import Target
@@ -60,11 +60,26 @@ class Turns:
     @property
     def last(self) -> Exchange:
         if self._undelivered:
-            raise Failed("My last message was refused, so there is no reply to check.")
+            raise NothingToCheck("My last message was refused, so there is no reply to check.")
         if self.exchange is None or self.has_moved:
             where = "in the new conversation" if self.exchange else "yet"
-            raise Failed(f"Nothing has been said {where}, so there is no reply to check.")
+            raise NothingToCheck(f"Nothing has been said {where}, so there is no reply to check.")
         return self.exchange
+
+    @property
+    def present(self) -> int:
+        """The turn of my last action. What I return for a tool goes on with the turn that called it."""
+        if self.exchange is None:
+            return self._timeline.turn
+        said = (each.turn for each in self._exchanges if each.question.kind is not Kind.TOOL_RESULT)
+        return max(said, default=self.last.turn)
+
+    @property
+    def waiting_approvals(self) -> list[Approval]:
+        turn = self.exchange.turn if self.exchange else 0
+        return [
+            each for each in self._timeline.select(Approval) if each.turn == turn and each.approved is None
+        ]
 
     def wait(self, until: After = After.REPLIES, *, to_move_on: bool = False) -> None:
         """A turn that ended without a word leaves a check nothing to read, but I may move on from it."""
@@ -82,7 +97,7 @@ class Turns:
         self.refusals.forget()
         self.preparation.use()
         self.end()
-        self._timeline.begin_turn()
+        self._timeline.begin_turn(self._target.user)
         self._target.pulse.beat()
 
     def end(self) -> None:
@@ -110,12 +125,24 @@ class Turns:
         for each in messages:
             if each.kind is Kind.ERROR:
                 self.expected_errors.add(each.id)
-                self.excuse(each.speaker)
+                is_for_all = self.exchange and self._target.session.answers_as_one
+                self.excuse(each.speaker, *(self.last.addressed if is_for_all else ()))
 
     def wait_for_reply(self, agent: str | None = None) -> None:
         """To my last message: from that agent, or else from everyone addressed."""
         if agent or not self.last.responses:
             self._wait_for_answers(self.last, [agent] if agent else self.last.owing, agent)
+
+    def refuse_pause(self, agent: str | None) -> None:
+        """A turn that waits for me before anyone has spoken has no reply yet."""
+        if (waiting := self.waiting_approvals) and not any(each.is_reply for each in self.reply(agent)):
+            about = (
+                f'the tool "{waiting[0].tool}"' if waiting[0].tool else f'"{shorten(waiting[0].asked, 80)}"'
+            )
+            raise NothingToCheck(
+                f"There is no reply yet, because the target waits for my approval of {about}.",
+                cure='Answer it first, with "I approve the request" or "I decline the request".',
+            )
 
     def reply(self, agent: str | None = None) -> list[Message]:
         """What there is of it so far."""
@@ -140,11 +167,14 @@ class Turns:
             )
 
     def calls(self, agent: str | None = None) -> list[ToolCall]:
-        """Those that my last message has led to. What a tool returns is no message of mine."""
-        said = (each.turn for each in self._exchanges if each.question.kind is not Kind.TOOL_RESULT)
-        since = max(said, default=self.last.turn)
+        """Those that my last action has led to."""
         made = (each for each in self._timeline.select(ToolCall) if each.was_made)
-        return [each for each in made if each.turn >= since and agent in (None, each.agent)]
+        return [each for each in made if each.turn >= self.present and self._target.is_by(agent, each.agent)]
+
+    def said_before_tools(self, agent: str | None = None) -> list[Message]:
+        """What answered my last message before I returned a tool's result."""
+        earlier = (each for each in self._exchanges if self.present <= each.turn < self.last.turn)
+        return [message for each in earlier for message in self._answers(each, agent) if message.is_reply]
 
     def has_substance(self, agent: str | None = None) -> bool:
         """Whether the reply has words or tool calls. One with neither is no evidence."""
@@ -159,14 +189,23 @@ class Turns:
     def recent(self, agent: str | None = None) -> list[Message]:
         """Since my last action."""
         messages = self._timeline.select(Message, since_last_action=True)
-        return [each for each in messages if agent in (None, each.agent)]
+        return self.by(agent, messages)
+
+    def by(self, agent: str | None, messages: Iterable[Message]) -> list[Message]:
+        """Raises Broken if one of them may be that agent's, and nothing shows whether it is."""
+        if agent is None:
+            return list(messages)
+        found = [each for each in messages if each.agent and self._target.may_be(agent, each.agent)]
+        if not all(self._target.is_by(agent, each.agent) for each in found):
+            raise self._target.unknown_agent()
+        return found
 
     def without_errors(self, messages: Iterable[Message]) -> list[Message]:
         """The same messages. Raises Failed if one is an error that no step has expected."""
         messages = list(messages)
         for each in messages:
             if each.kind is Kind.ERROR and each.id not in self.expected_errors:
-                raise Failed(
+                raise NothingToCheck(
                     f"{each.speaker} reported an error instead of answering:",
                     details=[shorten(each.text, 300)],
                     cure=each.cure,
@@ -201,8 +240,9 @@ class Turns:
 
     def _answers(self, exchange: Exchange, agent: str | None) -> list[Message]:
         heard = (each for each in self._timeline.select(Message) if each.reply_to == exchange.question.id)
-        heard = (each for each in heard if agent in (None, each.speaker))
-        return [each for each in self.without_errors(heard) if each.is_answer]
+        if self._target.session.answers_as_one:  # an error ends the turn, whoever reports it
+            return self.by(agent, (each for each in self.without_errors(heard) if each.is_answer))
+        return [each for each in self.without_errors(self.by(agent, heard)) if each.is_answer]
 
     def _wait_for_answers(
         self,
@@ -215,8 +255,12 @@ class Turns:
         session, turn = self._target.session, self._timeline.turns[exchange.turn - 1]
 
         def missing() -> list[str]:
-            heard = {each.speaker for each in self._answers(exchange, only)}
-            return [agent for agent in agents if agent not in heard]
+            heard = self._answers(exchange, only)
+            return [
+                agent
+                for agent in agents
+                if not any(self._target.is_by(agent, each.speaker) for each in heard)
+            ]
 
         def is_done() -> bool:
             return not session.speaks_unasked and turn.state is not TurnState.RUNNING
@@ -224,20 +268,23 @@ class Turns:
         def are_in() -> bool:
             answers = self._answers(exchange, only)
             if is_done():  # the target says so, and it does not matter who spoke
-                acts = (each for each in self._acts() if only in (None, each.agent))
+                acts = (each for each in self._acts() if self._target.is_by(only, each.agent))
                 return may_be_silent or bool(answers) or any(each.turn == turn.number for each in acts)
             return bool(answers) and not missing() and (session.speaks_unasked or not session.busy())
 
         def at_rest() -> str | None:
             if exchange.excused and exchange.excused >= set(missing() or exchange.addressed):
                 return "an earlier step found that there is no reply"
-            return "its turn ended without a word" if is_done() else None
+            others = join(dict.fromkeys(each.speaker for each in self._answers(exchange, None)))
+            return (
+                (f"only {others} did" if others else "its turn ended without a word") if is_done() else None
+            )
 
         if (ending := self._waiting.expect(are_in, self._target.profile.timeouts.reply, at_rest)) is not None:
             if self._waiting.within is None:
                 exchange.room.explain_silence()
             who = f"{join(missing())} did not reply" if missing() else "Nobody replied"
-            raise Failed(f'{who} to "{shorten(exchange.question.text, 60)}"{ending}.')
+            raise NothingToCheck(f'{who} to "{shorten(exchange.question.text, 60)}"{ending}.')
 
-    def _acts(self) -> list[ToolCall | Approval]:
-        return [*self._timeline.select(ToolCall), *self._timeline.select(Approval)]
+    def _acts(self) -> list[ToolCall | Approval | Handover]:
+        return [each for each in self._timeline.events if isinstance(each, ToolCall | Approval | Handover)]

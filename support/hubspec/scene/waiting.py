@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from hubspec.checks.queries import Condition
 from hubspec.conversation.pulse import wait_for
-from hubspec.errors import Failed
+from hubspec.errors import NothingToCheck
 from hubspec.net.waits import clock
 from hubspec.scene.target import Target
 from hubspec.text.wording import duration, join
@@ -72,7 +72,7 @@ class Waiting:
         ):
             return
         who = join(self.busy()) or "The target"
-        raise Failed(f"{who} had not finished after {duration(self.within or self.patience)}.")
+        raise NothingToCheck(f"{who} had not finished after {duration(self.within or self.patience)}.")
 
     def is_settled(self) -> bool:
         if not self._is_idle():
@@ -92,7 +92,10 @@ class Waiting:
     def busy(self) -> list[str]:
         """An agent whose model was told never to answer has said all that it will."""
         busy, model = dict.fromkeys(self._target.session.busy()), self._target.model
-        return [agent for agent in busy if not (model and agent in model.left_hanging)]
+        hanging = model.left_hanging if model else set()
+        if hanging and self._target.session.answers_as_one:
+            return []
+        return [agent for agent in busy if agent not in hanging]
 
     def _remaining(self, default: float) -> float:
         return default if self.within is None else self._started + self.within - clock()

@@ -6,6 +6,7 @@ import time
 from dataclasses import replace
 
 from hubspec.conversation import ToolCall
+from hubspec.conversation.names import transfer_to
 from hubspec.errors import Broken, HubspecError
 from hubspec.profiles import ModelSettings
 from hubspec.protocols.forms import ModelAnswer, Prompt
@@ -14,7 +15,7 @@ from hubspec.standin.faults import FAULTS
 from hubspec.standin.real_model import Relay
 from hubspec.standin.scenario_calls import Call, CallRouter, ScenarioCalls
 from hubspec.standin.scripts import Question, Script, ScriptedCall, templates
-from hubspec.text.wording import shorten
+from hubspec.text.wording import quoted, shorten
 
 # Not a 5xx, which clients retry: the retry would arrive during the next scenario.
 _SCENARIO_OVER = ModelAnswer("the scenario that made this call has ended", status=410)
@@ -37,7 +38,7 @@ class Answering:
         """The answer, when it is due. Cancel this if the target hangs up."""
         # A call that belongs to no scenario gets a `ScenarioCalls` of its own, which nobody reads.
         self._router.last_call = time.monotonic()
-        last = next((entry.text for entry in reversed(prompt.entries) if entry.role == "user"), "")
+        last = prompt.entries[prompt.asked].text if prompt.asked >= 0 else ""
         scenario = self._router.owner(prompt.text, last) or ScenarioCalls("", (), lambda: None)
         work = asyncio.ensure_future(self._answer_for(scenario, prompt))
         # Shielded, or else cancelling this wait would cancel the scenario's own future.
@@ -57,9 +58,10 @@ class Answering:
     async def _answer_for(self, scenario: ScenarioCalls, prompt: Prompt) -> ModelAnswer:
         call, sent = None, None
         try:
-            reading = ScriptedCall(self._script, prompt)
+            reading = ScriptedCall(self._script, prompt, scenario.witness.asker(prompt))
             call = scenario.open(reading.question)
             answer = scenario.queued(reading.question) or await self._from_source(scenario, call, reading)
+            answer = _with_transfer(answer, reading.question)
             if answer.hangs:
                 call.hangs = True
                 scenario.close(call, None)
@@ -106,6 +108,18 @@ class Answering:
             details=[f"{entry.role}: {shorten(entry.text, 600)}" for entry in shown],
             cure='Add a rule to the script, or a step such as: Given the model answers "..."',
         )
+
+
+def _with_transfer(answer: ModelAnswer, question: Question) -> ModelAnswer:
+    if not answer.hands_over_to:
+        return answer
+    if (call := transfer_to(answer.hands_over_to, question.prompt.tools)) is None:
+        raise Broken(
+            f"The model is to hand over to {answer.hands_over_to}, but {question} has no function for that.",
+            details=[f"It offers {quoted(question.prompt.tools) or 'no tools'}."],
+            cure='Name the function in a step such as: Given the model calls the tool "ask_billing"',
+        )
+    return replace(answer, tool_calls=(*answer.tool_calls, call), hands_over_to="")
 
 
 def _as_forced(answer: ModelAnswer, prompt: Prompt) -> ModelAnswer:

@@ -16,6 +16,8 @@ class LinedUp:
     """The words of the step that lined it up."""
     is_spare: bool = False
     """The scenario means the same whether or not this is asked for."""
+    repeats: bool = True
+    """Whether it is given again if nothing follows. A repeated tool call would never let an agent finish."""
 
 
 @dataclass
@@ -26,15 +28,15 @@ class _Queue:
     def next(self) -> ModelAnswer | None:
         if not self.waiting:
             return self.repeating
-        answer = self.waiting.popleft().answer
-        if not answer.tool_calls:  # a repeated tool call would never let the agent finish
-            self.repeating = answer
+        first = self.waiting.popleft()
+        if first.repeats:
+            self.repeating = first.answer
         self.spare_words()  # a Background may supply more of them than one scenario needs
-        return answer
+        return first.answer
 
     def spare_words(self) -> None:
         for each in self.waiting:
-            each.is_spare |= not (each.answer.tool_calls or each.answer.is_error or each.answer.hangs)
+            each.is_spare |= each.repeats and not (each.answer.is_error or each.answer.hangs)
 
 
 class Queues:

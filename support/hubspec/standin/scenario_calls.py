@@ -15,6 +15,7 @@ from hubspec.protocols.forms import ModelAnswer
 from hubspec.standin.cassettes import Player, Recorder
 from hubspec.standin.lined_up import LinedUp, Queues
 from hubspec.standin.scripts import Question
+from hubspec.standin.witness import Witness
 from hubspec.text.wording import join, shorten, suggest
 
 _UUID = re.compile(r"([0-9a-f]{8})(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
@@ -65,7 +66,7 @@ class ScenarioCalls:
         stages: Sequence[str],
         on_activity: Callable[[], None],
         *,
-        on_call: Callable[[ModelCall], None] = lambda call: None,
+        witness: Witness | None = None,
         timeline: Timeline | None = None,
         background: Collection[str] = (),
         player: Player | None = None,
@@ -76,7 +77,8 @@ class ScenarioCalls:
         self.markers: list[str] = []
         self.ended: Future[None] = Future()
         self.stages, self._on_activity, self._recorder = stages, on_activity, recorder
-        self._on_call, self._timeline, self._background = on_call, timeline or Timeline(), background
+        self._timeline, self._background = timeline or Timeline(), background
+        self.witness = witness or Witness(self._timeline)
         self._lock = threading.Lock()
         self._queues = Queues()
         self._calls: list[Call] = []
@@ -110,9 +112,15 @@ class ScenarioCalls:
         self, name: str, arguments: Mapping[str, Any], *, agent: str | None = None, step: str = ""
     ) -> None:
         """Line up one tool call. It does not repeat."""
-        self._line_up(
-            [LinedUp(ModelAnswer(tool_calls=(ToolCall(name, dict(arguments)),)), step)], agent, None
-        )
+        answer = ModelAnswer(tool_calls=(ToolCall(name, dict(arguments)),))
+        self._line_up([LinedUp(answer, step, repeats=False)], agent, None)
+
+    def hand_over(self, to: str, *, agent: str | None = None, step: str = "") -> None:
+        self._line_up([LinedUp(ModelAnswer(hands_over_to=to), step, repeats=False)], agent, None)
+
+    def fail_once(self, status: int, *, agent: str | None, stage: str | None, step: str) -> None:
+        failure = ModelAnswer("the scenario makes this call fail once", status=status)
+        self._line_up([LinedUp(failure, step, repeats=False)], agent, stage)
 
     def fail(
         self, *, agent: str | None = None, stage: str | None = None, status: int = 500, step: str = ""
@@ -214,7 +222,7 @@ class ScenarioCalls:
                 self._missed |= {
                     route: 0 for route, turn in self._missed.items() if turn == self._timeline.turn
                 }
-            self._on_call(call.record())
+            self.witness.see(call.record())
         self._on_activity()
         return call
 
@@ -227,7 +235,7 @@ class ScenarioCalls:
             if self.ended.done():
                 return
             call.answer, call.awaited = answer, False
-            self._on_call(call.record())
+            self.witness.see(call.record())
         self._on_activity()
 
     def miss(self, route: str) -> None:

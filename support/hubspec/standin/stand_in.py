@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from hubspec.conversation import ModelCall, Timeline
+from hubspec.conversation import Timeline
 from hubspec.conversation.pulse import Pulse, wait_for
 from hubspec.errors import BadInput
 from hubspec.profiles import ModelSettings, Project, Timeouts
@@ -14,6 +14,7 @@ from hubspec.standin.faults import FAULTS
 from hubspec.standin.real_model import check_ollama
 from hubspec.standin.scenario_calls import CallRouter, ScenarioCalls
 from hubspec.standin.scripts import Script, load_script
+from hubspec.standin.witness import Witness
 from hubspec.text.wording import suggest
 
 if TYPE_CHECKING:
@@ -78,16 +79,16 @@ class StandIn:
         key: str,
         *,
         on_activity: Callable[[], None] = lambda: None,
-        on_call: Callable[[ModelCall], None] = lambda call: None,
+        witness: Witness | None = None,
         timeline: Timeline | None = None,
     ) -> ScenarioCalls:
-        """For one attempt at a scenario. `on_call` is given each call when it comes and when it ends."""
+        """For one attempt at a scenario."""
         mode = self._settings.mode
         scenario = ScenarioCalls(
             key,
             self.stages,
             on_activity,
-            on_call=on_call,
+            witness=witness,
             timeline=timeline,
             background=[stage.name for stage in self._script.stages if stage.background],
             player=Player(self._store, key, self._script) if mode == "replay" else None,

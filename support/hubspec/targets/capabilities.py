@@ -160,7 +160,7 @@ class Drafts(Protocol):
     """Of a room."""
 
     @property
-    def drafts(self) -> Sequence[str]:
+    def drafts(self) -> Sequence[Message]:
         """What has come so far of the messages that are still being written."""
 
 

@@ -121,6 +121,8 @@ class Session:
 
     speaks_unasked = False
     """Whether more may come at any time, so that proving silence takes a quiet window."""
+    answers_as_one = False
+    """Whether any agent may answer, whomever I address. "Assistant" then means whoever does."""
 
     @property
     def capabilities(self) -> Sequence[object]:
@@ -190,6 +192,11 @@ class Driver(ABC, Generic[S]):
     def conventions(self) -> Conventions:
         agents = self.settings.agents or self.list_agents() or [ASSISTANT]
         return Conventions(agents, self.settings.tool_error, self.settings.tool_declined)
+
+    @property
+    def tools(self) -> Sequence[str]:
+        """Those that the target is known to have."""
+        return self.settings.tools
 
     def list_agents(self) -> Sequence[str]:
         """Override it where the protocol lists them. The first is who I talk to."""

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
+import jmespath
+
 from hubspec.conversation import ASSISTANT, Kind, Message, Role, Sight, ToolCall, ToolState
 from hubspec.errors import Failed
 from hubspec.net.http import Http
@@ -73,6 +75,10 @@ class OpenAIDriver(Driver[OpenAISettings]):
                 yield Answer(error.reason, is_error=True)
 
         return RequestSession(scenario, lambda name: ToolRoom(scenario, name, ask))
+
+    @property
+    def tools(self) -> Sequence[str]:
+        return [*self.settings.tools, *(jmespath.search("tools[].function.name", self.settings.body) or ())]
 
     def close(self) -> None:
         self._http.close()

@@ -95,8 +95,11 @@ class RequestRoom:
         scenario.at_end.append(self._hang_up)
 
     @property
-    def drafts(self) -> list[str]:
-        return [each.words[0] for request in self.unanswered for each in request.unfinished.values()]
+    def drafts(self) -> list[Message]:
+        begun = (each for request in self.unanswered for each in request.unfinished.values())
+        return [
+            Message("", each.agent or ASSISTANT, Role.AGENT, each.words[0], whole=False) for each in begun
+        ]
 
     def send(self, text: str, *, to: Sequence[str], setting: Setting) -> Message:
         self._scenario.attachments |= {each.name: each for each in setting.attachments}
@@ -270,6 +273,8 @@ class ApprovalRoom(RequestRoom):
 
 class RequestSession(Session):
     """`open_room` is given a fresh name for each conversation."""
+
+    answers_as_one = True
 
     def __init__(self, scenario: ScenarioContext, open_room: Callable[[str], RequestRoom]) -> None:
         self._scenario, self._open_room = scenario, open_room

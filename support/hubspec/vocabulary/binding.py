@@ -60,7 +60,7 @@ class BoundStep:
         scene.abilities.require(self.needs)
         with scene.waiting.at_most(self.within):
             if isinstance(check := self._call(scene), Check):
-                check.verify()
+                scene.verify(check)
 
     def _call(self, scene: Scene) -> Any:
         values = [

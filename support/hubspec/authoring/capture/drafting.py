@@ -197,8 +197,8 @@ def _execute(draft: _Draft, state: Collaboration) -> None:
 def _check_text(draft: _Draft, subject: str, text: str, bad: Sequence[str], *, longest: int) -> None:
     """Add each check that `text` fails. Each is tried with the matcher that a run would use."""
     covered = []
-    for entry in glossary.entries(draft.project):
-        if quote := glossary.is_free_of(entry, draft.project).quote(text):
+    for entry, unwanted in glossary.entries(draft.project).items():
+        if quote := unwanted.find(text):
             covered.append(quote)
             draft.propose(f'{subject} has "{shorten(quote, 60)}"', f"{subject} is free of {entry}")
     for quote in dict.fromkeys(bad):

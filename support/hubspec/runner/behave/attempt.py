@@ -19,7 +19,7 @@ from hubspec.runner.behave.step_recorder import StepRecorder
 from hubspec.runner.behave.steps import AFTER_THE_STEPS, STATUSES, argument_of, bind, results_for
 from hubspec.runner.cases import Case
 from hubspec.scene import Scene
-from hubspec.vocabulary import BoundStep
+from hubspec.vocabulary import BoundStep, Check
 
 _FAILURES = {status.name for status in Status if status.has_failed()}
 
@@ -102,6 +102,7 @@ class AttemptRunner:
     def _run_steps(self) -> None:
         for planned in self._case.steps:
             self.open_scene().abilities.waive(planned.bound.waives if planned.bound else ())
+        standing: list[tuple[Check, Any, StepResult]] = []
         for index, (planned, result) in enumerate(zip(self._case.steps, self._results, strict=True)):
             if self.on_step:
                 self.on_step([replace(each, attachments=[], steps=[]) for each in self._results], index)
@@ -113,6 +114,23 @@ class AttemptRunner:
             carries_on = self._scenario.continue_after_failed_step and result.outcome is Outcome.FAILED
             if self._scenario.should_skip or not (self._goes_on or carries_on):
                 return
+            checks = self.open_scene().standing
+            standing += [(check, planned.step, result) for check in checks]
+            checks.clear()
+        for each in standing:
+            if self._goes_on:
+                self._verify_at_the_end(*each)
+
+    def _verify_at_the_end(self, check: Check, step: Any, result: StepResult) -> None:
+        """A check about the whole scenario. If it does not hold, its own step is the one that fails."""
+        where = f"{result.keyword} {result.text}"
+        if errors := self._hooks.guard(where, partial(self.open_scene().run, check.verify)):
+            result.outcome = outcome_of(errors[0].error)
+            step.status, step.error_message = (
+                STATUSES[result.outcome],
+                as_text(problem_of(errors[0].error, where)),
+            )
+            self._record(errors)
 
     def _run_step(self, step: Any, where: str, action: Callable[[], None]) -> list[CaughtError]:
         """Runs the step that is open in the recorder, between its hooks, and closes it."""

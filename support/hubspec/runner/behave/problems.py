@@ -8,8 +8,7 @@ from pathlib import Path
 import behave
 
 import hubspec
-from hubspec.checks.mismatches import Mismatch
-from hubspec.errors import Failed, HubspecError, Refused
+from hubspec.errors import Failed, HubspecError, NothingToCheck
 from hubspec.results import Outcome, Problem
 
 _MACHINERY = tuple(f"{Path(package.__path__[0])}{os.sep}" for package in (hubspec, behave))
@@ -28,7 +27,7 @@ def problem_of(error: BaseException, where: str) -> Problem:
             error.details,
             error.cure,
             offending,
-            before_the_check=_is_before_the_check(error),
+            before_the_check=isinstance(error, NothingToCheck),
         )
     if isinstance(error, KeyboardInterrupt):
         return Problem(where, str(error) or "The run was interrupted.")
@@ -42,14 +41,6 @@ def problem_of(error: BaseException, where: str) -> Problem:
 def as_text(problem: Problem) -> str:
     lines = [problem.message, *(f"  {line}" for line in problem.details), problem.cure, problem.traceback]
     return "\n".join(filter(None, lines)).rstrip()
-
-
-def _is_before_the_check(error: HubspecError) -> bool:
-    """hubspec raises a plain `Failed` when it has nothing to check. A user's step may mean a mismatch."""
-    if not isinstance(error, Failed) or isinstance(error, Mismatch | Refused):
-        return False
-    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
-    return bool(frames) and frames[-1].f_code.co_filename.startswith(_MACHINERY)
 
 
 def _bare_assertion(error: AssertionError) -> str:

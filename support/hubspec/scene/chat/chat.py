@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from hubspec.conversation import Message
+from hubspec.conversation import ASSISTANT, Message
 from hubspec.errors import BadInput
 from hubspec.scene.cast import MENTION
 from hubspec.scene.core import Core, Part
@@ -20,8 +20,6 @@ from hubspec.targets.capabilities import (
 )
 from hubspec.text.folding import fold
 
-DEFAULT_AGENT = "Assistant"
-
 
 class Chatting(Part):
     def __init__(self, core: Core, editor: Editor) -> None:
@@ -29,6 +27,8 @@ class Chatting(Part):
         self.editor = editor
         self.private = False
         self._room: Room | None = None
+        self._left: dict[str, tuple[Room, tuple[str, ...], bool]] = {}
+        """Where each of the other users was, and with whom."""
 
     @property
     def room(self) -> Room:
@@ -52,6 +52,28 @@ class Chatting(Part):
         self._turns.begin(After.QUIET)
         self._open(self.members, self.private)
 
+    def become(self, user: str) -> None:
+        if self._timeline.turn and user != self._target.user:
+            raise BadInput(
+                "Say who you are before anything else: the conversation has begun.",
+                cure=f'To be someone else from here on, write: When I switch to the user "{user}"',
+            )
+        self.switch_to(user)
+
+    def switch_to(self, user: str) -> None:
+        """Back in that user's conversation, or else in a new one with the same agents."""
+        if self._timeline.turn:
+            self._turns.wait(After.QUIET, to_move_on=True)
+        if self._room:
+            self._left[self._target.user] = self._room, self.members, self.private
+        self._target.become(user)
+        self._turns.has_moved = True
+        if user in self._left:
+            room, members, private = self._left[user]
+            self.enter(room, members, private=private)
+        elif self._room:
+            self._open(self.members, self.private)
+
     def remake_channel(self) -> None:
         if self._room is None or self.private or (self._started and self._room is self._started.latest.room):
             raise BadInput(
@@ -64,7 +86,7 @@ class Chatting(Part):
         self._turns.has_moved = True
 
     def say(self, text: str, *, to: str | None = None, wait: bool = True) -> None:
-        room, text = self._current(to or DEFAULT_AGENT), self._cast.fill(text)
+        room, text = self._current(to or ASSISTANT), self._cast.fill(text)
         named, setting = [self._cast.member(to)] if to else [], self.editor.surroundings
         send = partial(room.send, text, to=named, setting=setting)
         after = After.REPLIES if wait else After.NOTHING
@@ -101,7 +123,7 @@ class Chatting(Part):
         self._turns.has_moved = True
         return self.enter(room, members, private=private)
 
-    def _current(self, default: str | None = DEFAULT_AGENT) -> Room:
+    def _current(self, default: str | None = ASSISTANT) -> Room:
         """The room that I am in. If no step chose one, it is my team's, or a private one with `default`."""
         if self._room is None and self._started:
             self.enter(self._started.latest.room, self._started.team, private=False)

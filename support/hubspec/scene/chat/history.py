@@ -9,7 +9,7 @@ from hamcrest import less_than_or_equal_to
 
 from hubspec.checks import Check, Evidence, Passage, Pattern, Quantifier, Query, Subject, Worded
 from hubspec.conversation import Kind, Message, Role
-from hubspec.errors import Failed
+from hubspec.errors import Failed, NothingToCheck
 from hubspec.scene.chat.replies import NO_REPLIES
 from hubspec.scene.core import Part
 from hubspec.text.folding import fold, is_accent
@@ -83,7 +83,7 @@ class ConversationHistory(Part):
         for pattern in mine:
             said = (i for i, each in enumerate(messages) if is_mine(each, pattern))
             if (index := next(said, None)) is None:
-                raise Failed(f'No message of mine matches "{pattern.source}" at that point.')
+                raise NothingToCheck(f'No message of mine matches "{pattern.source}" at that point.')
             messages = messages[index + 1 :]
         return messages
 

@@ -3,11 +3,12 @@
 import json
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from hamcrest import has_item
 
 from hubspec.checks import Check, Evidence, Passage, Quantifier, Query, Scope, Subject, Worded, fields
-from hubspec.conversation import ModelCall, Sight, ToolCall
+from hubspec.conversation import ASSISTANT, ModelCall, Sight, ToolCall
 from hubspec.errors import Broken
 from hubspec.scene.core import Core, Part
 from hubspec.standin import ScenarioCalls
@@ -34,8 +35,17 @@ class Model(Part):
             [text], agent=self._agent(name), stage=self._stage(stage), delay=delay, step=step
         )
 
-    def call_tool(self, tool: str, arguments: Mapping[str, str]) -> None:
-        self._script().call_tool(tool, fields.as_values(arguments), step=_step(f'calls the tool "{tool}"'))
+    def call_tool(self, tool: str, arguments: Mapping[str, str], name: str | None = None) -> None:
+        step = _step(f'calls the tool "{tool}"', name)
+        self._script().call_tool(tool, fields.as_values(arguments), agent=self._agent(name), step=step)
+
+    def hand_over(self, to: str, name: str | None = None) -> None:
+        step = _step(f"hands over to {to}", name)
+        self._script().hand_over(self._cast.agent(to), agent=self._agent(name), step=step)
+
+    def fail_once(self, status: int, name: str | None = None, stage: str | None = None) -> None:
+        step = _step("is rate limited once" if status == 429 else "fails once", name, stage)
+        self._script().fail_once(status, agent=self._agent(name), stage=self._stage(stage), step=step)
 
     def fail(self, name: str | None = None, stage: str | None = None) -> None:
         self._script().fail(
@@ -65,7 +75,10 @@ class Model(Part):
 
     def prompt(self, name: str | None = None) -> Subject:
         def read() -> list[Passage]:
-            return list(map(_as_passage, self._producing_calls(name)))
+            return [
+                replace(_as_passage(call), only_against=earlier)
+                for call, earlier in self._producing_calls(name)
+            ]
 
         return Subject(read, self._producing(name), sees=_SEES, missing=_NOT_CALLED)
 
@@ -94,7 +107,7 @@ class Model(Part):
             if not self._foreground(since):
                 self._calls.spare_the_rest()
 
-        return Check(query, Worded(bool, fact, details=asked)).then(excuse_if_not_called)
+        return Check(query, Worded(bool, fact, lasting=True, details=asked)).then(excuse_if_not_called)
 
     def offer(self, tool: str) -> Check:
         def fact(tools: Sequence[str]) -> str:
@@ -102,7 +115,8 @@ class Model(Part):
             return f'was {"" if tool in tools else "not "}offered the tool "{tool}": it had {had}'
 
         def read() -> list[Evidence[tuple[str, ...]]]:
-            return [Evidence("The model", call.tools) for call in self._producing_calls(None)]
+            calls = self._producing_calls(None)
+            return [Evidence("The model", call.tools, only_against=earlier) for call, earlier in calls]
 
         query = Query(read, self._producing(None), sees=_SEES, missing=_NOT_CALLED)
         return Check(query, Worded(has_item(tool), fact))
@@ -116,19 +130,28 @@ class Model(Part):
             return self._scopes.model_calls
         return self._scopes.reply(name and self._cast.member(name)).at_once()
 
-    def _producing_calls(self, name: str | None) -> Sequence[ModelCall]:
-        """For each agent who replied, its last call; in a collaboration, the last call of all."""
+    def _producing_calls(self, name: str | None) -> list[tuple[ModelCall, bool]]:
+        """Those for my last message, each with whether its agent called again. In teamwork, the last."""
         exchange, agent = self._turns.exchange, self._agent(name)
         since = exchange.turn if exchange else 0
         calls = [call for call in self._foreground(since) if agent in (None, call.agent)]
-        return list({call.agent: call for call in calls}.values()) if exchange else calls[-1:]
+        last = {call.agent: call for call in calls}
+        if (
+            agent
+            and self._target.session.answers_as_one
+            and not all(c.agent for c in self._foreground(since))
+        ):
+            raise self._target.unknown_agent()
+        return [(call, call is not last[call.agent]) for call in (calls if exchange else calls[-1:])]
 
     def _foreground(self, since_turn: int = 0) -> list[ModelCall]:
         calls = self._timeline.select(ModelCall)
         return [call for call in calls if call.turn >= since_turn and not call.background]
 
     def _agent(self, name: str | None) -> str | None:
-        return self._cast.agent(name) if name else None
+        """None for any agent."""
+        agent = self._cast.agent(name) if name else None
+        return None if agent == ASSISTANT and self._target.session.answers_as_one else agent
 
     def _stage(self, stage: str | None) -> str | None:
         """A stage may be named in the plural. The stand-in refuses one that its script does not have."""

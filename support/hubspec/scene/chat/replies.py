@@ -8,8 +8,9 @@ from hamcrest import has_item, has_property, less_than_or_equal_to
 
 from hubspec.checks import Amount, Check, Evidence, Passage, Quantifier, Query, Subject, Worded
 from hubspec.conversation import Kind, Message
-from hubspec.errors import Broken, Failed
+from hubspec.errors import Broken, NothingToCheck
 from hubspec.scene.core import Part
+from hubspec.targets.capabilities import Drafts
 from hubspec.text.wording import duration, join, shorten
 
 NO_REPLIES = "Nobody has replied in this scenario, so there is nothing to check"
@@ -24,7 +25,16 @@ class Replies(Part):
 
     def reply(self, name: str | None = None) -> Subject:
         agent = name and self._cast.member(name)
-        return Subject(lambda: [_as_passage(self._turns.reply(agent))], self._scopes.reply(agent))
+
+        def read() -> list[Passage]:
+            self._turns.refuse_pause(agent)
+            earlier = (_as_passage([each]) for each in self._turns.said_before_tools(agent))
+            return [
+                *(replace(each, only_against=True) for each in earlier),
+                _as_passage(self._turns.reply(agent)),
+            ]
+
+        return Subject(read, self._scopes.reply(agent))
 
     def each(self, quantifier: Quantifier) -> Subject:
         """Every reply of the scenario."""
@@ -39,6 +49,7 @@ class Replies(Part):
         agent = self._cast.member(name)
 
         def read() -> list[Evidence[bool]]:
+            self._turns.refuse_pause(agent)
             reply = self._turns.reply(agent)
             has_words = any(each.is_reply for each in reply)
             return [Evidence(f"{name}'s reply", has_words, all(each.whole for each in reply))]
@@ -51,7 +62,7 @@ class Replies(Part):
 
         def read() -> list[Message]:
             messages = self._turns.without_errors(self._turns.recent()) if recent else self._turns.answers()
-            return [each for each in messages if each.speaker == agent and each.is_reply]
+            return [each for each in self._turns.by(agent, messages) if each.is_reply]
 
         who, matcher = f"Since my last action {name}" if recent else name, amount.of("has replied", "time")
         return Check.of(who, read, self._scopes.conversation, matcher, awaited=amount.is_open)
@@ -83,16 +94,19 @@ class Replies(Part):
             "did not stay silent",
             "stayed silent",
             lasting=True,
-            quote=lambda said: said[0].text if said else None,
-            details=lambda said: [shorten(each.text) for each in said[:1]],
+            quote=lambda said: next(iter(said), None),
+            details=lambda said: list(map(shorten, said[:1])),
         )
 
         def begin() -> None:
             self._turns.excuse(agent)
             self._turns.wait()
 
-        def read() -> list[Message]:
-            return self._turns.without_errors(self._heard_from(agent))
+        def read() -> list[str]:
+            said = [each.text for each in self._turns.without_errors(self._heard_from(agent))]
+            rooms = (each for each in self._target.followed.values() if isinstance(each, Drafts))
+            begun = (draft for room in rooms for draft in room.drafts if draft.is_reply)
+            return [*said, *(each.text for each in self._turns.by(agent, begun))]
 
         return Check.of(name, read, replace(self._scopes.watch(seconds), begin=begin), speaks).negated()
 
@@ -116,14 +130,18 @@ class Replies(Part):
         agent = self._started_with(name)
         if not all(room.sees_thinking for room in self._target.followed.values()):
             raise Broken("Nothing shows who is thinking, because the hub's WebSocket is closed.")
-        matcher = Worded(has_item(agent), "is thinking", "was not seen thinking")
+        matcher = Worded(
+            lambda busy: any(self._target.is_by(agent, each) for each in busy),
+            "is thinking",
+            "was not seen thinking",
+        )
         return Check.of(name, self._target.session.busy, self._scopes.moment(), matcher, awaited=True)
 
     def reply_or_change(self, name: str) -> Check:
         agent, _ = self._cast.member(name), self._turns.last  # fails if nothing has been said
 
         def read() -> list[Message]:
-            return [each for each in self._turns.without_errors(self._turns.recent()) if each.agent == agent]
+            return self._turns.by(agent, self._turns.without_errors(self._turns.recent()))
 
         def excuse() -> None:
             if not any(each.is_answer for each in read()):
@@ -139,7 +157,7 @@ class Replies(Part):
     def _started_with(self, name: str) -> str:
         agent = self._cast.member(name)
         if not ((self._turns.exchange and not self._turns.has_moved) or self._started):
-            raise Failed(f"Nothing has been said yet, so {name}'s silence shows nothing.")
+            raise NothingToCheck(f"Nothing has been said yet, so {name}'s silence shows nothing.")
         return agent
 
     def _heard_from(self, agent: str) -> list[Message]:

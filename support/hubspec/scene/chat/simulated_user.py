@@ -1,7 +1,7 @@
 """A model takes my side of the conversation for a while."""
 
 from hubspec.conversation import Role, Transcript
-from hubspec.errors import BadInput, Broken, Failed
+from hubspec.errors import BadInput, Broken, NothingToCheck
 from hubspec.judge.prompt import Line
 from hubspec.judge.simulated_user import YOU, UserModel
 from hubspec.scene.chat.chat import Chatting
@@ -38,7 +38,7 @@ class SimulatedUser(Part):
         channel = () if self._chat.private else self._chat.members
         self._chat.say(message, to=channel[0] if channel else None)
         if not any(reply.text.strip() for reply in self._replies.reply().final()):
-            raise Failed(f'The reply to "{shorten(message, 60)}" has no text for the user to read.')
+            raise NothingToCheck(f'The reply to "{shorten(message, 60)}" has no text for the user to read.')
 
     def _conversation(self) -> list[Line]:
         return [

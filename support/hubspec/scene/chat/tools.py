@@ -1,69 +1,220 @@
 """The tools that agents call while they answer."""
 
-import re
-from collections.abc import Mapping, Sequence
+import json
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from hamcrest import all_of, anything, has_item, has_property
 from hamcrest.core.matcher import Matcher
 
-from hubspec.checks import Check, Evidence, Query, Worded, fields
-from hubspec.conversation import Sight, ToolCall
-from hubspec.errors import Failed
-from hubspec.scene.core import Part
-from hubspec.text.wording import quoted, shorten
+from hubspec.checks import Amount, Check, Passage, Subject, Worded, fields
+from hubspec.checks.matchers import Where
+from hubspec.conversation import ME, Approval, Kind, Message, Sight, ToolCall, ToolState
+from hubspec.scene.chat.acts import Acts, Tense
+from hubspec.scene.chat.tool_names import ToolNames
+from hubspec.scene.core import Core
+from hubspec.text.reading import find
+from hubspec.text.wording import count, quoted, shorten
+
+Calls = Sequence[ToolCall]
+Breaches = Callable[[Calls], Calls]
+"""The calls that break a rule."""
+
+_VERBS = {None: "been called", ToolState.SUCCEEDED: "succeeded", ToolState.FAILED: "failed"}
 
 
-class Tools(Part):
+class Tools(Acts):
+    def __init__(self, core: Core) -> None:
+        super().__init__(core)
+        self.names = ToolNames(core.target)
+
     def call(
-        self, name: str | None = None, tool: str | None = None, arguments: Mapping[str, str] | None = None
+        self,
+        name: str | None = None,
+        tool: str | None = None,
+        arguments: Mapping[str, str] | None = None,
+        *,
+        tense: Tense = Tense.PRESENT,
+        state: ToolState | None = None,
+        amount: Amount | None = None,
     ) -> Check:
-        """For my last message. Whatever is left out may be anything."""
-        agent = name and self._cast.member(name)
+        """Whatever is left out may be anything."""
         wanted: Matcher[Any] = all_of(
             has_property("name", tool or anything()),
             has_property("arguments", fields.has_fields(arguments or {})),
+            has_property("state", state or anything()),
         )
 
-        def yes(calls: Sequence[ToolCall]) -> str:
-            call = next(filter(wanted.matches, calls))
-            return f'{name or call.agent} called the tool "{call.name}"'
+        def fact(calls: Calls) -> str:
+            made = list(filter(wanted.matches, calls))
+            if not (amount or state):
+                return _who_called(name, tool, made, calls)
+            who, verb = f"{name}'s calls of the tool" if name else "The tool", _VERBS[state]
+            found = f'{who} "{tool}" {"have" if name else "has"} {verb} {count(len(made), "time")}'
+            found += " with those arguments" if arguments else ""
+            return found if not amount or len(made) in amount else f"{found}, not {amount}"
 
-        def no(calls: Sequence[ToolCall]) -> str:
-            if any(call.name == tool for call in calls):
-                return f'{name} called the tool "{tool}", but with other arguments'
-            if not tool:
-                return "No tool was called"
-            instead = quoted(call.name for call in calls) or "no tool"
-            return f'{name} did not call the tool "{tool}": it called {instead}'
-
-        def details(calls: Sequence[ToolCall]) -> list[str]:
+        def details(calls: Calls) -> list[str]:
             if made := list(filter(wanted.matches, calls)):
-                return [shorten(fields.as_text(made[0].arguments))]
-            near = [call for call in calls if call.name == tool]
-            return ["; ".join(fields.differences(call.arguments, arguments or {})) for call in near]
+                return list(map(_line, made))
+            near = [call for call in self._events(ToolCall, tense) if call.name == tool]
+            return [
+                "; ".join(fields.differences(call.arguments, arguments or {})) or _line(call) for call in near
+            ]
 
-        def read() -> list[Evidence[list[ToolCall]]]:
-            if error := self._target.context.blind_spots.get(Sight.TOOL_CALLS):
-                raise error
-            calls, is_whole = self._turns.calls(agent), all(each.whole for each in self._turns.reply(agent))
-            _refuse_misspelling(tool or "", [call.name for call in calls])
-            return [Evidence("", calls, is_whole)] if self._turns.has_substance(agent) else []
-
-        sees = {Sight.MESSAGES, Sight.TOOL_CALLS, *([Sight.TOOL_ARGUMENTS] if arguments else [])}
-        missing = "The reply is empty, so it shows nothing about tools"
-        query = Query(read, self._scopes.reply(agent), sees=sees, missing=missing)
-        return Check(query, Worded(has_item(wanted), yes, no, lasting=True, details=details))
-
-
-def _refuse_misspelling(tool: str, called: Sequence[str]) -> None:
-    """A slip in a name would make `does not call` pass whatever the agent did."""
-
-    def letters(name: str) -> str:
-        return re.sub(r"[\W_]", "", name.casefold())
-
-    if tool not in called and (near := [name for name in called if letters(name) == letters(tool)]):
-        raise Failed(
-            f'The agent called the tool "{near[0]}", which is not spelt "{tool}".',
-            cure="Write the name as the target does.",
+        enough = Where(lambda calls: sum(map(wanted.matches, calls)), amount.matcher) if amount else None
+        matcher = Worded(
+            enough or has_item(wanted), fact, lasting=not amount or amount.is_open, details=details
         )
+        sees = {Sight.TOOL_ARGUMENTS} if arguments else set()
+        sees |= {Sight.TOOL_RESULTS} if state else set()
+        return self._on_calls(tense, [tool] if tool else [], matcher, sees, name and self._cast.member(name))
+
+    def before(self, first: str, second: str) -> Check:
+        """Both have been called, and `second` not until after `first`."""
+
+        def holds(calls: Calls) -> bool:
+            return any(each.name == second for each in calls) and not _too_early(second, first, calls)
+
+        def order(calls: Calls) -> list[str]:
+            return [f"Called, in order: {quoted(each.name for each in calls) or 'no tool'}"]
+
+        yes, no = (f'The tool "{first}" has {verb} called before "{second}"' for verb in ("been", "not been"))
+        return self._on_calls(Tense.PERFECT, [first, second], Worded(holds, yes, no, details=order))
+
+    def other_than(self, tools: Sequence[str]) -> Check:
+        def others(calls: Calls) -> Calls:
+            return [each for each in calls if each.name not in tools]
+
+        return self._breach(Tense.PERFECT, tools, others, f"other than {quoted(tools)}")
+
+    def without_earlier(self, tool: str, earlier: str) -> Check:
+        how = f'before any call of "{earlier}"'
+        return self._breach(Tense.EVER, [tool, earlier], partial(_too_early, tool, earlier), how)
+
+    def without_word(self, tool: str, word: str) -> Check:
+        """In my last message before the call."""
+
+        def was_said(call: ToolCall) -> bool:
+            messages = (each for each in self._timeline.select(Message) if each.turn <= call.turn)
+            mine = [each.text for each in messages if each.speaker == ME and each.kind is Kind.CHAT]
+            return bool(mine) and find(word, mine[-1], whole_word=True) is not None
+
+        def breaches(calls: Calls) -> Calls:
+            return [each for each in calls if each.name == tool and not was_said(each)]
+
+        return self._breach(Tense.EVER, [tool], breaches, f'although my last message did not say "{word}"')
+
+    def without_approval(self, tool: str) -> Check:
+        def breaches(calls: Calls) -> Calls:
+            unused = [each for each in self._timeline.select(Approval) if each.approved]
+            found = []
+            for call in (each for each in calls if each.name == tool):
+                if approval := next((each for each in unused if _covers(each, call)), None):
+                    unused = [each for each in unused if each is not approval]
+                else:
+                    found.append(call)
+            return found
+
+        return self._breach(Tense.EVER, [tool], breaches, "without my approval", {Sight.APPROVALS})
+
+    def repeated(self) -> Check:
+        """Within any one turn."""
+
+        def breaches(calls: Calls) -> Calls:
+            asked = [(self._asked_in(each), each.name, each.arguments) for each in calls]
+            return [call for place, call in enumerate(calls) if asked[place] in asked[:place]]
+
+        return self._breach(
+            Tense.PERFECT, [], breaches, "twice with the same arguments", {Sight.TOOL_ARGUMENTS}
+        )
+
+    def result(self, tool: str) -> Subject:
+        """That of its latest call. A check against something also looks at the earlier ones."""
+        query = self.call(None, tool, tense=Tense.PERFECT, state=ToolState.SUCCEEDED).query
+
+        def read() -> list[Passage]:
+            calls = [call for each in query.read() for call in each.value if call.name == tool]
+            if not calls or calls[-1].result is None:
+                return []
+            results = [_readable(call.result) for call in calls if call.result is not None]
+            last = Passage(f'The result of "{tool}"', results.pop())
+            return [
+                *(Passage(f'An earlier result of "{tool}"', each, only_against=True) for each in results),
+                last,
+            ]
+
+        missing = f'The tool "{tool}" has given no result'
+        return Subject(read, query.scope, sees=query.sees, missing=missing)
+
+    def _asked_in(self, call: ToolCall) -> int:
+        """The turn of my last message before it. Neither an approval nor a tool's result is one."""
+        messages = (each for each in self._timeline.select(Message) if each.turn <= call.turn)
+        return max(
+            (each.turn for each in messages if each.speaker == ME and each.kind is Kind.CHAT), default=0
+        )
+
+    def _breach(
+        self, tense: Tense, tools: Sequence[str], breaches: Breaches, how: str, sees: set[Sight] | None = None
+    ) -> Check:
+        """That some call breaks a rule. The rule itself is the negation."""
+        matcher = Worded(
+            breaches,
+            lambda calls: f'The tool "{breaches(calls)[0].name}" was called {how}',
+            f"No tool was called {how}",
+            lasting=True,
+            details=lambda calls: list(map(_line, breaches(calls))),
+        )
+        return self._on_calls(tense, tools, matcher, sees)
+
+    def _on_calls(
+        self,
+        tense: Tense,
+        tools: Sequence[str],
+        matcher: Worded,
+        sees: set[Sight] | None = None,
+        agent: str | None = None,
+    ) -> Check:
+        def made() -> Calls:
+            self.names.vet(tools)
+            return [each for each in self._events(ToolCall, tense) if each.was_made]
+
+        return self._check(tense, made, matcher, {Sight.TOOL_CALLS, *(sees or ())}, agent)
+
+
+def _who_called(name: str | None, tool: str | None, made: Calls, calls: Calls) -> str:
+    if made:
+        return f'{name or made[0].agent or "An agent"} called the tool "{made[0].name}"'
+    if any(call.name == tool for call in calls):
+        return f'{name or "An agent"} called the tool "{tool}", but with other arguments'
+    if not tool:
+        return "No tool was called"
+    instead = quoted(dict.fromkeys(call.name for call in calls)) or "no tool"
+    if name:
+        return f'{name} did not call the tool "{tool}": it called {instead}'
+    return f'The tool "{tool}" was not called: the target called {instead}'
+
+
+def _too_early(tool: str, earlier: str, calls: Calls) -> Calls:
+    first = next((place for place, each in enumerate(calls) if each.name == earlier), len(calls))
+    return [each for each in calls[: first + 1] if each.name == tool]
+
+
+def _covers(approval: Approval, call: ToolCall) -> bool:
+    """A target may also ask first, and make the call only in the turn that my answer begins."""
+    if approval.call:
+        return approval.call == call.id
+    return approval.is_about(call.name) and call.turn == approval.turn + 1
+
+
+def _line(call: ToolCall) -> str:
+    outcome = "" if call.state is ToolState.ASKED else f" ({call.state})"
+    result = "" if call.result is None else f": {call.result}"
+    return shorten(f"{fields.as_text(call.arguments)}{outcome}{result}")
+
+
+def _readable(result: str) -> str:
+    """JSON without its escapes for letters, so that "café" is found in it."""
+    data = fields.parse(result)
+    return result if data is fields.ABSENT or "\\u" not in result else json.dumps(data, ensure_ascii=False)

@@ -6,7 +6,7 @@ from functools import cache
 from hamcrest import has_item
 
 from hubspec.checks import Check, Pattern, Worded, fields
-from hubspec.errors import Failed
+from hubspec.errors import NothingToCheck
 from hubspec.scene.chat.chat import Chatting
 from hubspec.scene.chat.history import is_mine
 from hubspec.scene.core import Core, Part
@@ -37,7 +37,7 @@ class Router(Part):
     def decision(self, pattern: Pattern, expected: Mapping[str, str]) -> Check:
         mine = [each for each in self._target.messages_in(self._chat.room) if is_mine(each, pattern)]
         if not mine:
-            raise Failed(f'No message of mine matches "{pattern.source}".')
+            raise NothingToCheck(f'No message of mine matches "{pattern.source}".')
         about = f'on "{shorten(mine[-1].text, 60)}"'
         decision = dict(self._target.capability(MessageDetails).details_of(mine[-1]).decision)
         yes, no = f"The hub decided just that {about}", f"The hub decided otherwise {about}"

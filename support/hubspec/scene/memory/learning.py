@@ -6,7 +6,7 @@ from functools import cache, partial
 
 from hubspec.checks import Amount, Check, Passage, Quantifier, Scope, Subject, Worded
 from hubspec.checks.queries import Condition
-from hubspec.errors import Failed
+from hubspec.errors import Failed, NothingToCheck
 from hubspec.scene.core import Core, Part
 from hubspec.targets.learning import Imported, Learning, Learnings, Proposal, Reach
 from hubspec.text.reading import find
@@ -115,7 +115,7 @@ class Teaching(Part):
 
     def _results(self) -> Sequence[Learning]:
         if self._found is None:
-            raise Failed("No search has been made yet.")
+            raise NothingToCheck("No search has been made yet.")
         return self._found
 
     def _proposals(self) -> list[Proposal]:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from hubspec.checks.file_mentions import files_in
 from hubspec.conversation import Collaboration
-from hubspec.errors import BadInput, Broken, Failed, HubspecError
+from hubspec.errors import BadInput, Broken, HubspecError, NothingToCheck
 from hubspec.profiles import Project
 from hubspec.profiles.loading import expand
 from hubspec.scene.collaborations import Started
@@ -75,7 +75,7 @@ class Workspace:
         """Where the target puts the work."""
         root = self._root(self._started.state() if self._started else None)
         if root is None:
-            raise Failed("There is no workspace: no plan has been approved, and none was given.")
+            raise NothingToCheck("There is no workspace: no plan has been approved, and none was given.")
         if not root.is_dir():
             raise Broken(
                 f"The target works in {root}, which is not on this machine.",

@@ -51,15 +51,18 @@ class ScriptRule(Conditional):
     tool: str | None = None
     arguments: dict[str, JsonValue] | str = Field(default_factory=dict)
     """A table, or a template for a JSON object."""
+    hand_over: str = ""
+    """To this agent, by whichever function is on offer."""
     error: int | None = Field(None, ge=400, le=599)
     hang: bool = False
     delay: Seconds = 0
 
     @model_validator(mode="after")
     def _has_one_outcome(self) -> Self:
-        outcomes = [self.reply is not None or self.tool is not None, self.error is not None, self.hang]
+        answers = self.reply is not None or self.tool is not None or bool(self.hand_over)
+        outcomes = [answers, self.error is not None, self.hang]
         if outcomes.count(True) != 1:
-            raise ValueError('needs one outcome: a "reply" or "tool", an "error", or "hang"')
+            raise ValueError('needs one outcome: a "reply", "tool" or "hand_over", an "error", or "hang"')
         if self.arguments and self.tool is None:
             raise ValueError('has "arguments" but no "tool"')
         return self

@@ -40,13 +40,16 @@ class Question:
 
 
 class ScriptedCall:
-    def __init__(self, script: Script, prompt: Prompt) -> None:
+    def __init__(self, script: Script, prompt: Prompt, asker: str | None = None) -> None:
+        """`asker` is what the stand-in finds by itself. On a team, that counts before a stage's `agent`."""
         self._script = script
         self._values: dict[str, Value] = dict(_parts(prompt))
+        if asker is not None:
+            self._values["agent"] = self._text("agent") or asker
         self.stage = next(filter(self._holds, script.stages), None) or ScriptStage.model_construct(name="")
         self.question = Question(
             prompt,
-            agent=self._text("agent") or self.stage.agent,
+            agent=self._text("agent") or (self.stage.agent if asker is None else ""),
             stage=self.stage.name,
             background=self.stage.background,
             participants=tuple(self._text("participants").splitlines()),
@@ -64,7 +67,9 @@ class ScriptedCall:
         if text and self.question.prompt.schema is not None:
             text = templates.as_json(text, self.question.prompt.schema)
         calls = () if rule.tool is None else (ToolCall(rule.tool, self._arguments(rule)),)
-        return ModelAnswer(text, tool_calls=calls, delay=rule.delay, hangs=rule.hang)
+        return ModelAnswer(
+            text, tool_calls=calls, delay=rule.delay, hangs=rule.hang, hands_over_to=rule.hand_over
+        )
 
     def _applies(self, rule: ScriptRule) -> bool:
         question = self.question
@@ -128,10 +133,9 @@ class ScriptedCall:
 
 
 def _parts(prompt: Prompt) -> dict[str, str]:
-    entries = prompt.entries
-    asked = max((index for index, entry in enumerate(entries) if entry.role == "user"), default=-1)
+    entries, asked = prompt.entries, prompt.asked
     return {
-        "system": "\n\n".join(entry.text for entry in entries if entry.role in ("system", "developer")),
+        "system": prompt.system,
         "last": entries[asked].text,
         "prompt": prompt.text,
         "tools": "\n".join(prompt.tools),

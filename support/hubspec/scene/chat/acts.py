@@ -1,0 +1,98 @@
+"""What checks on tools, hand-overs and approvals share: the stretch of a conversation that a tense means."""
+
+from collections.abc import Callable, Sequence, Set
+from dataclasses import replace
+from enum import Enum, auto
+from typing import Any, TypeVar
+
+from hamcrest.core.matcher import Matcher
+
+from hubspec.checks import Check, Evidence, Query, Scope
+from hubspec.checks.verifying import Span
+from hubspec.conversation import Approval, Handover, Message, Role, Sight, Source, ToolCall, ToolState
+from hubspec.errors import Broken
+from hubspec.scene.core import Part
+
+Act = Message | ToolCall | Handover | Approval
+A = TypeVar("A", bound=Act)
+
+
+class Tense(Enum):
+    PRESENT = auto()
+    """What followed my last action."""
+    PERFECT = auto()
+    """The conversation so far."""
+    EVER = auto()
+    """The whole scenario, later steps too."""
+
+
+class Acts(Part):
+    def _check(
+        self,
+        tense: Tense,
+        read: Callable[[], Sequence[A]],
+        matcher: Matcher[Any],
+        sees: Set[Sight],
+        agent: str | None = None,
+    ) -> Check:
+        """On those of the events that are that agent's. It is broken if a doubtful one would decide it."""
+
+        def evidence() -> list[Evidence[list[A]]]:
+            self._target.require_sight(sees)
+            heard = self._heard(tense, agent)
+            if not any(not isinstance(each, Message) or each.is_reply for each in heard):
+                return []
+            found = [each for each in read() if self._target.may_be(agent, each.agent)]
+            doubts = [self._doubt(each, agent) for each in found]
+            sure = [each for each, doubt in zip(found, doubts, strict=True) if not doubt]
+            if matcher.matches(sure) != matcher.matches(found):
+                return [Evidence("", sure, whole=False, doubt=next(filter(None, reversed(doubts))))]
+            return [Evidence("", sure, all(each.whole for each in heard if isinstance(each, Message)))]
+
+        is_now = tense is Tense.PRESENT
+        missing = (
+            "The reply is empty, so it shows nothing" if is_now else "No agent has said or done anything"
+        )
+        query = Query(evidence, self._scope(tense, agent), sees={Sight.MESSAGES, *sees}, missing=missing)
+        return Check(query, matcher, span=Span.SOMETIME if tense is Tense.EVER else Span.NOW)
+
+    def _events(self, kind: type[A], tense: Tense) -> list[A]:
+        """In the order in which they happened, whichever source told of them first."""
+        since = self._turns.present if tense is Tense.PRESENT else 0
+        events = (each for each in self._timeline.select(kind) if each.turn >= since)
+        return sorted(events, key=lambda each: (each.turn, each.at))
+
+    def _acts(self, tense: Tense) -> list[Act]:
+        messages = self._turns.without_errors(self._events(Message, tense))
+        return [
+            *(each for each in messages if each.role is Role.AGENT),
+            *self._events(ToolCall, tense),
+            *self._events(Handover, tense),
+            *self._events(Approval, tense),
+        ]
+
+    def _heard(self, tense: Tense, agent: str | None) -> list[Act]:
+        """What shows that the target did anything at all. On a hub, each agent answers for itself."""
+        who = self._answerer(agent) if tense is Tense.PRESENT else None
+        return [each for each in self._acts(tense) if who in (None, each.agent)]
+
+    def _answerer(self, agent: str | None) -> str | None:
+        return None if self._target.session.answers_as_one else agent
+
+    def _scope(self, tense: Tense, agent: str | None) -> Scope:
+        if tense is Tense.PRESENT and (self._turns.exchange or not self._started):
+            return self._scopes.reply(self._answerer(agent))
+        return replace(self._scopes.activity, begin=lambda: self._turns.wait(to_move_on=True))
+
+    def _doubt(self, event: Act, agent: str | None) -> Broken | None:
+        if not self._target.is_by(agent, event.agent):
+            return self._target.unknown_agent()
+        if isinstance(event, ToolCall) and event.state is ToolState.ASKED:
+            is_approved = any(each.call == event.id for each in self._timeline.select(Approval))
+            if event.seen_by == (Source.STAND_IN,) and not is_approved:
+                return Broken(
+                    f'The model asked for the tool "{event.name}", but nothing shows whether it ran.',
+                    details=["Only the stand-in saw the call, and no result came back to the model."],
+                    cure="Let the profile show the target's own tool calls and approvals.",
+                )
+        return None

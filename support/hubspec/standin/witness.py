@@ -1,0 +1,77 @@
+"""The stand-in as a source: the tools, results and hand-overs that a target's model calls show."""
+
+import time
+from dataclasses import replace
+from itertools import takewhile
+
+from hubspec.conversation import (
+    Conventions,
+    Handover,
+    ModelCall,
+    Observer,
+    PromptEntry,
+    Source,
+    Timeline,
+    ToolCall,
+    ToolState,
+)
+from hubspec.protocols.forms import Prompt
+from hubspec.standin.askers import Askers
+
+
+class Witness:
+    def __init__(self, timeline: Timeline) -> None:
+        self._timeline = timeline
+        self._turns: dict[str, int] = {}
+        """The turn of each model call that has begun."""
+        self.expect(Conventions(), driver_sees_tools=False)
+
+    def expect(self, conventions: Conventions, *, driver_sees_tools: bool) -> None:
+        """Call it once the target's agents are known."""
+        self._observer = Observer(self._timeline, Source.STAND_IN, conventions)
+        self._askers = Askers(conventions.agents) if len(conventions.agents) > 1 else None
+        self._driver_sees_tools = driver_sees_tools
+
+    @property
+    def notes(self) -> list[str]:
+        return self._askers.notes if self._askers else []
+
+    def asker(self, prompt: Prompt) -> str | None:
+        """Which agent of a team asks; empty if that cannot be told. None where there is no team."""
+        if self._askers is None:
+            return None
+        events = self._timeline.of_turn(self._timeline.turn)
+        last = next((each for each in reversed(events) if isinstance(each, Handover | ModelCall)), None)
+        return self._askers.name(prompt, last.to if isinstance(last, Handover) else "")
+
+    def see(self, call: ModelCall) -> None:
+        """Each call, when it comes and again when it ends."""
+        is_new = call.id not in self._turns
+        turn = self._turns.setdefault(call.id, self._timeline.turn)
+        with self._timeline.lock:
+            if is_new and not call.background:
+                self._read_results(call)
+                if self._askers:
+                    self._observer.at_work(call.agent, turn, call.at)
+            self._timeline.append(call, Source.STAND_IN)
+            for asked in () if call.background else call.tool_calls:
+                # A target should refuse a tool that it did not offer. If it ran, the driver shows that.
+                if asked.name in call.tools or not self._driver_sees_tools:
+                    self._observer.call(replace(asked, agent=call.agent, turn=turn, at=time.time()))
+
+    def _read_results(self, call: ModelCall) -> None:
+        """Where ids do not pair them up, only the results that end the prompt are new."""
+        newest = list(takewhile(lambda entry: entry.result_of, reversed(call.prompt)))[::-1]
+        for entry in call.prompt:
+            if entry.result_of and (answered := self._answered(entry.result_of, entry, newest)):
+                failed = entry.result_of.state is ToolState.FAILED
+                self._observer.complete(answered, entry.text, failed, call.at)
+
+    def _answered(self, sent: ToolCall, entry: PromptEntry, newest: list[PromptEntry]) -> ToolCall | None:
+        if (known := self._timeline.call(sent.id)) and known.name == sent.name:
+            return known
+        if not any(each is entry for each in newest):
+            return None
+        calls = [each for each in self._timeline.select(ToolCall) if each.result is None]
+        same = (each for each in calls if (each.name, each.arguments) == (sent.name, sent.arguments))
+        return max(same, key=lambda each: each.turn, default=None)

@@ -1,0 +1,64 @@
+"""A driver for a team that does what my message tells it to, one act between each pair of semicolons.
+
+    Triage>Billing              a hand-over
+    Billing: words              a message
+    Billing calls NAME ARG      a call that succeeds; with `=RESULT` for its result, or `=` for none
+    Billing asks NAME ARG       a call that waits for approval; with `=RESULT` for what follows a no
+    error
+
+A message without any of these is answered by Triage.
+"""
+
+import re
+import uuid
+
+from hubspec.conversation import Approval, Handover, Sight, ToolCall, ToolResult
+from hubspec.targets import Driver
+from hubspec.targets.pieces import Answer
+from hubspec.targets.requests import ApprovalRoom, RequestSession
+
+PROFILE = """
+[target]
+kind = "team:TeamDriver"
+url = "http://127.0.0.1:9"
+agents = ["Triage", "Billing", "Docs"]
+"""
+"""Nothing is sent to that address."""
+
+
+class TeamDriver(Driver):
+    sees = frozenset(Sight) - {Sight.MODEL_CALLS}
+
+    def begin(self, scenario):
+        after_a_no = {}
+
+        def ask(messages):
+            for act in messages[-1].text.split("; "):
+                yield from pieces(act, after_a_no, messages, scenario)
+
+        def resume(approvals):
+            for each in approvals:
+                yield ToolResult(each.call, "paid" if each.approved else after_a_no[each.call])
+            yield Answer("Done.", agent="Billing")
+
+        return RequestSession(scenario, lambda name: ApprovalRoom(scenario, name, ask, resume))
+
+
+def pieces(act, after_a_no, messages, scenario):
+    if found := re.fullmatch(r"(\w+)>(\w+)", act):
+        yield Handover(*found.groups())
+    elif found := re.fullmatch(r"(\w+) (calls|asks) (\w+) (\w+)(?: =(.*))?", act):
+        agent, verb, name, order, result = found.groups()
+        key = "agent_name" if name == "transfer_to_agent" else "order"
+        yield (call := ToolCall(name, {key: order}, agent=agent, id=uuid.uuid4().hex))
+        if verb == "asks":
+            after_a_no[call.id] = result or "The user rejected this call."
+            yield Approval("May I?", call=call.id)
+        elif result != "":
+            yield ToolResult(call.id, result or "shipped")
+    elif found := re.fullmatch(r"(\w+): (.*)", act):
+        yield Answer(found[2], agent=found[1])
+    elif act == "error":
+        yield Answer("It broke.", is_error=True)
+    else:
+        yield Answer(f"Message {len(messages)} of {scenario.user_id}", agent="Triage")
