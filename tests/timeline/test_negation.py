@@ -103,7 +103,7 @@ STARTS = {
         Given I am chatting with Triage
         When I say "Billing asks refund 7"
         When I {answer_it} the request
-        When I say "Triage>Billing; Billing calls lookup_order 7; Billing calls refund {number}; Billing: done"
+        When I say "Triage>Billing; Billing calls lookup_order 7; Billing calls refund {number}"
     """,
 }
 
