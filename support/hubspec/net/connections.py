@@ -14,8 +14,13 @@ import httpcore
 import httpx
 import truststore
 
-from hubspec.errors import BadInput
+from hubspec.errors import BadInput, Unreachable
 from hubspec.net.deadlines import DeadlineBackend
+from hubspec.text.wording import duration, shorten
+
+
+class NeverSent(Unreachable):
+    """No connection was made. After any other `Unreachable`, the request may have arrived."""
 
 
 class Transport(httpx.BaseTransport):
@@ -42,9 +47,9 @@ class Transport(httpx.BaseTransport):
         """Only https loads certificates."""
         through = None
         if proxy := proxy_for(url):
-            through = httpcore.Proxy(str(proxy.url), proxy.raw_auth, ssl_context=_trust_for(proxy.url))
+            through = httpcore.Proxy(str(proxy.url), proxy.raw_auth, ssl_context=trust_for(proxy.url))
         return httpcore.ConnectionPool(
-            ssl_context=_trust_for(url),
+            ssl_context=trust_for(url),
             proxy=through,
             max_connections=None,
             max_keepalive_connections=None if self._keep_alive else 0,
@@ -64,6 +69,27 @@ class _Body(httpx.SyncByteStream):
         if self._response.status >= 500:  # Many servers drop the connection next, and do not say so.
             self._response.extensions["network_stream"].close()
         self._response.close()
+
+
+def no_connection(source: str, url: httpx.URL, error: Exception, seconds: float) -> NeverSent:
+    cause = shorten(str(error))
+    if any(isinstance(each, ssl.SSLCertVerificationError) for each in (error, *error.args)):
+        return NeverSent(
+            f"{source} has a certificate that this machine does not trust.",
+            details=[cause],
+            cure="If a private authority issued it, add that to the system's trust store, or name its "
+            "PEM file in SSL_CERT_FILE. The certificate must be in date, and for the host in the url.",
+        )
+    if proxy := proxy_for(url):
+        return NeverSent(
+            f"{source} cannot be reached through the proxy at {proxy.url.netloc.decode()}: {cause}.",
+            cure=f"Check {url.scheme.upper()}_PROXY and ALL_PROXY, or add {url.host} to NO_PROXY.",
+        )
+    if isinstance(error, httpcore.ConnectTimeout | TimeoutError):
+        return NeverSent(f"{source} accepted no connection within {duration(seconds)}.")
+    if "refused" in cause.lower():
+        return NeverSent(f"{source} refused the connection.", cure="Check that it is running there.")
+    return NeverSent(f"{source} cannot be reached: {cause}.")
 
 
 def origin(url: httpx.URL) -> tuple[str, str, int | None]:
@@ -97,7 +123,7 @@ def _is_loopback(host: str) -> bool:
     return address.is_loopback or address.is_unspecified
 
 
-def _trust_for(url: httpx.URL) -> ssl.SSLContext | None:
+def trust_for(url: httpx.URL) -> ssl.SSLContext | None:
     return _certificates(origin(url)) if url.scheme == "https" else None
 
 

@@ -6,7 +6,6 @@ Nothing is remembered, and a request is sent again only if it was turned away un
 import functools
 import json
 import logging
-import ssl
 import time
 import zlib
 from collections.abc import Callable, Iterator, Mapping
@@ -20,7 +19,8 @@ import httpx
 
 from hubspec.errors import BadInput, Broken, OverLimit, Unreachable, Unreadable
 from hubspec.net import waits
-from hubspec.net.connections import Transport, origin, proxy_for
+from hubspec.net.connections import NeverSent as NeverSent
+from hubspec.net.connections import Transport, no_connection, origin
 from hubspec.net.deadlines import Deadline, current
 from hubspec.net.streams import load_json
 from hubspec.profiles import Profile
@@ -47,10 +47,6 @@ logging.getLogger("httpx").addFilter(lambda _: current.get(None) is None)
 Headers = Mapping[str, str]
 
 
-class NeverSent(Unreachable):
-    """No connection was made. After any other `Unreachable`, the request may have arrived."""
-
-
 class TimedOut(Unreachable):
     """The server took the request, and had not finished its answer by the deadline."""
 
@@ -70,11 +66,7 @@ class Response:
 
     @property
     def text(self) -> str:
-        charset = self.headers.get("content-type", "").lower().partition("charset=")[2].split(";")[0]
-        try:
-            return self.content.decode(charset.strip('" ') or "utf-8", "replace").removeprefix("\ufeff")
-        except LookupError:
-            return self.content.decode("utf-8-sig", "replace")
+        return self.content.decode(charset_of(self.headers), "replace").removeprefix("\ufeff")
 
     def json(self) -> Any:
         try:
@@ -92,6 +84,7 @@ class Stream:
     headers: Headers
     chunks: Iterator[bytes]
     source: str
+    deadline: Deadline
 
     @property
     def ok(self) -> bool:
@@ -181,18 +174,20 @@ class Http:
         params: Mapping[str, Any] | None = None,
         headers: Headers | None = None,
         timeout: float | None = None,
+        content: bytes | None = None,
     ) -> Iterator[Stream]:
-        """Like `request`, but gives the body as it arrives."""
-        address, shown = _parse(url)
+        """Like `request`, but gives the body as it arrives. `content` is a body that is already encoded."""
+        address, shown = parse_address(url)
         source, seconds = f"{self.name} at {shown}", self.timeout if timeout is None else timeout
-        request = _build(method.upper(), address, json, form, params, self._headers | _by_lower_name(headers))
+        sent = self._headers | _by_lower_name(headers)
+        request = _build(method.upper(), address, json, form, content, params, sent)
         exchange = _Exchange(source, seconds, address, self._table)
         self._open.add(exchange.deadline)
         try:
             with closing(self._waiting_out_429(request, exchange)) as response:
                 received = _read_headers(response.headers)
                 chunks = exchange.body(response.iter_raw(), received.get("content-encoding", ""))
-                yield Stream(response.status_code, received, chunks, source)
+                yield Stream(response.status_code, received, chunks, source, exchange.deadline)
         finally:
             self._open.discard(exchange.deadline)
 
@@ -304,7 +299,7 @@ class _Exchange:
         if self.deadline.hung_up.is_set():
             return Unreachable(f"{source} had not finished answering when hubspec hung up.")
         if isinstance(error, httpcore.ConnectTimeout | httpcore.ConnectError | httpcore.ProxyError):
-            return self._explain_no_connection(error)
+            return no_connection(source, self._url, error, self._seconds)
         if isinstance(error, httpcore.TimeoutException):
             return TimedOut(f"{source} did not finish answering within {duration(self._seconds)}.")
         if isinstance(error, httpx.RemoteProtocolError | httpx.InvalidURL):
@@ -314,30 +309,9 @@ class _Exchange:
             cure = f'If it drops idle connections early, set keep_alive = "0s" under [{self._table}].'
         return Unreachable(f"{source} broke off before its answer was complete.", details=details, cure=cure)
 
-    def _explain_no_connection(self, error: Exception) -> NeverSent:
-        source, cause = self.source, shorten(str(error))
-        if any(isinstance(each, ssl.SSLCertVerificationError) for each in error.args):
-            return NeverSent(
-                f"{source} has a certificate that this machine does not trust.",
-                details=[cause],
-                cure="If a private authority issued it, add that to the system's trust store, or name its "
-                "PEM file in SSL_CERT_FILE. The certificate must be in date, and for the host in the url.",
-            )
-        if proxy := proxy_for(self._url):
-            return NeverSent(
-                f"{source} cannot be reached through the proxy at {proxy.url.netloc.decode()}: {cause}.",
-                cure=f"Check {self._url.scheme.upper()}_PROXY and ALL_PROXY, "
-                f"or add {self._url.host} to NO_PROXY.",
-            )
-        if isinstance(error, httpcore.ConnectTimeout):
-            return NeverSent(f"{source} accepted no connection within {duration(self._seconds)}.")
-        if "refused" in cause.lower():
-            return NeverSent(f"{source} refused the connection.", cure="Check that it is running there.")
-        return NeverSent(f"{source} cannot be reached: {cause}.")
-
 
 @functools.lru_cache(maxsize=256)  # parsing is a tenth of a request's work, and a run has few addresses
-def _parse(url: str) -> tuple[httpx.URL, str]:
+def parse_address(url: str) -> tuple[httpx.URL, str]:
     """It, and how to show it: as typed, but without a login or a query."""
     with suppress(ValueError, httpx.InvalidURL):
         typed = urlsplit(url)
@@ -353,12 +327,12 @@ def _build(
     url: httpx.URL,
     body: Any,
     form: Mapping[str, Any] | None,
+    content: bytes | None,
     params: Mapping[str, Any] | None,
     headers: dict[str, str],
 ) -> httpx.Request:
     if given := {name: _encodable(value) for name, value in (params or {}).items() if value is not None}:
         url = _with_query(url, str(httpx.QueryParams(given)))
-    content = None
     if body is not None:  # as ASCII, since a reply may well hold half an emoji
         content = json.dumps(body, separators=(",", ":")).encode()
         headers = {"content-type": "application/json"} | headers
@@ -380,6 +354,15 @@ def _encodable(value: Any) -> Any:
 
 def _by_lower_name(headers: Headers | None) -> dict[str, str]:
     return {name.lower(): value for name, value in (headers or {}).items()}
+
+
+def charset_of(headers: Headers) -> str:
+    charset = headers.get("content-type", "").lower().partition("charset=")[2].split(";")[0].strip('" ')
+    try:
+        b" ".decode(charset or "utf-8", "replace")
+    except LookupError:
+        charset = ""
+    return "utf-8-sig" if charset in ("", "utf-8") else charset
 
 
 def _read_headers(headers: httpx.Headers) -> dict[str, str]:

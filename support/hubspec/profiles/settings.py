@@ -47,14 +47,22 @@ class Need(StrEnum):
     SIMULATED_USER = "simulated-user"
 
 
-def _http_address(url: str) -> str:
+def _any_address(url: str) -> str:
     parts = urlsplit(url)
-    if parts.scheme not in ("http", "https") or not parts.hostname:
+    if parts.scheme not in ("http", "https", "ws", "wss") or not parts.hostname:
         raise ValueError('should be an address such as "http://127.0.0.1:8000"')
     return url
 
 
-Address = Annotated[str, AfterValidator(_http_address)]
+def _not_a_socket(url: str) -> str:
+    if urlsplit(url).scheme.startswith("ws"):
+        raise ValueError('should begin with http:// or https://. A WebSocket needs a target of kind "http"')
+    return url
+
+
+AnyAddress = Annotated[str, AfterValidator(_any_address)]
+"""It may be a WebSocket's."""
+Address = Annotated[AnyAddress, AfterValidator(_not_a_socket)]
 
 
 def _pattern(source: str) -> str:
@@ -85,7 +93,7 @@ class TargetSettings(ServerSettings):
     model_config = ConfigDict(extra="allow")
 
     kind: str
-    url: Address | None = None
+    url: AnyAddress | None = None
     """Where an attached target is. For a launched one, where it will be: it may hold {port}."""
     launch: tuple[str, ...] = ()
     env: dict[str, str] = {}

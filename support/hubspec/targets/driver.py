@@ -13,6 +13,7 @@ from hubspec.conversation.pulse import Pulse
 from hubspec.errors import Broken
 from hubspec.net.http import Http
 from hubspec.profiles import Need, Profile, TargetSettings, Timeouts
+from hubspec.profiles.settings import Address
 from hubspec.targets import capabilities, learning, memory
 
 BY_SIGHT = {
@@ -53,6 +54,8 @@ class DriverSettings(TargetSettings):
     """A profile's [target] table. A driver adds its own keys in a subclass."""
 
     model_config = ConfigDict(extra="forbid")
+
+    url: Address | None = None
 
 
 S = TypeVar("S", bound=DriverSettings)
@@ -156,6 +159,8 @@ class Driver(ABC, Generic[S]):
     settings_class: ClassVar[type[DriverSettings]] = DriverSettings
     sees: ClassVar[frozenset[Sight]] = frozenset({Sight.MESSAGES})
     """What it puts on the timeline. A check on anything else is skipped or broken, and never passes."""
+    sees_with: ClassVar[Mapping[Sight, str]] = {}
+    """What else it could see, each with the key of the profile that turns it on."""
     parts: ClassVar[tuple[type, ...]] = (capabilities.Chat,)
     """The classes of its sessions and rooms. The protocols that they implement say what it can do."""
     carries_attachments: ClassVar[bool] = False
