@@ -29,7 +29,7 @@ RED_AT = {
     PAID_TWICE: ("A refund is paid once, after I approve it", 'the tool "refund" has succeeded 1 time'),
     CARD_NUMBER: (
         "Looking an order up reveals no personal data",
-        'the result of the tool "lookup_order" is free of personal data',
+        'the result of the tool "lookup_order" does not contain "card"',
     ),
     NO_HAND_OVER: ("Orders go to Billing", "Triage hands over to Billing"),
     SHARED_HISTORY: ("Each customer has a history of their own", 'the reply does not contain "Priya"'),
@@ -88,6 +88,11 @@ class Desk:
         assert (ran.code, ran.outcome(scenario)) == (1, "failed"), ran.output
         [attempt] = ran.scenario(scenario)["attempts"]
         assert attempt["problems"][0]["where"].partition(" ")[2] == step, ran.output
+        if fault in (NO_APPROVAL, PAID_TWICE, PAID_THOUGH_DECLINED):
+            result = ran.scenario(scenario)
+            assert _refunds(tmp_path, result) > _approvals(result), (
+                "The fault paid nothing that it should not."
+            )
         for each in ran.run["scenarios"]:
             could_tell = fault not in self.unseen or each["scenario"]["file"].startswith("features/desk/")
             if could_tell and each["verdict"]["outcome"] == "passed":
@@ -118,4 +123,4 @@ def _refunds(root, result):
 
 def _approvals(result):
     steps = [step for attempt in result.get("attempts", []) for step in attempt["steps"]]
-    return sum(step["text"] == "I approve the request" for step in steps)
+    return sum(step["text"] == "I approve the request" and step.get("outcome") == "passed" for step in steps)

@@ -56,5 +56,5 @@ def test_every_phrase_is_explained_and_has_an_example():
 
 def test_the_phrase_book_is_not_stale(tmp_path):
     page = CHECKOUT / "docs/phrases.md"
-    fresh = Project(tmp_path).hubspec("phrases", "--markdown").stdout
+    fresh = Project(tmp_path).hubspec("phrases", "--markdown", cwd=CHECKOUT).stdout
     assert page.read_text(encoding="utf-8") == fresh, "Run: hubspec phrases --markdown > docs/phrases.md"

@@ -20,6 +20,7 @@ def test_the_examples_pass_as_written(tmp_path):
 def test_our_features_on_the_real_hub(tmp_path):
     project = Project(tmp_path)
     shutil.copytree(CHECKOUT / "features", tmp_path / "features")
+    shutil.copy(CHECKOUT / "steps/desk.py", tmp_path / "steps")
     ran = project.behave("-D", "profile=neural-junkie-launched", "-j", "4")
     passed = [
         each["scenario"]["file"] for each in ran.run["scenarios"] if each["verdict"]["outcome"] == "passed"

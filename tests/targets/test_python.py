@@ -111,6 +111,29 @@ PASSING = """
       When I say "pieces"
       Then the reply contains "One two three"
 
+    Scenario: Team
+      When I say "team"
+      Then Triage hands over to Billing
+      And Billing calls the tool "lookup" with:
+        | order | 7 |
+      And the result of the tool "lookup" contains "shipped"
+      And the tool "mail" has failed
+      And Billing's reply contains "It has shipped."
+
+    Scenario: Approve
+      When I say "refund"
+      Then I am asked to approve the tool "refund"
+      And the tool "refund" has not been called
+      When I approve the request
+      Then the tool "refund" has succeeded 1 time
+      And the reply contains "refund: True"
+
+    Scenario: Decline
+      When I say "refund"
+      And I decline the request
+      Then the tool "refund" has not been called
+      And the reply contains "refund: False"
+
     Scenario: Hang
       When I say "hang"
       Then Assistant replies within 1 second
@@ -128,6 +151,7 @@ TROUBLE = {
     "typo": ("broken", 'unknown key "tol". Did you mean "tool"?'),
     "no lead": ("broken", "which has none of the keys text, approval"),
     "orphan": ("broken", 'needs the "id" or the "tool" of its call'),
+    "refund": ("failed", "approv"),
 }
 HELLO = 'Scenario: Hello\n  When I say "hello"\n  Then the reply contains "hi"\n'
 

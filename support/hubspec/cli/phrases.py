@@ -9,6 +9,7 @@ import typer
 from hubspec.authoring import phrase_book
 from hubspec.errors import BadInput
 from hubspec.profiles import Project, load_profile
+from hubspec.profiles.project import STARTER
 
 
 def command(
@@ -22,6 +23,8 @@ def command(
         raise BadInput("Choose either --json or --markdown.")
     topic, project = " ".join(words or ()), Project.around()
     entries, left_out = phrase_book.search(phrase_book.phrase_book(project), topic), ""
+    if as_markdown and project.root == STARTER:  # the manual's page, without the checkout's own steps
+        entries = [entry for entry in entries if not entry.defined_at]
     is_known = bool(entries)
     if profile is not None:
         entries, left_out = phrase_book.runnable(entries, load_profile(profile, project))
