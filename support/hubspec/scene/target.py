@@ -121,6 +121,12 @@ class Target:
             elif error := self.context.blind_spots.get(sight):
                 raise error
 
+    def gap_in(self, sights: Set[Sight]) -> Broken | None:
+        """Why the timeline may hold only part of one of these. The stand-in fills such a gap."""
+        gap = next(filter(None, map(self.context.gaps.get, sorted(sights))), None)
+        self.rests_on_the_witness |= bool(gap and self.model)
+        return None if self.model else gap
+
     def is_by(self, agent: str | None, actual: str) -> bool:
         """Whether what `actual` did counts as `agent`'s. None means anyone, and so may "Assistant"."""
         return agent in (None, actual) or (agent == ASSISTANT and self.session.answers_as_one)

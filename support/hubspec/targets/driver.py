@@ -87,6 +87,8 @@ class ScenarioContext:
     """Each is called after the last step, while the timeline still takes events."""
     blind_spots: dict[Sight, Broken] = field(default_factory=dict)
     """What the driver should see, but finds that it has missed. A check on it raises that error."""
+    gaps: dict[Sight, Broken] = field(default_factory=dict)
+    """What the driver may have seen only in part. A check that the rest could overturn raises the error."""
     notes: list[str] = field(default_factory=list)
     """For the transcript."""
     sees: Set[Sight] = frozenset({Sight.MESSAGES})

@@ -20,6 +20,8 @@ _BUILT_IN = {
     "python": "hubspec.targets.python.driver:PythonDriver",
     "langgraph": "hubspec.targets.langgraph:LangGraphDriver",
     "ag-ui": "hubspec.targets.ag_ui:AgUiDriver",
+    "adk": "hubspec.targets.adk:AdkDriver",
+    "a2a": "hubspec.targets.a2a:A2ADriver",
     "honcho": "hubspec.targets.honcho:HonchoDriver",
 }
 

@@ -1,4 +1,4 @@
-"""What LangGraph and AG-UI share: a run is a stream of events, and may end with interrupts to answer."""
+"""What the kinds for frameworks share: a run is a stream of events, and may end with interrupts to answer."""
 
 from collections.abc import Iterator
 from typing import Any, Self

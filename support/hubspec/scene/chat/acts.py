@@ -47,6 +47,8 @@ class Acts(Part):
             sure = [each for each, doubt in zip(found, doubts, strict=True) if not doubt]
             if matcher.matches(sure) != matcher.matches(found):
                 return [Evidence("", sure, whole=False, doubt=next(filter(None, reversed(doubts))))]
+            if gap := self._target.gap_in(sees):
+                return [Evidence("", sure, whole=False, doubt=gap)]
             return [Evidence("", sure, all(each.whole for each in heard if isinstance(each, Message)))]
 
         is_now = tense is Tense.PRESENT
