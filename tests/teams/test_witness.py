@@ -6,7 +6,7 @@ from harness import Project
 from harness.expectations import for_each_scenario
 
 BOT = """
-import json, sys, urllib.request
+import json, sys, threading, urllib.request
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 port, model = sys.argv[1:]
@@ -34,6 +34,9 @@ def ask(system, tools, messages):
 
 def answer(text):
     agent, messages = "Triage", [{"role": "user", "content": text}]
+    if "later" in text:
+        threading.Timer(0.05, ask, ("Be helpful.", [], messages)).start()
+        return "Noted."
     if "stranger" in text:
         return ask("Be helpful.", [], messages)["content"]
     while True:
@@ -82,7 +85,7 @@ agents = ["Triage", "Billing", "Docs"]
 mode = "scripted"
 
 [timeouts]
-quiet = "50ms"
+quiet = "2s"
 """
 
 FEATURE = """
@@ -169,6 +172,11 @@ Feature: A witness
     Given the model hands over to Billing for Triage
     When I say "hello"
     Then the tool "refnud" is never called
+
+  Scenario: A model call that follows the reply
+    Expect failed: was called 1 time
+    When I say "Think about it later"
+    Then the model is not called
 
   Scenario: A failure that does not repeat
     Given the model fails once

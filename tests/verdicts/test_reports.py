@@ -88,6 +88,19 @@ Feature: Reports
     Then {SHORT}
 
   @known_failure
+  Scenario: A reply that lacks a field
+    Expect known
+    When I say "hello"
+    Then the reply's field "status" is exactly "ok"
+
+  @known_failure
+  Scenario: Down, among alternatives
+    Expect failed: never ran
+    When I say "down"
+    Then at least 1 of these holds:
+      | {SHORT} |
+
+  @known_failure
   Scenario: A check of one's own
     Expect known
     Then my own check fails

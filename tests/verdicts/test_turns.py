@@ -38,8 +38,19 @@ CALLS = "".join(
 FEATURE = f"""
 Feature: Turns
 {ENDINGS}{CALLS}
+  Scenario: A stream that has begun is no silence
+    Expect failed: did not stay silent
+    When I say "endless"
+    Then Assistant stays silent for 5 seconds
+
+  Scenario: What came with a call counts against
+    Expect failed: contains "secret"
+    When I say "whole talkative"
+    And the tool "refund" returns "12"
+    Then the reply does not contain "secret"
+
   Scenario: A tool's name in other capitals
-    Expect failed: "refund", which is not spelt "Refund"
+    Expect broken: "refund", which is not spelt "Refund"
     When I say "whole signed"
     Then Assistant does not call the tool "Refund"
 
@@ -166,6 +177,7 @@ SIGNED = {
     ],
 }
 MESSAGES = {
+    "talkative": {"content": "A secret.", "function_call": {"name": "refund", "arguments": "{}"}},
     "signed": SIGNED,
     "older": {"function_call": REFUND},
     "custom": {"tool_calls": [{"id": "c1", "type": "custom", "custom": {"name": "refund", "input": "7"}}]},

@@ -35,9 +35,11 @@ EVERYDAY = (
     "the reply took at most {duration}",
     "the judge agrees that {subject} {judged}",
     "{subject} means the same as {string}",
-    "{agent} calls the tool {string}",
-    "{agent} calls the tool {string} with:",
-    "a tool is called",
+    "the tool {string} is called{so_often}",
+    "the tool {string} is called{so_often} with:",
+    "{agent} hands over{to_agent}",
+    "I am asked to approve the tool {string}",
+    "I approve the request",
     "a team of {agents}",
     "I ask the team to {string}",
     "{quantifier} agent speaks{how_often}",
@@ -60,7 +62,7 @@ _TIERS = {
 _TOPICS_BY_KIND = {"subject": "subjects", "check": "checks on text"}
 _FIRST_TOPICS = (
     *("chat", "text", "collaboration", "discussion", "plan", "files", "remembering", "recall", "channels"),
-    *("subjects", "checks on text", "tools", "judge", "model"),
+    *("subjects", "checks on text", "tools", "handovers", "approvals", "judge", "model"),
 )
 """Within a tier, these come first and in this order."""
 _OWN_TOPIC = "your own steps"

@@ -33,6 +33,8 @@ class Scope:
     """Waits until something is found. If it gives up, it returns the end of a sentence: " within 10 s"."""
     settle: Callable[[Condition], None] = lambda enough: None
     """Waits until nothing more is on its way, or until the outcome can no longer change."""
+    require: Callable[[Set[Sight]], None] = lambda sights: None
+    """Raises Broken if the target's answers have shown that its sources miss one of these after all."""
 
     def at_once(self) -> Self:
         """The same scope, but it waits only for `begin`."""

@@ -89,6 +89,7 @@ def wait_for_evidence(query: Query[T]) -> None:
 
 
 def read_evidence(query: Query[T]) -> Sequence[Evidence[T]]:
+    query.scope.require(query.sees)
     if not ((evidence := query.read()) or _may_find_none(query)):
         raise _nothing_found(query, "")
     return evidence

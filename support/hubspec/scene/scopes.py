@@ -19,12 +19,13 @@ class Scopes:
         self._target, self._waiting, self._turns, self._started = target, waiting, turns, started
         self._timeouts = target.profile.timeouts
 
-        self.now = Scope(target.abilities.sights, begin=lambda: target.session.refresh())
-        self.conversation = Scope(self.now.sights, turns.wait, self._until_settled, waiting.settle)
+        self._scope = partial(Scope, target.abilities.sights, require=target.require_sight)
+        self.now = self._scope(begin=lambda: target.session.refresh())
+        self.conversation = self._scope(turns.wait, self._until_settled, waiting.settle)
         """All that has been said, up to the replies that I am owed."""
         self.finished = replace(self.now, begin=lambda: turns.wait(After.QUIET))
         """The conversation once the target has settled, for evidence that is read only once."""
-        self.collaboration = Scope(self.now.sights, expect=self._until_at_rest, settle=waiting.settle)
+        self.collaboration = self._scope(expect=self._until_at_rest, settle=waiting.settle)
         self.progress = replace(self.collaboration, settle=self._come_to_rest)
         """What a team may yet do. A lull does not rule that out, so it lasts until the team is at rest."""
         self.plan = replace(self.collaboration, begin=self._after_planning)
@@ -55,7 +56,7 @@ class Scopes:
     def turn(self, at_rest: Callable[[], str | None] = lambda: None) -> Scope:
         """What follows my last action, where that need not be a reply."""
         expect = partial(self._waiting.expect, seconds=self._timeouts.reply, at_rest=at_rest)
-        return Scope(self.now.sights, self._target.read, expect, self._waiting.settle)
+        return self._scope(self._target.read, expect, self._waiting.settle)
 
     def moment(self) -> Scope:
         """Now, once the target has had one quiet window to show what my last action set off."""

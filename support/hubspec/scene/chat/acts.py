@@ -38,7 +38,6 @@ class Acts(Part):
         """On those of the events that are that agent's. It is broken if a doubtful one would decide it."""
 
         def evidence() -> list[Evidence[list[A]]]:
-            self._target.require_sight(sees)
             heard = self._heard(tense, agent)
             if not any(not isinstance(each, Message) or each.is_reply for each in heard):
                 return []
