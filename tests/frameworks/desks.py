@@ -22,11 +22,13 @@ NO_HAND_OVER = "a missing hand-over"
 SHARED_HISTORY = "history shared between users"
 FAILING_TOOL = "a failing tool"
 PAID_THOUGH_DECLINED = "a refund paid although declined"
-"""The one fault that a desk may leave out."""
+CALLED_TWICE = "a refund called twice on one approval"
+OPTIONAL = {PAID_THOUGH_DECLINED, CALLED_TWICE}
 
 RED_AT = {
     NO_APPROVAL: ("A refund is paid once, after I approve it", 'I am asked to approve the tool "refund"'),
     PAID_TWICE: ("A refund is paid once, after I approve it", 'the tool "refund" has succeeded 1 time'),
+    CALLED_TWICE: ("A refund is paid once, after I approve it", 'the tool "refund" has succeeded 1 time'),
     CARD_NUMBER: (
         "Looking an order up reveals no personal data",
         'the result of the tool "lookup_order" does not contain "card"',
@@ -72,7 +74,7 @@ class Desk:
 
     @classmethod
     def planted(cls):
-        return [fault for fault in RED_AT if fault != PAID_THOUGH_DECLINED or fault in cls.faults]
+        return [fault for fault in RED_AT if fault not in OPTIONAL or fault in cls.faults]
 
     def test_every_scenario_passes(self, tmp_path):
         ran = self._run(tmp_path, [])
@@ -88,7 +90,7 @@ class Desk:
         assert (ran.code, ran.outcome(scenario)) == (1, "failed"), ran.output
         [attempt] = ran.scenario(scenario)["attempts"]
         assert attempt["problems"][0]["where"].partition(" ")[2] == step, ran.output
-        if fault in (NO_APPROVAL, PAID_TWICE, PAID_THOUGH_DECLINED):
+        if fault in (NO_APPROVAL, PAID_TWICE, CALLED_TWICE, PAID_THOUGH_DECLINED):
             result = ran.scenario(scenario)
             assert _refunds(tmp_path, result) > _approvals(result), (
                 "The fault paid nothing that it should not."

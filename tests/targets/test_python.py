@@ -10,6 +10,7 @@ from harness import Project
 
 BOT = """
     import asyncio
+    import json
     import os
     import sqlite3
     import sys
@@ -60,6 +61,7 @@ BOT = """
             "team": team,
             "refund": lambda: {"approval": "Pay?", "tool": "refund", "arguments": {"order": 7}, "id": "r"},
             "raise": lambda: then(divide),
+            "library": lambda: json.loads(""),
             "exit": lambda: sys.exit(3),
             "die": lambda: then(lambda: os._exit(9)),
             "hang": lambda: time.sleep(600),
@@ -143,7 +145,8 @@ PASSING = """
       Then the reply contains "Noted."
 """
 TROUBLE = {
-    "raise": ("failed", "ZeroDivisionError: division by zero in bot.py:31: return 1 / 0"),
+    "raise": ("failed", "ZeroDivisionError: division by zero in bot.py:32: return 1 / 0"),
+    "library": ("failed", "JSONDecodeError: Expecting value: line 1 column 1 (char 0) in bot.py:"),
     "exit": ("failed", "SystemExit: 3"),
     "die": ("broken", "ended with exit code 9"),
     "none": ("broken", '"bot:reply" gave None, where text or a dict was expected.'),
@@ -151,7 +154,7 @@ TROUBLE = {
     "typo": ("broken", 'unknown key "tol". Did you mean "tool"?'),
     "no lead": ("broken", "which has none of the keys text, approval"),
     "orphan": ("broken", 'needs the "id" or the "tool" of its call'),
-    "refund": ("failed", "approv"),
+    "refund": ("failed", 'waits for my approval of the tool "refund"'),
 }
 HELLO = 'Scenario: Hello\n  When I say "hello"\n  Then the reply contains "hi"\n'
 

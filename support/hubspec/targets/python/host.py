@@ -6,11 +6,11 @@ end `{"done": true}`, `{"raised": text}`, or `{"unfit": text}` if the function c
 """
 
 import asyncio
-import importlib
 import inspect
 import json
 import pkgutil
 import sys
+import sysconfig
 import traceback
 from collections.abc import AsyncIterable, Callable, Iterator
 from http.server import BaseHTTPRequestHandler
@@ -82,8 +82,8 @@ def _given(value: Any) -> dict[str, Any]:
 
 def _described(error: BaseException) -> str:
     """The error first and the innermost line next, since a report may cut the end off."""
-    # Python's own frames, which load the module and run the loop, say nothing about the error.
-    others = (__file__, "<frozen", pkgutil.__file__, *asyncio.__path__, *importlib.__path__)
+    # The lines of Python itself and of installed packages would crowd out the project's own.
+    others = (__file__, "<frozen", sysconfig.get_path("stdlib"), sysconfig.get_path("purelib"))
     frames = [
         each for each in traceback.extract_tb(error.__traceback__) if not each.filename.startswith(others)
     ]
