@@ -109,6 +109,21 @@ def model(start):
     return start()
 
 
+@pytest.fixture
+def connect():
+    """Points a vendor's client at a stand-in."""
+    from harness.vendors import CLIENTS  # slow to import, and most files here need none
+
+    with ExitStack() as stack:
+
+        def connect(name, model, **more):
+            target = CLIENTS[name](model.url, **more)
+            stack.callback(target.client.close)
+            return target
+
+        yield connect
+
+
 @pytest.fixture(scope="session")
 def captures():
     """Exchanges with real servers, by file and name."""

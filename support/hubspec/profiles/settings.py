@@ -142,7 +142,7 @@ class ModelSettings(Settings):
     """A name in fixtures/scripts, or a path. In every mode it says how to tell agent and stage."""
     port: int | None = Field(default=None, ge=1, le=65535)
     """Where the stand-in listens, for an attached target that was pointed at it."""
-    kind: Literal["ollama", "openai"] = "ollama"
+    kind: Literal["ollama", "openai", "azure", "responses", "anthropic", "gemini"] = "ollama"
     url: Address | None = None
     model: str | None = None
     """The real model that answers, whichever one the target asks for."""

@@ -2,8 +2,9 @@
 
 import re
 import secrets
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import groupby
 from typing import Any, Literal, Self
 
 from hubspec.conversation import PromptEntry, Tokens, ToolCall
@@ -37,18 +38,25 @@ class Prompt:
     protocol: str = ""
     body: Json = field(default_factory=dict)
     """For a target's request: as it came, to pass on to a real model that speaks the same `protocol`."""
+    headers: Mapping[str, str] = field(default_factory=dict)
+    """Those that go on with `body`, since they change what it means."""
     tool_choice: ToolChoice = "auto"
     built_in_tools: tuple[str, ...] = ()
     """Tools that the vendor defines, such as a web search. Another protocol has no words for them."""
-    originals: Mapping[str, Json] = field(default_factory=dict)
+    originals: Mapping[str, "Completion"] = field(default_factory=dict)
     """A real model's earlier answers, each by the id of its first call. It wants their signatures back."""
 
     @property
     def text(self) -> str:
         return "\n\n".join(entry.text for entry in self.entries)
 
+    @property
+    def system(self) -> str:
+        return "\n\n".join(entry.text for entry in self.entries if entry.role == "system")
+
     def original_of(self, entry: PromptEntry) -> Json:
-        return self.originals.get(entry.tool_calls[0].id, {}) if entry.tool_calls else {}
+        said = self.originals.get(entry.tool_calls[0].id) if entry.tool_calls else None
+        return said.whole if said and said.tool_calls == entry.tool_calls else {}
 
     @property
     def tools(self) -> tuple[str, ...]:
@@ -64,10 +72,6 @@ class Prompt:
         """The place of the user's last entry. ADK tells an agent of the others' work in the user's role."""
         said = (i for i, each in enumerate(self.entries) if each.role == "user")
         return max((i for i in said if not self.entries[i].text.startswith("For context:")), default=-1)
-
-    @property
-    def system(self) -> str:
-        return "\n\n".join(entry.text for entry in self.entries if entry.role in ("system", "developer"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,7 +90,7 @@ class Completion:
     """The text as the model wrote it, <think> block and all."""
     tokens: Tokens | None = None
     whole: Json = field(default_factory=dict)
-    """The answer as one body of its protocol, also if it came as a stream."""
+    """The answer in its protocol's own form, in one piece also if it came as a stream."""
 
     @property
     def cut_off(self) -> bool:
@@ -151,6 +155,18 @@ def without_empty(**fields: Any) -> Json:
 def renamed(options: Json, names: Mapping[str, str | None]) -> Json:
     """`options` under a protocol's own names, without those that it names None."""
     return {name: value for key, value in options.items() if (name := names.get(key, key))}
+
+
+def function(name: Any, description: Any, parameters: Any) -> Json:
+    """One of a prompt's `functions`."""
+    return without_empty(name=name, description=description, parameters=parameters)
+
+
+def turns(prompt: Prompt, write: Callable[[PromptEntry], list[Json]]) -> list[tuple[bool, list[Json]]]:
+    """For a protocol with only two sides, which take turns: whether it is the model's, and its parts."""
+    said = (entry for entry in prompt.entries if entry.role != "system")
+    parts = ((entry.role == "assistant", part) for entry in said for part in write(entry))
+    return [(side, [part for _, part in turn]) for side, turn in groupby(parts, key=lambda each: each[0])]
 
 
 def bearer(api_key: str) -> dict[str, str]:

@@ -53,8 +53,7 @@ def write_request(prompt: Prompt) -> Json:
     body = forms.chat_request(prompt, map(_write_entry, prompt.entries))
     if prompt.schema is not None:
         body["format"] = prompt.schema or "json"
-    stop = prompt.sampling.get("stop")
-    return with_options(body, prompt.sampling | ({"stop": [stop]} if isinstance(stop, str) else {}))
+    return with_options(body, prompt.sampling)
 
 
 def with_options(body: Json, options: Json) -> Json:

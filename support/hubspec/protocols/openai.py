@@ -19,7 +19,19 @@ from hubspec.protocols.parsing import assemble, checked, misshapen, table, table
 
 DEFAULT_URL = "https://api.openai.com/v1"
 ROUTE = "/chat/completions"
-_MOST_CHOICES = 128
+_OUR_FIELDS = (
+    "role",
+    "content",
+    "reasoning",
+    "tool_calls",
+    "function_call",
+    "id",
+    "index",
+    "type",
+    "function",
+    "custom",
+)
+"""The fields of a message, and of a call, that the neutral forms have terms for."""
 
 headers = forms.bearer
 
@@ -39,9 +51,7 @@ def read_request(body: Json) -> Prompt:
         named = table(wanted.get("json_schema"), '"json_schema"')
         schema = table(named.get("schema", {}), '"schema"')
     prompt = parsing.read_prompt("openai", body, schema, str(named.get("name", "")))
-    choices = 1 if body.get("n") is None else body["n"]
-    if not isinstance(choices, int) or not 1 <= choices <= _MOST_CHOICES:
-        raise misshapen('"n"', f"a whole number from 1 to {_MOST_CHOICES}", choices)
+    choices = parsing.choices_in(body, "n")
     if not prompt.entries:
         raise Unreadable('"messages" should hold at least one message.')
     return with_tool_choice(replace(prompt, choices=choices), body.get("tool_choice"))
@@ -85,7 +95,10 @@ def _as_plain(event: Json) -> Json:
 
 
 def write_request(prompt: Prompt) -> Json:
-    body = forms.chat_request(prompt, map(_write_entry, prompt.entries))
+    body = forms.chat_request(prompt, (_write_entry(entry, prompt) for entry in prompt.entries))
+    named = {"type": "function", "function": {"name": (prompt.must_call or {}).get("name")}}
+    if choice := {"none": "none", "any": "required", "named": named}.get(prompt.tool_choice):
+        body["tool_choice"] = choice
     if prompt.schema:
         # Strict mode refuses many schemas. Ours are made for it; one that a target sent may not be.
         strict = {"strict": True} if not prompt.protocol else {}
@@ -104,16 +117,32 @@ def with_options(body: Json, options: Json) -> Json:
     return body | {"max_tokens" if key == "num_predict" else key: value for key, value in options.items()}
 
 
-def _write_entry(entry: PromptEntry) -> Json:
-    message: Json = {"role": entry.role, "content": entry.text}
+def _write_entry(entry: PromptEntry, prompt: Prompt) -> Json:
+    original = prompt.original_of(entry)
+    message: Json = {"role": entry.role, "content": entry.text} | _servers_own(original)
     if entry.tool_calls:
         message["content"] = entry.text or None  # some servers refuse an empty text beside a call
-        message["tool_calls"] = [{"id": each.id, **_write_call(each)} for each in entry.tool_calls]
+        message["tool_calls"] = _write_calls(entry.tool_calls, original)
     return message | ({"tool_call_id": entry.result_of.id} if entry.result_of else {})
 
 
-def _write_call(call: ToolCall) -> Json:
-    return {"type": "function", "function": {"name": call.name, "arguments": json.dumps(call.arguments)}}
+def _write_calls(calls: Iterable[ToolCall], original: Json) -> list[Json]:
+    """`original` is the message in which a real model made them, if one did."""
+    theirs = iter(calls_in(original))
+    return [
+        {
+            "id": call.id,
+            "type": "function",
+            "function": {"name": call.name, "arguments": json.dumps(call.arguments)},
+        }
+        | _servers_own(next(theirs, {}))
+        for call in calls
+    ]
+
+
+def _servers_own(fields: Json) -> Json:
+    """What a server adds to a message or a call, such as the signature of a thought, and may want back."""
+    return {key: value for key, value in fields.items() if value and key not in _OUR_FIELDS}
 
 
 def read_completion(body: Any) -> Completion:
@@ -122,7 +151,7 @@ def read_completion(body: Any) -> Completion:
         raise misshapen("The answer", 'a chat completion with "choices[0].message"', body)
     calls = map(_read_call, calls_in(message))
     return assemble(
-        _said(message), _thought(message), calls, body, choice.get("finish_reason"), _tokens(body)
+        _said(message), _thought(message), calls, body, choice.get("finish_reason"), _tokens(body), message
     )
 
 
@@ -187,7 +216,15 @@ class StreamedAnswer:
             raise misshapen("The stream", 'chat completion chunks with "choices"', self._raw[0])
         text, thinking = "".join(map(_said, self._deltas)), "".join(map(_thought, self._deltas))
         tokens = next(filter(None, map(_tokens, reversed(self._raw))), None)
-        return assemble(text, thinking, map(_read_call, self._calls), self._raw, self._finish_reason, tokens)
+        return assemble(
+            text,
+            thinking,
+            map(_read_call, self._calls),
+            self._raw,
+            self._finish_reason,
+            tokens,
+            self.message(),
+        )
 
     def message(self) -> Json:
         message: Json = reduce(_joined, self._deltas, {})
@@ -254,9 +291,8 @@ def write_answer(prompt: Prompt, answer: ModelAnswer) -> list[Json]:
         "model": prompt.model,
         "system_fingerprint": "fp_stand_in",
     }
-    calls = [
-        {"id": call.id, "index": index, **_write_call(call)} for index, call in enumerate(answer.tool_calls)
-    ]
+    original = answer.original.whole if answer.original else {}
+    calls = [call | {"index": index} for index, call in enumerate(_write_calls(answer.tool_calls, original))]
     reason = "tool_calls" if calls else "length" if answer.cut_short else "stop"
     tokens, indexes = answer.usage(prompt), range(prompt.choices)
     usage = {
@@ -267,10 +303,13 @@ def write_answer(prompt: Prompt, answer: ModelAnswer) -> list[Json]:
         }
     }
     if not prompt.stream:
-        message = assistant_says(answer.text, reasoning=answer.thinking, tool_calls=calls)
+        message = assistant_says(answer.text, reasoning=answer.thinking, tool_calls=calls) | _servers_own(
+            original
+        )
         choices = [{"index": index, "message": message, "finish_reason": reason} for index in indexes]
         return [head | {"choices": choices} | usage]
     deltas = [*forms.stream_of(answer, "reasoning", calls), assistant_says("")]
+    deltas[0] |= _servers_own(original)
     for delta in deltas[1:]:
         del delta["role"]  # clients join each field's pieces
     reasons = [*(None for _ in deltas[1:]), reason]

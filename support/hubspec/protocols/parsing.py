@@ -13,6 +13,8 @@ from hubspec.protocols.forms import GARBLED, SAMPLING, TOKEN_LIMITS, Completion,
 from hubspec.text.thinking import split_thinking
 from hubspec.text.wording import shorten
 
+_MOST_CHOICES = 128
+
 
 class ReportedError(Unreadable):
     """The server sent an error where a completion should be. `reason` is in its own words."""
@@ -139,6 +141,19 @@ def token_counts(usage: Any, prompt: str, answer: str) -> Tokens | None:
     return Tokens(*counts) if all(isinstance(each, int) for each in counts) else None
 
 
+def total(usage: Any, *keys: str) -> int:
+    """The sum of those counts that are given."""
+    counts = map(usage.get, keys) if isinstance(usage, dict) else ()
+    return sum(each for each in counts if isinstance(each, int))
+
+
+def choices_in(body: Json, key: str) -> int:
+    choices = 1 if body.get(key) is None else body[key]
+    if not isinstance(choices, int) or not 1 <= choices <= _MOST_CHOICES:
+        raise misshapen(f'"{key}"', f"a whole number from 1 to {_MOST_CHOICES}", choices)
+    return choices
+
+
 def model_in(body: Json) -> str:
     if not isinstance(model := body.get("model"), str) or not model:
         raise Unreadable("model is required")
@@ -198,6 +213,8 @@ def _function(item: Json) -> Json:
 def read_sampling(options: Any) -> Json:
     given = options if isinstance(options, dict) else {}
     sampling = {key: given[key] for key in SAMPLING if given.get(key) not in (None, [])}
+    if isinstance(sampling.get("stop"), str):
+        sampling["stop"] = [sampling["stop"]]
     # Below zero is Ollama's way to say "no limit".
     limits = [given[key] for key in TOKEN_LIMITS if isinstance(given.get(key), int) and given[key] >= 0]
     return sampling | ({"max_tokens": limits[-1]} if limits else {})

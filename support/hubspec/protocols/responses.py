@@ -2,9 +2,7 @@
 
 import json
 import time
-from collections import OrderedDict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -13,12 +11,11 @@ from hubspec.errors import Unreadable
 from hubspec.net.statuses import error_text
 from hubspec.net.streams import read_sse
 from hubspec.protocols import forms, openai, parsing
+from hubspec.protocols.chains import Chain, Chains
 from hubspec.protocols.forms import TOKEN_LIMITS, Completion, Json, ModelAnswer, Prompt, new_id, pieces
 from hubspec.protocols.parsing import checked, misshapen, table, tables, text_of
 
 ROUTE = "/responses"
-_KEPT = 4096
-"""How many responses a later request can refer to. The oldest are forgotten."""
 _CALLS = {"function_call": "arguments", "custom_tool_call": "input"}
 """The items that call a tool of the target, each with the field that holds what the tool is given."""
 _RESULTS = ("function_call_output", "custom_tool_call_output")
@@ -35,58 +32,12 @@ def endpoint(url: str) -> str:
     return address._replace(path=base + ROUTE).geturl()
 
 
-@dataclass(frozen=True, slots=True)
-class _Kept:
-    items: list[Json]
-    """The conversation up to and with this response."""
-    is_real: bool
-    """The real model made it, and so knows its id."""
-
-
-class Chains:
-    """Keeps responses as the vendor does, since a request may name an earlier one in place of its history."""
-
-    def __init__(self) -> None:
-        self._kept: OrderedDict[str, _Kept] = OrderedDict()
-
-    def read(self, body: Json) -> Prompt:
-        if body.get("conversation"):
-            raise parsing.NotServed('"conversation"')
-        items = self._history(body)
-        earlier = self._kept.get(str(body.get("previous_response_id")))
-        if earlier and not earlier.is_real:
-            body = {key: body[key] for key in body if key != "previous_response_id"} | {"input": items}
-        return _read_request(body, items)
-
-    def write(self, prompt: Prompt, answer: ModelAnswer) -> list[Json]:
-        """One body, or the events of a stream."""
-        response = answer.untouched or _response(prompt, answer)
-        if prompt.body.get("store") is not False:
-            items = [*self._history(prompt.body), *response["output"]]
-            self._kept[str(response.get("id"))] = _Kept(items, bool(answer.untouched))
-            if len(self._kept) > _KEPT:
-                self._kept.popitem(last=False)
-        if not prompt.stream:
-            return [response]
-        return [event | {"sequence_number": number} for number, event in enumerate(_events(response))]
-
-    def _history(self, body: Json) -> list[Json]:
-        given, previous = body.get("input"), body.get("previous_response_id")
-        items = [{"role": "user", "content": given}] if isinstance(given, str) else tables(given, '"input"')
-        if previous and str(previous) not in self._kept:
-            raise Unreadable(f"Previous response with id '{previous}' not found.")
-        return [*(self._kept[previous].items if previous else ()), *map(self._resolved, items)]
-
-    def _resolved(self, item: Json) -> Json:
-        if item.get("type") != "item_reference" and item.keys() != {"id"}:
-            return item
-        known = (each for kept in reversed(self._kept.values()) for each in kept.items)
-        if found := next((each for each in known if each.get("id", "") == item.get("id")), None):
-            return found
-        raise Unreadable(f"Item with id '{item.get('id')}' not found.")
-
-
-def _read_request(body: Json, items: list[Json]) -> Prompt:
+def read_request(body: Json, chains: Chains) -> Prompt:
+    if body.get("conversation"):
+        raise parsing.NotServed('"conversation"')
+    items, previous = _history(body, chains), body.get("previous_response_id")
+    if previous and not chains.up_to(previous).is_real:
+        body = {key: body[key] for key in body if key != "previous_response_id"} | {"input": items}
     wanted = table(table(body.get("text") or {}, '"text"').get("format") or {}, '"text.format"')
     is_json = wanted.get("type") in ("json_schema", "json_object")
     tools = list(_tools(body.get("tools")))
@@ -108,6 +59,22 @@ def _read_request(body: Json, items: list[Json]) -> Prompt:
     return openai.with_tool_choice(prompt, body.get("tool_choice"))
 
 
+def _history(body: Json, chains: Chains) -> list[Json]:
+    given, previous = body.get("input"), body.get("previous_response_id")
+    items = [{"role": "user", "content": given}] if isinstance(given, str) else tables(given, '"input"')
+    earlier = chains.up_to(previous).fields["input"] if previous else []
+    return [*earlier, *(_resolved(item, chains) for item in items)]
+
+
+def _resolved(item: Json, chains: Chains) -> Json:
+    if item.get("type") != "item_reference" and item.keys() != {"id"}:
+        return item
+    known: Iterator[Json] = (each for chain in chains for each in chain.fields["input"])
+    if found := next((each for each in known if each.get("id", "") == item.get("id")), None):
+        return found
+    raise Unreadable(f"Item with id '{item.get('id')}' not found.")
+
+
 def _tools(given: Any) -> Iterator[Json]:
     for tool in tables(given, '"tools"'):
         if tool.get("type") == "namespace":
@@ -124,7 +91,7 @@ def _read_function(tool: Json) -> Json:
         raise misshapen("A tool", 'flat, with its "name" beside its "type"', tool)
     free_text = {"type": "object", "properties": {"input": {"type": "string"}}}
     parameters = free_text if tool["type"] == "custom" else tool.get("parameters")
-    return forms.without_empty(name=tool["name"], description=tool.get("description"), parameters=parameters)
+    return forms.function(tool["name"], tool.get("description"), parameters)
 
 
 def _read_entries(instructions: str, items: list[Json]) -> tuple[PromptEntry, ...]:
@@ -213,6 +180,17 @@ def read_stream(chunks: Iterable[bytes]) -> Completion:
     raise parsing.cut_stream('"response.completed"')
 
 
+def write_answer(prompt: Prompt, answer: ModelAnswer, chains: Chains) -> list[Json]:
+    """One body, or the events of a stream."""
+    response = answer.untouched or _response(prompt, answer)
+    if prompt.body.get("store") is not False:
+        items = [*_history(prompt.body, chains), *response["output"]]
+        chains.keep(response.get("id"), Chain({"input": items}, is_real=bool(answer.untouched)))
+    if not prompt.stream:
+        return [response]
+    return [event | {"sequence_number": number} for number, event in enumerate(_events(response))]
+
+
 def _response(prompt: Prompt, answer: ModelAnswer) -> Json:
     status, tokens = "incomplete" if answer.cut_short else "completed", answer.usage(prompt)
     output: list[Json] = []
@@ -265,7 +243,7 @@ def _events(response: Json) -> Iterator[Json]:
     yield _event("in_progress", response=begun)
     for index, item in enumerate(response["output"]):
         lists: Json = {key: [] for key in ("content", "summary") if key in item}
-        texts = {key: "" for key in _CALLS.values() if item.get("type") in _CALLS and key in item}
+        texts = {key: "" for kind, key in _CALLS.items() if item.get("type") == kind}
         status = {"status": "in_progress"} if "status" in item else {}
         yield _event("output_item.added", output_index=index, item=item | lists | texts | status)
         yield from (event | {"item_id": item.get("id"), "output_index": index} for event in _filling(item))

@@ -202,7 +202,7 @@ class ScenarioCalls:
         if needed:
             raise Broken(
                 f"The target asked for {join(needed)}, which the stand-in does not have, so it answered 404.",
-                cure="Have the target use /v1/chat/completions or /api/chat, and check its model's address.",
+                cure="Check the address of the target's model. docs/models.md lists the stand-in's routes.",
             )
 
     def end(self, *, save: bool = True) -> None:

@@ -28,6 +28,9 @@ _VOLATILE = (
     (rf"\b(?:{_DATE}|{_CLOCK})", "<time>"),
 )
 
+_ROLES = {"developer": "system", "function": "tool"}
+"""Older cassettes have a role as the target wrote it."""
+
 _SHOWN = 3
 """How many removed lines are shown, and how many added ones."""
 
@@ -100,5 +103,5 @@ class Drift:
 
 
 def prompt_lines(entries: Iterable[PromptLines], tools: Iterable[str]) -> list[str]:
-    said = (line for entry in entries for line in (f"[{entry.role}]", *entry.lines))
+    said = (line for entry in entries for line in (f"[{_ROLES.get(entry.role, entry.role)}]", *entry.lines))
     return [*said, *(f"[tool on offer] {tool}" for tool in sorted(tools))]
