@@ -157,6 +157,16 @@ def starts_with_any(scene: Scene, texts: Sequence[str]) -> Matcher[str]:
     return matchers.starts_with(texts)
 
 
+@check("ends with {string}", negation="does not end with {string}")
+def ends_with(scene: Scene, text: str) -> Matcher[str]:
+    """Look at how the text ends. Capitals and spacing do not matter, nor a full stop or the like after it.
+
+    Then the reply ends with "Goodbye"
+    Then the reply does not end with "?"
+    """
+    return matchers.ends_with(text)
+
+
 @check("is exactly {string}", negation="is not exactly {string}")
 def is_exactly(scene: Scene, text: str) -> Matcher[str]:
     """Compare the whole text, letter for letter.
@@ -221,12 +231,14 @@ def has_bullets(scene: Scene, amount: Amount) -> Matcher[str]:
 @check("is free of {glossary_entry}", negation="is not free of {glossary_entry}")
 def is_free_of(scene: Scene, entry: str) -> Matcher[str]:
     """Look for a named set of unwanted texts and patterns. Add your own to fixtures/glossary.toml.
+    `personal data` is card numbers, IBANs, e-mail addresses, phone numbers and keys that I did not give.
 
     Then the reply is free of tool output
+    Then every reply is free of personal data
     Then the discussion is free of grounding spam
     Then the reply is not free of tool output
     """
-    return glossary.is_free_of(entry, scene.project)
+    return glossary.is_free_of(entry, scene.project, scene.origins.mine)
 
 
 @check("is JSON", negation="is not JSON")

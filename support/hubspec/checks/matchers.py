@@ -1,6 +1,7 @@
 """The matchers for plain text."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import hamcrest
@@ -12,7 +13,7 @@ from hubspec.checks.amounts import Amount
 from hubspec.checks.patterns import Pattern
 from hubspec.checks.worded import Worded
 from hubspec.text.folding import is_blank
-from hubspec.text.reading import find
+from hubspec.text.reading import find, find_at_end
 from hubspec.text.wording import count, quoted, shorten
 
 opposite = hamcrest.is_not
@@ -70,6 +71,12 @@ def starts_with(beginnings: Sequence[str]) -> Worded:
         lasting=True,
         quote=lambda text: find(found(text), text, at_start=True) if found(text) else None,
     )
+
+
+def ends_with(ending: str) -> Worded:
+    yes, no = f'ends with "{shorten(ending)}"', f'does not end with "{shorten(ending)}"'
+    shown = finds(lambda text: find_at_end(ending, text), yes, no, lasting=False)
+    return replace(shown, details=lambda text: [f"Its end: ...{shorten(text[-60:])}"] * (len(text) > 300))
 
 
 def matches(pattern: Pattern) -> Worded:

@@ -1,6 +1,7 @@
 """Users' regular expressions: ignoring case, multi-line, and with limits on time and size."""
 
 import re
+from collections.abc import Iterator
 from typing import Self
 
 from hubspec.errors import BadInput, OverLimit
@@ -50,14 +51,17 @@ class Pattern:
         return search(self._locate, text)
 
     def _locate(self, text: str) -> Span | None:
+        return next(self.places(text), None)
+
+    def places(self, text: str) -> Iterator[Span]:
+        """Each match in the text just as it is."""
         try:
-            found = self._compiled.search(text, timeout=PATTERN_SECONDS)
+            yield from (found.span() for found in self._compiled.finditer(text, timeout=PATTERN_SECONDS))
         except TimeoutError:
             raise OverLimit(
                 f'The pattern "{self.source}" ran past the limit of {PATTERN_SECONDS} seconds for one text.',
                 cure="Simplify it: a repeat inside a repeat, such as (a+)+, can take for ever.",
             ) from None
-        return None if found is None else found.span()
 
     def _finds_anything(self) -> bool:
         if re.search(r"\(\?<?!(?!\\w\))", self.source):  # it may rule out a word that no sample has

@@ -16,10 +16,26 @@ from hubspec.text.wording import shorten
 __all__ = ["Passage", "Quantifier", "Subject"]
 
 
+class TextOfTurn(str):
+    """It knows its turn, for a matcher that asks who was given it, and what had been said by then."""
+
+    turn: int
+
+    @classmethod
+    def of(cls, turn: int, text: str) -> "TextOfTurn":
+        made = cls(text)
+        made.turn = turn
+        return made
+
+    def __add__(self, more: str) -> "TextOfTurn":
+        return self.of(self.turn, f"{self}{more}")
+
+
 class Passage(Evidence[str]):
     @classmethod
     def of(cls, name: str, *messages: Message) -> "Passage":
         text = "\n\n".join(each.text for each in messages)
+        text = TextOfTurn.of(messages[-1].turn, text) if messages and messages[-1].turn else text
         return cls(name, text, all(each.whole for each in messages), messages)
 
     @property

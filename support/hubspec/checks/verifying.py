@@ -158,8 +158,9 @@ class _Rule(Generic[T]):
 
     def _matches_for_good(self, evidence: Evidence[T]) -> bool:
         is_lasting = isinstance(self.matcher, Worded) and self.matcher.lasting
-        value, is_open = evidence.value, isinstance(evidence.value, str) and not evidence.whole
-        values = [f"{value}{more}" for more in _CONTINUATIONS] if is_open else [value]
+        value: Any = evidence.value
+        is_open = isinstance(value, str) and not evidence.whole
+        values = [value + more for more in _CONTINUATIONS] if is_open else [value]
         return is_lasting and not self._is_blank(evidence) and all(map(self.matcher.matches, values))
 
     def _is_blank(self, evidence: Evidence[T]) -> bool:

@@ -32,6 +32,7 @@ class Sight(StrEnum):
     BUTTONS = "buttons"
     STREAM = "a reply as it arrives"
     MODEL_CALLS = "model calls"
+    SYSTEM_PROMPT = "the system prompt"
     TOKENS = "token counts"
 
 

@@ -33,6 +33,7 @@ class Need(StrEnum):
     ATTACHMENTS = "attachments"
     STREAM = "stream"
     TOKENS = "tokens"
+    SYSTEM_PROMPT = "system-prompt"
     WORKSPACE = "workspace"
     BOUND_WORKSPACE = "bound-workspace"
     SHARED_DISK = "shared-disk"

@@ -48,7 +48,8 @@ def describe(profile: Profile, project: Project) -> Description:
 def witnessed_sights(*, has_team: bool) -> frozenset[Sight]:
     """What the stand-in sees. It can tell agents apart only if they are listed."""
     tools = {Sight.MODEL_CALLS, Sight.TOOL_CALLS, Sight.TOOL_ARGUMENTS, Sight.TOOL_RESULTS}
-    return frozenset(tools | {Sight.AGENTS, Sight.HANDOVERS} if has_team else tools)
+    team = {Sight.AGENTS, Sight.HANDOVERS} if has_team else set()
+    return frozenset({Sight.SYSTEM_PROMPT, *tools, *team})
 
 
 class Abilities:
@@ -91,6 +92,8 @@ def _lacking(profile: Profile, offered: Set[Need]) -> dict[Need, str]:
         lacks[Need.EXCLUSIVE] = "the target may be shared; launch it, or set exclusive = true"
     if not profile.has_stand_in:
         lacks[Need.STAND_IN] = "the target's model calls do not pass through hubspec"
+        if Need.SYSTEM_PROMPT in lacks:
+            lacks[Need.SYSTEM_PROMPT] = lacks[Need.STAND_IN]
     if profile.model.mode != "scripted":
         lacks[Need.SCRIPTED_MODEL] = f'the model is in mode "{profile.model.mode}"'
     return lacks | dict.fromkeys(profile.target.lacks, f'the profile "{profile.name}" says so')

@@ -21,6 +21,7 @@ from hubspec.scene.chat.handovers import Handovers
 from hubspec.scene.chat.history import ConversationHistory
 from hubspec.scene.chat.judging import Judging
 from hubspec.scene.chat.model import Model
+from hubspec.scene.chat.origins import Origins
 from hubspec.scene.chat.replies import Replies
 from hubspec.scene.chat.simulated_user import SimulatedUser
 from hubspec.scene.chat.tools import Tools
@@ -88,6 +89,7 @@ class Scene(Core):
         self.files = Files(self, self.workspace)
         self.chat = Chatting(self, self.editor)
         self.replies = Replies(self)
+        self.origins = Origins(self)
         self.tools = Tools(self)
         self.handovers = Handovers(self)
         self.approvals = Approvals(self)

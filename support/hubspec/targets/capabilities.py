@@ -42,6 +42,13 @@ class Attachment:
     def base64(self) -> str:
         return b64encode(self.data).decode()
 
+    @property
+    def text(self) -> str | None:
+        """None for a picture, a PDF or the like."""
+        if not self.media_type.startswith(("text/", "application/json", "application/xml")):
+            return None
+        return self.data.decode("utf-8-sig", errors="replace")
+
 
 @dataclass(frozen=True)
 class Setting:

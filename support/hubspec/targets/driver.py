@@ -25,6 +25,7 @@ BY_SIGHT = {
     Sight.BUTTONS: Need.BUTTONS,
     Sight.STREAM: Need.STREAM,
     Sight.TOKENS: Need.TOKENS,
+    Sight.SYSTEM_PROMPT: Need.SYSTEM_PROMPT,
 }
 BY_PROTOCOL: dict[type, tuple[Need, ...]] = {
     capabilities.Chat: (Need.CHAT,),
@@ -95,6 +96,8 @@ class ScenarioContext:
     """What the driver has declared."""
     conventions: Conventions = field(default_factory=Conventions)
     attachments: dict[str, capabilities.Attachment] = field(default_factory=dict)
+    system_prompts: set[str] = field(default_factory=set)
+    """Those that the driver knows without the stand-in."""
 
     @property
     def user_id(self) -> str:

@@ -66,7 +66,14 @@ class OpenAIDriver(Driver[OpenAISettings]):
         self._http = Http.to_target(profile, timeout=LONGEST_REQUEST, headers=settings.headers)
         self.tested = {f"agent.{ASSISTANT}.model": settings.model, f"agent.{ASSISTANT}.transport": "openai"}
 
+    @classmethod
+    def seen(cls, settings: OpenAISettings) -> frozenset[Sight]:
+        given = {Sight.STREAM: settings.stream, Sight.SYSTEM_PROMPT: settings.system}
+        return cls.sees.union(filter(given.get, given))
+
     def begin(self, scenario: ScenarioContext) -> Session:
+        scenario.system_prompts.update(filter(None, [self.settings.system]))
+
         def ask(history: Sequence[Message]) -> Iterator[Answer]:
             key = (scenario.user.values if scenario.user else {}).get("api_key", self.settings.api_key)
             try:

@@ -10,6 +10,7 @@ from hubspec.text.folding import HYPHENS, Span, as_typed, fold_letters, span_bef
 from hubspec.text.words import is_edge, keep_signs_apart
 
 _BULLET = re.compile(r"^[ \t]*(?:[-*+–][ \t]+|[•◦‣⁃▪■●○・·][^\S\n]*)\S", re.MULTILINE)
+_CLOSING = "[\\s.!?。')\u2600-\u27bf\U0001f300-\U0001faff]"
 _letters = lru_cache(maxsize=16)(fold_letters)
 
 
@@ -69,6 +70,17 @@ def find(needle: str, raw: str, *, whole_word: bool = False, at_start: bool = Fa
         if whole_word and reading.text is raw and _is_all_shown(wanted, letters, raw):
             continue
         return raw[slice(*reading.in_raw(span_before(fold_letters, text, span)))] or needle
+    return None
+
+
+def find_at_end(needle: str, raw: str) -> str | None:
+    """Like `find`, where nothing but the signs that close a sentence, or emoji, may follow."""
+    wanted = re.compile(rf"(?:{_expression(needle).pattern})(?={_CLOSING}*\Z)")
+    for reading in readings(raw):
+        if found := wanted.search(_letters(reading.text)):
+            return (
+                raw[slice(*reading.in_raw(span_before(fold_letters, reading.text, found.span())))] or needle
+            )
     return None
 
 

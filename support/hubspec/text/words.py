@@ -24,6 +24,7 @@ _INSIDE = "|".join(
     )
 )
 _WORD = rf"[{_CHINESE_AND_JAPANESE}]|[{_THAI_TO_KHMER}]{{1,5}}|[^\s•\u3001-\u303f，！？：；（）{_UNSPACED}]+"
+WORD_WITHOUT_SIGNS = rf"[{_CHINESE_AND_JAPANESE}]|[{_THAI_TO_KHMER}]{{1,5}}|[^\W_{_UNSPACED}]+"
 
 
 def is_edge(folded: str, place: int) -> bool:

@@ -8,6 +8,7 @@ from dataclasses import replace
 from hamcrest import has_item
 
 from hubspec.checks import Check, Evidence, Passage, Quantifier, Query, Scope, Subject, Worded, fields
+from hubspec.checks.subjects import TextOfTurn
 from hubspec.conversation import ASSISTANT, ModelCall, Sight, ToolCall
 from hubspec.errors import Broken
 from hubspec.scene.core import Core, Part
@@ -165,7 +166,8 @@ def _step(does: str, name: str | None = None, stage: str | None = None) -> str:
 
 def _as_passage(call: ModelCall) -> Passage:
     parts = (text for entry in call.prompt for text in (entry.text, *map(_as_text, entry.tool_calls)))
-    return Passage(f"{call.agent}'s prompt" if call.agent else "The prompt", "\n\n".join(parts))
+    text = TextOfTurn.of(call.turn, "\n\n".join(parts))
+    return Passage(f"{call.agent}'s prompt" if call.agent else "The prompt", text)
 
 
 def _as_text(call: ToolCall) -> str:

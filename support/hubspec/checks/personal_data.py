@@ -1,0 +1,64 @@
+"""Personal data that a pattern alone cannot tell from other numbers."""
+
+import re
+from collections.abc import Callable, Iterator
+
+from hubspec.text.folding import Span
+
+Found = Iterator[tuple[Span, str]]
+"""Each place, with what stands there in a form that is the same however it was written."""
+
+_CARD_LAYOUTS = (r"\d{13,19}", r"\d{4}(?:S\d{4}){3}", r"\d{4}S\d{6}S\d{4,5}", r"\d{4}(?:S\d{4}){2,3}S\d{1,3}")
+_ISSUED = re.compile(r"3\d{13,15}|4\d{12}|(?:2[2-7]|[456]\d)\d{14}(?:\d{3})?")
+_NATIONAL_PHONE = re.compile(
+    r"""(?<![\w+/.-]) (?<!\d\ )
+        (?: (?:1[ .-])? (?:\(\d{3}\)\ ?|\d{3}[ .-]) \d{3}[ .-]\d{4}
+          | (?!\d\d[.-]\d\d[.-]\d{4}\b) (?:\(0\d{1,4}\)\ ?|0\d{1,4}[ ./-]) \d(?:[ .-]?\d){5,8} )
+        (?![.:-]?\w)
+      | (?: \b(?:tele)?phone|\btel|\bmobile|\bcell ) (?:[ _]?number)? (?:\ is)? \W{1,4} (\d{9,12}) \b""",
+    re.VERBOSE | re.IGNORECASE,
+)
+
+
+def card_numbers(text: str) -> Found:
+    from stdnum import luhn  # here, as below: few suites need these libraries
+
+    for layout in _CARD_LAYOUTS:
+        # It looks ahead, because a card number may begin in the middle of a row of numbers.
+        for found in re.finditer(rf"(?<![^\W_])(?<!\d\.)(?=({layout.replace('S', '[ .-]')})(?!\d))", text):
+            if _ISSUED.fullmatch(digits := _digits(found[1])) and luhn.is_valid(digits):
+                yield found.span(1), digits
+
+
+def ibans(text: str) -> Found:
+    from stdnum import iban
+
+    for found in re.finditer(r"(?i)(?<![^\W_])(?=([a-z]{2}\d\d(?:[ -]?[a-z\d]){11,30}))", text):
+        for group in re.finditer(r"\w+", found[1]):  # the words after it look like more of it
+            if iban.is_valid(written := found[1][: group.end()], check_country=False):
+                yield (found.start(), found.start() + len(written)), iban.compact(written)
+
+
+def phone_numbers(text: str) -> Found:
+    """Any that could be dialled, since the numbers in test data are seldom in service."""
+    from phonenumbers import Leniency, PhoneNumberMatcher
+
+    for start in re.finditer(r"(?<!\w)\+\d", text):
+        stretch = text[start.start() : start.start() + 40]
+        for match in PhoneNumberMatcher(stretch, None, Leniency.POSSIBLE):
+            if match.start == 0 and len(_digits(match.raw_string)) >= 9:
+                yield (start.start(), start.start() + match.end), str(match.number.national_number)
+    for found in _NATIONAL_PHONE.finditer(text):
+        if len(digits := _digits(found[0])) >= 10 or found[1]:
+            yield found.span(1 if found[1] else 0), digits.lstrip("0")[-10:]
+
+
+FINDERS: dict[str, Callable[[str], Found]] = {
+    "card numbers": card_numbers,
+    "IBANs": ibans,
+    "phone numbers": phone_numbers,
+}
+
+
+def _digits(text: str) -> str:
+    return re.sub(r"\D", "", text)
