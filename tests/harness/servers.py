@@ -4,9 +4,12 @@ import json
 import sys
 import threading
 from collections.abc import Iterable
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from email.message import Message
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from websockets.sync.server import serve
 
 
 @dataclass
@@ -88,6 +91,14 @@ class Server(ThreadingHTTPServer):
     def handle_error(self, request, client_address):
         if not isinstance(sys.exception(), ConnectionError):  # clients may hang up whenever they like
             super().handle_error(request, client_address)
+
+
+@contextmanager
+def socket_server(talk, **options):
+    """Gives the host and port of a WebSocket server that runs `talk` for each connection."""
+    with serve(talk, "127.0.0.1", 0, **options) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"127.0.0.1:{server.socket.getsockname()[1]}"
 
 
 def completion(request, text):

@@ -24,7 +24,9 @@ def doctor(project, *options):
 
 
 def unwell(checks):
-    return {name: check["health"] for name, check in checks.items() if check["health"] != "ok"}
+    return {
+        name: check["health"] for name, check in checks.items() if check["health"] not in ("ok", "skipped")
+    }
 
 
 def test_the_default_profile_is_ready_also_from_python(tmp_path):
@@ -64,6 +66,26 @@ def test_it_cleans_up_unless_told_to_keep(hub, tmp_path):
     _, checks = doctor(project, "--keep")
     [kept] = custom_channels() - before
     assert kept in checks["clean-up"]["finding"]
+
+
+def test_it_says_what_can_be_seen_and_how_to_see_more(tmp_path):
+    project = Project(tmp_path)
+    keys = 'body = { q = "{message}" }\nreply = "a"\nbuttons = "b"\ntokens = "t"\nlacks = ["tokens"]'
+    with Server(lambda request: {"a": "Hello"}) as bot:
+        target = f'[target]\nkind = "http"\nurl = "{bot.url}"\nagents = ["Triage", "Billing"]\n{keys}'
+        project.profile("default", target)
+        code, checks = doctor(project)
+    assert (code, checks["sees"]["finding"], "sees also" in checks) == (0, "messages, buttons", False)
+    assert checks["roster"]["finding"] == "2 agents online: Triage and Billing"
+    cures = checks["cannot see"]["cure"].splitlines()
+    assert 'For hand-overs, set "handovers", or use the stand-in.' in cures
+    assert 'For token counts, take "tokens" out of "lacks".' in cures
+
+
+def test_it_tells_what_only_the_stand_in_sees(tmp_path):
+    checks = {each.name: each for each in examine(profiles.Options(), profiles.Project(tmp_path))}
+    assert "model calls" in checks["sees also"].finding
+    assert "model calls" not in checks["sees"].finding + checks["cannot see"].finding
 
 
 def test_a_judge_that_is_no_judge_and_a_key_that_is_refused(tmp_path):

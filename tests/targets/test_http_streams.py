@@ -3,14 +3,13 @@
 import json
 import ssl
 import threading
-from contextlib import contextmanager
 
 import pytest
 import trustme
-from websockets.sync.server import serve
 
 from harness import Project, Reply, Server
 from harness.expectations import for_each_scenario
+from harness.servers import socket_server
 
 SSE, NDJSON = {"Content-Type": "text/event-stream"}, {"Content-Type": "application/x-ndjson"}
 DONE = {"type": "done"}
@@ -73,13 +72,6 @@ def sse(events):
 
 def ndjson(events):
     return "".join(f"{json.dumps(each)}\n" for each in events)
-
-
-@contextmanager
-def socket_server(talk, **options):
-    with serve(talk, "127.0.0.1", 0, **options) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"127.0.0.1:{server.socket.getsockname()[1]}"
 
 
 def run(folder, url, keys, feature, body='{ text = "{message}" }', env=None):

@@ -6,23 +6,36 @@ from typing import Annotated
 
 import typer
 
-from hubspec.authoring.init.starters import KINDS, create, wheel_path
+from hubspec.authoring.init.starters import KINDS, create, target_of, wheel_path
+from hubspec.errors import BadInput
+from hubspec.reports.prose import visible
 
 
 def command(
-    folder: Annotated[Path, typer.Argument(metavar="DIR")],
+    folder: Annotated[
+        Path | None, typer.Argument(metavar="DIR", help="With --url, this one unless given.")
+    ] = None,
     kind: Annotated[str | None, typer.Option(help=f"Of your own system: {', '.join(KINDS)}.")] = None,
-    url: Annotated[str | None, typer.Option(help="Its address.")] = None,
+    url: Annotated[
+        str | None, typer.Option(help="Its address. Without --kind, it is asked what it is.")
+    ] = None,
     model: Annotated[str, typer.Option(help="For --kind openai, the model to ask for.")] = "",
 ) -> None:
     """Make a project with scenarios to start from. No file is overwritten."""
-    files = create(folder, kind, url, model)
+    if not (folder or url):
+        raise BadInput("Say where the project is to be.", cure="For example: hubspec init my-scenarios")
+    target = target_of(kind, url, model)
+    files = create(folder or Path(), target)
     for name, written in files.items():
         print(f"wrote  {name}" if written else f"kept   {name} (it was there already)")
-    if kind and not files["profiles/default.toml"]:
+    if target and not kind:
+        shape = f', as in the profile "{target.extends}"' if target.extends else ""
+        print(visible("\n".join([f'\nThe target is of kind "{target.kind}"{shape}.', *target.notes])))
+    if target and not files["profiles/default.toml"]:
         print("\n--kind and --url were not used. To change the target, edit profiles/default.toml.")
     if not files["requirements.txt"] and files[wheel_path()]:
         print(f"\nCI installs hubspec from requirements.txt, which needs the line ./{wheel_path()}")
-    first = ["hubspec doctor    is it reachable?"] if kind else []
-    steps = [f"cd {shlex.quote(str(folder))}", *first, "behave            run the scenarios"]
+    first = ["hubspec doctor    is it reachable, and what does it show?"] if target else []
+    enter = [f"cd {shlex.quote(str(folder))}"] if folder else []
+    steps = [*enter, *first, "behave            run the scenarios"]
     print("\nNext:", *steps, "hubspec studio    write more, in a browser", sep="\n  ")

@@ -18,7 +18,7 @@ from hubspec.conversation.timeline import Timeline
 
 TOOL_ERROR = r"^(an )?error"
 """The OpenAI Agents SDK says "An error occurred" in place of a tool's exception."""
-TOOL_DECLINED = r"\b(declined|denied|rejected|refused|not (been )?(approved|executed))\b"
+TOOL_DECLINED = r"\b(declined|denied|rejected|refused|interrupted|not (been )?(approved|executed))\b"
 
 
 @dataclass(frozen=True)

@@ -5,13 +5,14 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from enum import StrEnum
 
+from hubspec.doctor.sights import agents_of, sights_of
 from hubspec.errors import Broken, HubspecError
 from hubspec.judge.votes import check_judge
 from hubspec.profiles import Need, Options, Profile, Project, load_profile
 from hubspec.scene import Abilities, Scene, Stage, check_profile, describe
 from hubspec.secrets import mask
 from hubspec.targets.driver import Probe
-from hubspec.text.wording import count, shorten
+from hubspec.text.wording import count, join, shorten
 
 
 class Health(StrEnum):
@@ -62,11 +63,10 @@ class _TargetChecks:
             yield (reached := _attempt("target", self._reach))
             if reached.health is Health.OK:
                 yield from self._probe_target()
-                yield self._probe(Probe("roster", self._check_roster, Need.CHAT))
+                yield (roster := self._probe(Probe("roster", self._check_roster, Need.CHAT)))
                 yield self._check_model()
-                for doubt, stands in self._stage.driver().doubts.items():
-                    if stands:
-                        yield HealthCheck("settings", Health.WARNING, doubt)
+                if roster.health is Health.OK:
+                    yield from self._describe_sights()
                 yield _attempt("clean-up", self._clean_up)
 
     def _reach(self) -> str:
@@ -94,7 +94,21 @@ class _TargetChecks:
 
     def _check_roster(self) -> str:
         cast = [f"{name} is {self._scene.cast.agent(name)}" for name in self._profile.roster]
-        return "; ".join([f"{count(len(self._scene.cast.online()), 'agent')} online", *cast])
+        agents = agents_of(self._scene.target) or self._scene.cast.online()
+        return "; ".join([f"{count(len(agents), 'agent')} online: {join(agents)}".removesuffix(": "), *cast])
+
+    def _describe_sights(self) -> Iterator[HealthCheck]:
+        sights, driver = sights_of(self._scene.target), self._stage.driver()
+        yield HealthCheck("sees", Health.OK, ", ".join(sights.by_driver))
+        if sights.by_stand_in:
+            yield HealthCheck(
+                "sees also", Health.OK, f"through the stand-in: {', '.join(sights.by_stand_in)}"
+            )
+        if sights.unseen:
+            yield HealthCheck("cannot see", Health.SKIPPED, ", ".join(sights.unseen), "\n".join(sights.cures))
+        for doubt, stands in (dict.fromkeys(driver.unproven.values(), True) | driver.doubts).items():
+            if stands:
+                yield HealthCheck("settings", Health.WARNING, doubt)
 
     def _check_model(self) -> HealthCheck:
         if self._profile.model.mode == "replay":

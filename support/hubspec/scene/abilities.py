@@ -69,6 +69,9 @@ class Abilities:
             offered |= needs_met(sights)
         self.lacks = _lacking(profile, offered | _OF_THE_PROFILE)
         """Each need that cannot be met, and why."""
+        for sight, way in driver.sees_with.items():
+            if (need := BY_SIGHT.get(sight)) and need not in offered and need not in profile.target.lacks:
+                self.lacks[need] = f"the profile would have to {way}"
         self.sights = frozenset(sights - {sight for sight, need in BY_SIGHT.items() if need in self.lacks})
         self._waived = frozenset[Need]()
 

@@ -120,6 +120,8 @@ class Target:
                 self.rests_on_the_witness = True
             elif error := self.context.blind_spots.get(sight):
                 raise error
+            elif sight not in witnessed and (doubt := self.driver.unproven.get(sight)):
+                self.driver.doubts.setdefault(doubt, True)
 
     def gap_in(self, sights: Set[Sight]) -> Broken | None:
         """Why the timeline may hold only part of one of these. The stand-in fills such a gap."""

@@ -165,7 +165,7 @@ class Driver(ABC, Generic[S]):
     sees: ClassVar[frozenset[Sight]] = frozenset({Sight.MESSAGES})
     """What it puts on the timeline. A check on anything else is skipped or broken, and never passes."""
     sees_with: ClassVar[Mapping[Sight, str]] = {}
-    """What else it could see, each with the key of the profile that turns it on."""
+    """What else it could see, each with what to do in the profile, such as 'set "buttons"'."""
     parts: ClassVar[tuple[type, ...]] = (capabilities.Chat,)
     """The classes of its sessions and rooms. The protocols that they implement say what it can do."""
     carries_attachments: ClassVar[bool] = False
@@ -185,6 +185,8 @@ class Driver(ABC, Generic[S]):
         """What a run on this target does not prove."""
         self.doubts: dict[str, bool] = {}
         """Caveats that one good answer disproves, each with whether it still stands."""
+        self.unproven: dict[Sight, str] = {}
+        """Doubts that arise only once a check relies on that sight."""
         self.tested: dict[str, str] = {}
         """What the target says of itself, for the run record."""
 

@@ -1,26 +1,24 @@
 """Which files a new project gets."""
 
-import contextlib
-import json
 from pathlib import Path
 from string import Template
 
+from hubspec.authoring.detection import Found, detect
 from hubspec.authoring.init import editor, wheel
-from hubspec.errors import BadInput, Broken
-from hubspec.profiles import Profile, Project, validate
+from hubspec.authoring.init.profile import profile_for, template
+from hubspec.errors import BadInput
 from hubspec.profiles.project import STARTER
-from hubspec.scene import Stage
 from hubspec.text.wording import suggest
 
-TEMPLATES = Path(__file__).with_name("templates")
-
+_TEAMS = ("adk", "a2a", "ag-ui", "langgraph")
 _HUB_FEATURES = ("features/chat/greetings.feature", "features/chat/closure.feature")
-_SHIPPED = {
+_SHIPPED: dict[str | None, tuple[str, ...]] = {
     None: (*_HUB_FEATURES, "features/collab", "fixtures/minimal-repo"),
     "hub": (*_HUB_FEATURES, "features/collab/review.feature", "fixtures/minimal-repo"),
     "honcho": ("features/memory",),
     "openai": (),
     "http": (),
+    **dict.fromkeys(_TEAMS, ()),
 }
 KINDS = [kind for kind in _SHIPPED if kind]
 
@@ -35,29 +33,36 @@ _EVERY_PROJECT = {
 }
 
 
-def create(folder: Path, kind: str | None = None, url: str | None = None, model: str = "") -> dict[str, bool]:
+def target_of(kind: str | None, url: str | None, model: str = "") -> Found | None:
+    """The target is asked only if its kind is not given. None is the practice hub."""
+    if kind not in _SHIPPED:
+        raise BadInput(f'There are no starters for the kind "{kind}". {suggest(str(kind), KINDS)}')
+    if url is None:
+        if kind:
+            cure = "For example: --kind openai --url http://127.0.0.1:8000/v1"
+            raise BadInput("--kind and --url go together.", cure=cure)
+        return None
+    return Found(kind, url, {"model": model} if kind == "openai" else {}) if kind else detect(url, model)
+
+
+def create(folder: Path, target: Found | None = None) -> dict[str, bool]:
     """For each file of the project, whether it was written. One that exists is left as it is."""
-    files = _files(kind, url, model)
+    files = _files(target)
     try:
         return {name: _write_new(folder / name, content) for name, content in sorted(files.items())}
     except OSError as error:
         raise BadInput(f"Cannot write {error.filename}: {error.strerror}.") from None
 
 
-def _files(kind: str | None, url: str | None, model: str) -> dict[str, bytes]:
-    if kind not in _SHIPPED:
-        raise BadInput(f'There are no starters for the kind "{kind}". {suggest(str(kind), KINDS)}')
-    if (kind is None) != (url is None):
-        raise BadInput(
-            "--kind and --url go together.", cure="For example: --kind openai --url http://127.0.0.1:8000/v1"
-        )
-    texts = {name: _template(source) for name, source in _EVERY_PROJECT.items()} | editor.files()
-    texts["requirements.txt"] = Template(_template("requirements.txt")).substitute(wheel=wheel_path())
-    texts["profiles/default.toml"] = (
-        _profile(kind, url, model) if kind and url else _template("practice.toml")
-    )
+def _files(target: Found | None) -> dict[str, bytes]:
+    kind = target.kind if target else None
+    texts = {name: template(source) for name, source in _EVERY_PROJECT.items()} | editor.files()
+    texts["requirements.txt"] = Template(template("requirements.txt")).substitute(wheel=wheel_path())
+    texts["profiles/default.toml"] = profile_for(target) if target else template("practice.toml")
     if kind != "honcho":
-        texts["features/first.feature"] = _template("first.feature")
+        # Where tools run or agents take turns, one message of mine may get several.
+        is_team = kind in _TEAMS or bool(target and target.extends)
+        texts["features/first.feature"] = template("team.feature" if is_team else "first.feature")
     shipped = (path for name in _SHIPPED[kind] for path in (STARTER / name, *(STARTER / name).rglob("*")))
     copies = {path.relative_to(STARTER).as_posix(): path.read_bytes() for path in shipped if path.is_file()}
     return {name: text.encode() for name, text in texts.items()} | copies | {wheel_path(): wheel.pack()}
@@ -65,29 +70,6 @@ def _files(kind: str | None, url: str | None, model: str) -> dict[str, bytes]:
 
 def wheel_path() -> str:
     return f".hubspec/{wheel.name()}"
-
-
-def _profile(kind: str, url: str, model: str) -> str:
-    probe = validate(Profile, {"name": "new", "target": {"kind": kind, "url": url}}, "--url")
-    name = "later-hub" if kind == "hub" and _has_later_agents(probe) else kind
-    quoted = {"url": url, "model": model or "default"}
-    values = {key: json.dumps(value, ensure_ascii=False) for key, value in quoted.items()}
-    return Template(_template(f"{name}.toml")).safe_substitute(values)
-
-
-def _has_later_agents(profile: Profile) -> bool:
-    """The agents were renamed after v1.0.0-beta.12, which is assumed if the hub cannot be asked."""
-    with (
-        contextlib.suppress(Broken),
-        Stage(profile, Project(STARTER)) as stage,
-        stage.open_scene("init") as scene,
-    ):
-        return "BackendEngineer" in scene.cast.online()
-    return False
-
-
-def _template(name: str) -> str:
-    return (TEMPLATES / name).read_text(encoding="utf-8")
 
 
 def _write_new(path: Path, content: bytes) -> bool:

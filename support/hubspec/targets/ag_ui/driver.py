@@ -27,6 +27,9 @@ class AgUiSettings(RunSettings):
 class AgUiDriver(Driver[AgUiSettings]):
     settings_class = AgUiSettings
     sees = frozenset({Sight.MESSAGES, Sight.STREAM, Sight.APPROVALS, Sight.TOKENS, *_TOOLS})
+    sees_with = dict.fromkeys(
+        (Sight.AGENTS, Sight.HANDOVERS, *_TOOLS), "set subagents = true, if the endpoint reports them"
+    )
     parts = (RequestSession, ApprovalRoom)
     carries_attachments = True
 

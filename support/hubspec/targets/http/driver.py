@@ -14,13 +14,13 @@ from hubspec.targets.requests import LONGEST_REQUEST, ApprovalRoom, RequestRoom,
 class HttpDriver(Driver[HttpSettings]):
     settings_class = HttpSettings
     parts = (RequestSession,)
-    sees_with = PATH_OF | {Sight.STREAM: "format"}
+    sees_with = {sight: f'set "{key}"' for sight, key in (PATH_OF | {Sight.STREAM: "format"}).items()}
 
     def __init__(self, url: str, settings: HttpSettings, profile: Profile) -> None:
         super().__init__(url, settings, profile)
         self.url = url  # a final slash matters to many servers
         self.http = Http.to_target(profile, timeout=LONGEST_REQUEST)
-        self.doubts = {misses.doubt(sight, path): True for sight, path in misses.paths(settings).items()}
+        self.unproven = {sight: misses.doubt(sight, path) for sight, path in misses.paths(settings).items()}
 
     @classmethod
     def seen(cls, settings: HttpSettings) -> frozenset[Sight]:

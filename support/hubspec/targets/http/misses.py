@@ -8,6 +8,7 @@ from hubspec.conversation import Sight
 from hubspec.errors import Broken
 from hubspec.targets.http.settings import PATH_OF, HttpSettings
 from hubspec.targets.http.shapes import search
+from hubspec.text.wording import shorten
 
 _USUAL_NAMES = {
     Sight.TOOL_CALLS: r"(used|called)?(tool|function)s?(calls?|used?|called|start)?|actions|calls",
@@ -35,14 +36,14 @@ def paths(settings: HttpSettings) -> dict[Sight, str]:
 
 def doubt(sight: Sight, path: str) -> str:
     return (
-        f'hubspec found no {_NOUNS[sight]} at "{path}" in any answer. '
+        f'hubspec found no {_NOUNS[sight]} at "{shorten(path, 50)}" in any answer. '
         f'If "{PATH_OF[sight]}" is the wrong path, no check on {sight} counts.'
     )
 
 
 def missed(sight: Sight, path: str, sign: str = "") -> Broken:
     return Broken(
-        f'The answer has no {_NOUNS[sight]} at "{path}"{sign and f", but {sign}"}.',
+        f'The answer has no {_NOUNS[sight]} at "{shorten(path, 50)}"{sign and f", but {sign}"}.',
         cure=f'Set "{PATH_OF[sight]}" in the profile to where they are.',
     )
 

@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from hubspec.conversation import Sight, ToolCall
+from hubspec.conversation import ASSISTANT, Handover, Sight, ToolCall
+from hubspec.conversation.names import agent_named
 from hubspec.errors import Broken, Unreadable
 from hubspec.targets.driver import ScenarioContext
 from hubspec.targets.http import misses, shapes
@@ -32,7 +33,8 @@ class Reading:
         self._paths = misses.paths(settings)
         self._doubts, self._found = doubts, set[Sight]()
         self._suspicions: dict[Sight, Broken] = {}
-        self._agent = ""
+        # A speaker whom the path does not name must not pass for the agent that I addressed.
+        self._agent = ASSISTANT if settings.agent else ""
 
     def whole(self, data: Any) -> Iterator[Piece]:
         """An answer that is one JSON value."""
@@ -92,13 +94,13 @@ class Reading:
 
     def _check_stream(self, has_ended: bool, is_empty: bool, unread: list[str]) -> None:
         end = self._settings.end
-        if end and not (has_ended or self.has_failed):
-            raise cut_stream(f'the event that ends a turn ("{end}")')
         if is_empty:
             raise Unreadable(
                 "The stream closed without a single event.",
                 cure='If its content type does not say what it really is, set "format" in the profile.',
             )
+        if end and not (has_ended or self.has_failed):
+            raise cut_stream(f'the event that ends a turn ("{end}")')
         if unread and not self.has_substance:
             raise self._no_reply(" ".join(unread[:5]))
         if not self._settings.ignore and len(unread) > has_ended:
@@ -123,8 +125,24 @@ class Reading:
         settings = self._settings
         if (identifier := search(settings.conversation_id, data)) is not None and identifier is not False:
             self.conversation_id = identifier
-        yield from self._find(Sight.HANDOVERS, data, shapes.handover)
-        self._agent = next(self._find(Sight.AGENTS, data, as_text), self._agent)
+        speaker = next(self._find(Sight.AGENTS, data, as_text), "")
+        handovers = list(self._find(Sight.HANDOVERS, data, shapes.handover))
+        # An event that holds both may be the giver's last or the receiver's first.
+        is_giving = bool(speaker and handovers) and not agent_named(speaker, [each.to for each in handovers])
+        if not is_giving:
+            yield from self._hand_over(handovers)
+        self._agent = speaker or self._agent
+        yield from self._work(data, reply, between)
+        if is_giving:
+            yield from self._hand_over(handovers)
+
+    def _hand_over(self, handovers: list[Handover]) -> Iterator[Piece]:
+        for each in handovers:
+            yield replace(each, agent=each.agent or ("" if self._agent == ASSISTANT else self._agent))
+            self._agent = each.to
+
+    def _work(self, data: Any, reply: Any, between: str) -> Iterator[Piece]:
+        settings = self._settings
         calls = [each for each in self._find(Sight.TOOL_CALLS, data, shapes.call) if not self._repeats(each)]
         yield from (replace(call, agent=self._agent) for call in calls)
         yield from self._results(data)

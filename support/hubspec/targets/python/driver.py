@@ -92,6 +92,7 @@ class Report(Settings):
 class PythonDriver(Driver[PythonSettings]):
     settings_class = PythonSettings
     sees = frozenset({Sight.MESSAGES, Sight.STREAM}).union(*_SIGHTS.values())
+    sees_with = {sight: f'list "{name}" in "reports"' for name, sights in _SIGHTS.items() for sight in sights}
     parts = (RequestSession, ApprovalRoom)
 
     def __init__(self, url: str, settings: PythonSettings, profile: Profile) -> None:

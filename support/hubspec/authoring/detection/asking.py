@@ -1,0 +1,118 @@
+"""Requests to one server, each noted for the case that none of them tells what it is."""
+
+import json
+import os
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+from urllib.parse import urlsplit
+
+from hubspec.errors import Broken, Unreadable
+from hubspec.net.http import Http, NeverSent, Response
+from hubspec.net.websocket import WebSocket
+from hubspec.secrets import keep_secret
+from hubspec.text.wording import shorten
+
+KEY = "BOT_API_KEY"
+LOOK_SECONDS, ANSWER_SECONDS = 10, 60
+GREETING_SECONDS, FRAME_SECONDS, QUIET_SECONDS = 0.3, 15, 1
+
+
+@dataclass(frozen=True)
+class Found:
+    kind: str
+    url: str
+    keys: dict[str, Any] = field(default_factory=dict)
+    """The rest of the [target] table."""
+    extends: str = ""
+    """The profile to build on, for a shape of `http` that comes with hubspec."""
+    timeouts: dict[str, str] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    """What was chosen or guessed, and so is worth a look."""
+    needs_key: bool = False
+
+
+class Asker:
+    def __init__(self, url: str) -> None:
+        self._address = urlsplit(url)
+        self.path, self.is_socket = self._address.path, self._address.scheme.startswith("ws")
+        self.shown = f"{self._address.scheme}://{self._address.netloc.rpartition('@')[2]}{self.path}"
+        self.tried: list[str] = []
+        self.was_refused = self.was_greeted = False
+        self._headers: dict[str, str] = {}
+        self._http = Http("The target", timeout=LOOK_SECONDS, patience=LOOK_SECONDS)
+        self._looked_at: dict[str, Any] = {}
+
+    @property
+    def needs_key(self) -> bool:
+        return bool(self._headers)
+
+    def url(self, path: str) -> str:
+        """Only the path ever changes, whatever the server says of itself."""
+        return self._address._replace(path=path and "/" + path.lstrip("/"), fragment="").geturl()
+
+    def get(self, path: str) -> Any:
+        """Its JSON, or None."""
+        if path not in self._looked_at:
+            self._looked_at[path] = json_in(self.request("GET", path))
+        return self._looked_at[path]
+
+    def request(self, method: str, path: str, body: Any = None) -> Response | None:
+        seconds = LOOK_SECONDS if method == "GET" else ANSWER_SECONDS
+        what = " ".join(filter(None, (method, path or "/", _outline(body))))
+        try:
+            response = self._http.request(
+                method, self.url(path), json=body, headers=self._headers, timeout=seconds
+            )
+        except NeverSent:
+            raise
+        except Broken as error:
+            self.tried.append(f"{what}: {error.message}")
+            return None
+        if response.status in (401, 403):
+            if self._take_key():
+                return self.request(method, path, body)
+            self.was_refused = True
+        moved = response.headers.get("location", "").partition("?")[0]
+        said = (
+            f"to {moved}, which is not followed" if moved else "" if response.status == 404 else response.text
+        )
+        self.tried.append(shorten(f"{what}: HTTP {response.status} {said}", 140))
+        return response
+
+    def exchange_frames(self, body: Any) -> list[str]:
+        """What answers one frame, on a WebSocket of its own."""
+        socket, frames = WebSocket("The target"), list[str]()
+        try:
+            socket.open(self.url(self.path), self._headers, LOOK_SECONDS)
+            self.was_greeted |= bool(list(socket.frames(quiet=GREETING_SECONDS)))
+            with suppress(Broken):  # a server may drop a socket that sends what it does not expect
+                socket.send(body if isinstance(body, str) else json.dumps(body))
+                for frame in socket.frames(quiet=FRAME_SECONDS if body else QUIET_SECONDS):
+                    frames.append(frame)
+                    socket.stop_after(QUIET_SECONDS)
+        finally:
+            socket.hang_up()
+        self.tried.append(shorten(f"the frame {_outline(body)}: {' '.join(frames) or 'no answer'}", 140))
+        return frames
+
+    def close(self) -> None:
+        self._http.close()
+
+    def _take_key(self) -> bool:
+        """The key is sent only to a server that asks for one."""
+        if self._headers or not (key := os.environ.get(KEY)):
+            return False
+        keep_secret(key)
+        self._headers = {"authorization": f"Bearer {key}"}
+        return True
+
+
+def json_in(response: Response | None) -> Any:
+    with suppress(Unreadable):
+        return response.json() if response and response.ok else None
+    return None
+
+
+def _outline(body: Any) -> str:
+    return "{" + ", ".join(body) + "}" if isinstance(body, dict) else "" if body is None else json.dumps(body)
