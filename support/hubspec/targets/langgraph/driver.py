@@ -63,7 +63,7 @@ class LangGraphDriver(Driver[LangGraphSettings]):
         return graphs[name]
 
     def list_agents(self) -> Sequence[str]:
-        """The nodes that are graphs themselves. I talk to the one nearest to the start."""
+        """The nodes that are graphs themselves, if there are several. I talk to the one nearest to the start."""
         path = f"/assistants/{quote(self.assistant, safe='')}"
         drawing = self.fetch("GET", f"{path}/graph")
         with making_sense(drawing):
@@ -71,7 +71,8 @@ class LangGraphDriver(Driver[LangGraphSettings]):
             for node in nodes:
                 nodes += [target for source, target in edges if source == node and target not in nodes]
         subgraphs = table(self.fetch("GET", f"{path}/subgraphs"), "The list of subgraphs")
-        return list(dict.fromkeys(node for node in (*nodes, *subgraphs) if node in subgraphs))
+        agents = list(dict.fromkeys(node for node in (*nodes, *subgraphs) if node in subgraphs))
+        return agents if len(agents) > 1 else ()
 
     def begin(self, scenario: ScenarioContext) -> Session:
         return _Threads(self, scenario)
@@ -101,7 +102,8 @@ class _Thread:
         content = [{"type": "text", "text": said.text}, *files] if files else said.text
         with self._running:
             self._reader.open_calls.clear()  # the server drops whatever was waiting
-            yield from self._run({"input": {"messages": [{"role": "user", "content": content}]}})
+            new_run = {"input": {"messages": [{"role": "user", "content": content}]}}
+            yield from self._run(self._pause.answered_by(said.text) or new_run)
 
     def resume(self, answers: Sequence[Approval]) -> Iterator[Piece]:
         with self._running:

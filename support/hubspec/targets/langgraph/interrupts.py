@@ -17,10 +17,14 @@ class Pause:
         self._settings = settings
         self._values: dict[str, Any] = {}
         """What each interrupt asks, by its id."""
+        self._is_question = False
 
     def approvals_in(self, state: Json, open_calls: Mapping[str, ToolCall]) -> Iterator[Approval]:
         self._values = {each["id"]: each["value"] for task in state["tasks"] for each in task["interrupts"]}
         calls = list(open_calls.values())
+        is_own = [not (_is_batch(each) or _is_one_call(each)) for each in self._values.values()]
+        # Words must never resume a call: a tool may take any text for a yes.
+        self._is_question = is_own == [True] and not calls and self._settings.approve is None
         for identifier, value in self._values.items():
             if _is_batch(value) or _is_one_call(value):
                 for number, action in enumerate(value.get("action_requests", [value])):
@@ -31,6 +35,11 @@ class Pause:
         if state["next"] and not self._values:  # `interrupt_before`, which holds up every call
             asked = f"Go on to {', '.join(state['next'])}?"
             yield from [Approval(asked, tool=each.name, call=each.id) for each in calls] or [Approval(asked)]
+
+    def answered_by(self, text: str) -> Json | None:
+        """None unless the graph has stopped to ask me something, such as my e-mail address."""
+        is_question, self._is_question = self._is_question, False
+        return {"command": {"resume": dict.fromkeys(self._values, text)}} if is_question else None
 
     def resumed_by(self, answers: Sequence[Approval]) -> Json | None:
         """None if the thread is to stay where it is."""
