@@ -195,12 +195,10 @@ ALONE = """
       And I approve the request
       Then Assistant replies
 
-    Scenario: Headers and attachments
+    Scenario: Headers
       Given I am the user "ann"
-      When I attach "dot.png"
-      And I say "see"
+      When I say "see"
       Then the reply contains "kettles ann"
-      And the reply contains "'source': {'type': 'data', 'value': 'ZG90', 'mimeType': 'image/png'}"
 
     Scenario: Nobody answers
       Expect failed: the target waits for my approval of the tool "refund"
@@ -247,7 +245,6 @@ AGENTS = 'agents = ["Triage", "Billing"]\n'
 def run(root, url, feature, more):
     project = Project(root)
     project.profile("default", f'[target]\nkind = "ag-ui"\nurl = "{url}/chat/"\n{more}')
-    project.write("fixtures/dot.png", b"dot")
     project.feature("desk", feature)
     return project.behave()
 

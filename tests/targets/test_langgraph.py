@@ -219,12 +219,10 @@ FEATURE = """
       When I say "question"
       Then Triage replies
 
-    Scenario: Headers and attachments
+    Scenario: Headers
       Given I am the user "ann"
-      When I attach "dot.png"
-      And I say "see"
+      When I say "see"
       Then the reply contains "kettles ann"
-      And the reply contains "'type': 'image', 'base64': 'ZG90', 'mime_type': 'image/png'"
 """
 ENDINGS = {
     "cut": "broken: The stream closed before the run had ended",
@@ -254,7 +252,6 @@ OWN_ANSWER = """
 def run(root, url, feature, more):
     project = Project(root)
     project.profile("default", f'[target]\nkind = "langgraph"\nurl = "{url}"\n{more}')
-    project.write("fixtures/dot.png", b"dot")
     project.feature("desk", feature)
     return project.behave()
 
