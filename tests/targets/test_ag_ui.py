@@ -91,6 +91,7 @@ RUNS = {
         *says("Anything else?", "n"),
         END,
     ],
+    "named": [*says("One moment."), *says("Hello.", "n", name="helper"), END],
     "refund": [*calls("refund"), pause(reason="tool_call", toolCallId="c")],
     "confirm": [pause(reason="confirmation", message="Sure?")],
     "schema": [pause(reason="app:x", responseSchema={"properties": {"go": {"type": "boolean"}}})],
@@ -158,6 +159,10 @@ ALONE = """
     Scenario: A failure that Pydantic AI marks afterwards
       When I say "raise"
       Then the tool "lookup" has failed 1 time
+
+    Scenario: The only agent gives its name
+      When I say "named"
+      Then the reply contains "Hello."
 
     Scenario: Approving
       When I say "refund"
@@ -280,6 +285,10 @@ def test_a_team(team, expected):
 @pytest.mark.parametrize("name", ENDINGS)
 def test_the_transcript_keeps_what_had_come(alone, name):
     assert [each["text"] for each in alone.events(name)][:2] == [name, "So far"]
+
+
+def test_learning_an_agents_name_is_no_hand_over(alone):
+    assert alone.events("The only agent gives its name", "hand-over") == []
 
 
 def test_a_reply_counts_once(alone):

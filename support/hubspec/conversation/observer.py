@@ -63,7 +63,7 @@ class Observer:
             events = [each for each in self._timeline.of_turn(turn) if each.agent not in ("", ASSISTANT)]
             events = [each for each in events if not (isinstance(each, ModelCall) and each.background)]
             receivers = [each.to for each in events if isinstance(each, Handover)]
-            earlier = [*(each.agent for each in events), *filter(None, [after])]
+            earlier = [*(each.agent for each in events), *({after} - {"", ASSISTANT})]
             if earlier and agent not in (*receivers, *earlier):
                 # An agent that is used as a tool works for whoever made that call.
                 callers = [each.agent for each in self._open_calls(turn) if each.agent]

@@ -63,7 +63,7 @@ class LangGraphDriver(Driver[LangGraphSettings]):
         return graphs[name]
 
     def list_agents(self) -> Sequence[str]:
-        """The nodes that are graphs themselves, if there are several. I talk to the one nearest to the start."""
+        """The subgraphs, if there are several. I talk to the one nearest to the start."""
         path = f"/assistants/{quote(self.assistant, safe='')}"
         drawing = self.fetch("GET", f"{path}/graph")
         with making_sense(drawing):
