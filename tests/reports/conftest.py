@@ -1,10 +1,12 @@
 """Results made to order, for the outcomes and texts that a real run is slow to produce."""
 
 import io
+import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import expect, sync_playwright
 
 from hubspec.conversation import (
     Collaboration,
@@ -193,3 +195,13 @@ def written(tmp_path_factory):
         tested={"suite.commit": "abc123", "agent.Zoë Smith.model": "C:\\models\\é"},
         rerun_options=["-D", "profile=my bot"],
     )
+
+
+@pytest.fixture
+def page():
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    if not chromium:
+        pytest.skip("No Chromium on the PATH.")
+    expect.set_options(timeout=60_000)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium).new_page()

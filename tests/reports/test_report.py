@@ -4,7 +4,7 @@ import json
 import shutil
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from harness import Project as UserProject
 from harness import Server, completion
@@ -49,16 +49,6 @@ def allure():
         find_allure(print)
     except Broken as error:
         pytest.skip(f"Allure cannot be had here: {error.message}")
-
-
-@pytest.fixture
-def page():
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-    if not chromium:
-        pytest.skip("No Chromium on the PATH.")
-    expect.set_options(timeout=60_000)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium).new_page()
 
 
 def open_attachment(page, name):

@@ -61,6 +61,12 @@ def as_text(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
+def readable(result: str) -> str:
+    """JSON without its escapes for letters, so that "café" is found in it."""
+    data = parse(result)
+    return result if data is ABSENT or "\\u" not in result else json.dumps(data, ensure_ascii=False)
+
+
 def differences(data: Any, expected: Mapping[str, str]) -> list[str]:
     """How `data` departs from a table of fields and values. Fields that the table leaves out are free."""
     found = []

@@ -38,6 +38,8 @@ class Transcript:
     """What the scenario saved, by the name that it gave."""
     notes: list[str] = field(default_factory=list)
     """For the person who ran it: what was kept and where, prompts that drifted."""
+    agents: list[str] = field(default_factory=list)
+    """Those behind a target that answers as one, as its profile or protocol lists them."""
 
     @property
     def messages(self) -> list[Message]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from hubspec.conversation import Collaboration
+from hubspec.conversation import Collaboration, Transcript
 from hubspec.profiles import Options, Project, load_profile
 from hubspec.scene import Scene
 from hubspec.scene.diagnosis import as_line, diagnose, progress
@@ -15,7 +15,7 @@ def watch(identifier: str, options: Options, project: Project, *, follow: bool) 
     with spectate(load_profile(options.profile, project, url=options.url), project) as scene:
         watched = scene.capability(Spectating).observe(identifier)
         state = watched.state()
-        yield from diagnose(watched.room.read(), [state])
+        yield from diagnose(Transcript(list(watched.room.read())), [state])
         if follow and not state.phase.is_final:
             yield from _follow(scene, watched, state)
 
@@ -26,7 +26,7 @@ def _follow(scene: Scene, watched: CollaborationHandle, state: Collaboration) ->
     while not state.phase.is_final:
         seen = scene.target.pulse.beats
         state, messages = watched.state(), watched.room.read()
-        yield from map(as_line, messages[shown:])
+        yield from (as_line(each, each.speaker) for each in messages[shown:])
         yield from (f"-- {change.phase} --" for change in state.history[phases:])
         shown, phases = len(messages), len(state.history)
         scene.target.pulse.sleep(1, seen=seen)

@@ -4,7 +4,7 @@ import re
 import shlex
 from collections.abc import Iterable
 
-from hubspec.conversation import Collaboration
+from hubspec.conversation import Collaboration, Tokens
 from hubspec.results import Attempt, Outcome, Problem, Run, ScenarioInfo, ScenarioResult
 from hubspec.results.record import outcomes
 
@@ -126,6 +126,10 @@ def setting(run: Run) -> dict[str, str]:
     if run.shard:
         facts["Shard"] = f"{run.shard.index}/{run.shard.of}"
     return facts
+
+
+def tokens(counted: Tokens) -> str:
+    return f"{counted.prompt:,} tokens in, {counted.answer:,} out"
 
 
 def plan_text(collaboration: Collaboration) -> str:

@@ -4,53 +4,34 @@ import time
 from collections import Counter
 from collections.abc import Sequence
 
-from hubspec.conversation import (
-    AnyEvent,
-    Approval,
-    Collaboration,
-    Handover,
-    Kind,
-    Message,
-    ToolCall,
-)
+from hubspec.conversation import Collaboration, Kind, Message, Transcript, story
 from hubspec.text.wording import count, join, shorten
 
 LAST_MESSAGES = 12
 
 
-Shown = Message | ToolCall | Handover | Approval
-
-
-def diagnose(
-    messages: Sequence[Message], collaborations: Sequence[Collaboration], events: Sequence[AnyEvent] = ()
-) -> list[str]:
-    acts = (each for each in events if isinstance(each, ToolCall | Handover | Approval))
-    shown: list[Shown] = [*messages, *(each for each in acts if not getattr(each, "message", ""))]
-    last = sorted(shown, key=lambda each: each.at)[-LAST_MESSAGES:]
-    width = max((len(_who(each)) for each in last), default=0)
-    lines = ["Last messages:", *(f"  {as_line(each, width)}" for each in last)] if last else []
+def diagnose(transcript: Transcript, collaborations: Sequence[Collaboration]) -> list[str]:
+    last, messages = story.told(transcript)[-LAST_MESSAGES:], transcript.messages
+    width = max((len(story.who(each, transcript)) for each in last), default=0)
+    lines = ["Last messages:"] if last else []
+    lines += [f"  {as_line(each, story.who(each, transcript).ljust(width))}" for each in last]
     for collaboration in collaborations[:1]:
         lines += progress(collaboration, [each for each in messages if each.channel == collaboration.channel])
     return lines
 
 
-def as_line(event: Shown, width: int = 0) -> str:
-    return f"{_clock(event.at)}  {_who(event):<{width}}  {_what(event) or '(empty)'}"
+def as_line(event: story.Told, who: str) -> str:
+    return f"{_clock(event.at)}  {who}  {_what(event) or '(empty)'}"
 
 
-def _who(event: Shown) -> str:
-    return event.speaker if isinstance(event, Message) else event.agent or "?"
-
-
-def _what(event: Shown) -> str:
-    if isinstance(event, Handover):
-        return f"[hands over to {event.to}]"
-    if isinstance(event, Approval):
-        return f"[asks for approval: {shorten(event.tool or event.asked, 90)}]"
-    if isinstance(event, ToolCall):
-        return f"[calls {event.name}: {event.state}] {shorten(event.result or '', 80)}".rstrip()
+def _what(event: story.Told) -> str:
+    if not isinstance(event, Message):
+        return story.in_words(event)
     calls = "".join(f" [calls {call.name}]" for call in event.tool_calls)
-    return ("[error] " if event.kind is Kind.ERROR else "") + shorten(event.text, 110) + calls
+    buttons = f" [buttons: {shorten(', '.join(event.buttons), 60)}]" if event.buttons else ""
+    files = f" [attached: {shorten(', '.join(event.attachments), 60)}]" if event.attachments else ""
+    words = shorten(event.text, 110) + calls + buttons + files
+    return ("[error] " if event.kind is Kind.ERROR else "") + words
 
 
 def progress(collaboration: Collaboration, messages: Sequence[Message]) -> list[str]:

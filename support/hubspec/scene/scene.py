@@ -80,6 +80,7 @@ class Scene(Core):
         self.cleanups = ExitStack()
         """Run when the scene closes, while the target can still be reached."""
         self.transcript = Transcript(self.timeline.events, self.timeline.turns, sorted(self.abilities.sights))
+        self.transcript.agents = self.target.agents
         self.capability, self.fill = self.target.capability, self.cast.fill
 
         self.workspace = Workspace(
@@ -181,7 +182,7 @@ class Scene(Core):
             self.model.refuse_unasked()
 
     def diagnosis(self) -> list[str]:
-        return diagnose(self.transcript.messages, self.started.last_seen(), self.timeline.events)
+        return diagnose(self.transcript, self.started.last_seen())
 
     def close(self) -> None:
         """Complete the transcript, then undo what the scenario made."""

@@ -39,6 +39,8 @@ class Target:
         self.context.hang_up, self.context.sees = driver.hang_up, driver.seen(driver.settings)
         own(self.context.name)
         self.user = ""
+        self.agents: list[str] = []
+        """Those who answer as one, once the session has begun."""
         self.followed: dict[str, Room] = {}
         """The rooms that `read` keeps up to date. The key says why each is followed."""
         self._contexts = {self.user: self.context}
@@ -51,6 +53,8 @@ class Target:
             self.context.conventions = self.driver.conventions
             self.witness.expect(self.context.conventions, driver_sees_tools=self.shows(Sight.TOOL_CALLS))
             self._sessions[self.user] = self.driver.begin(self.context)
+            if self._sessions[self.user].answers_as_one:
+                self.agents[:] = self.context.conventions.agents
         return self._sessions[self.user]
 
     @property

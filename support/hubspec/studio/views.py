@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from hubspec.conversation import Message
+from hubspec.conversation import Message, Role, Transcript, story
 from hubspec.reports import prose
 from hubspec.results import Outcome, Run, ScenarioInfo, ScenarioResult, StepResult
 from hubspec.results.record import exit_code, read_transcripts, run_faults
@@ -63,6 +63,18 @@ def of_message(message: Message) -> View:
     }
 
 
+def of_conversation(transcript: Transcript) -> list[View]:
+    """A call, a hand-over or a request for approval is one line. The transcript's page has the rest."""
+
+    def view(event: story.Told) -> View:
+        if isinstance(event, Message):
+            return of_message(event)
+        return {"role": Role.AGENT, "kind": "act", "text": prose.visible(story.in_words(event)), "tools": []}
+
+    told = story.told(transcript)
+    return [view(each) | {"speaker": prose.visible(story.who(each, transcript))} for each in told]
+
+
 def of_result(result: ScenarioResult, folder: Path) -> View:
     """Of several trials or rows, the one that best explains the verdict is shown."""
     verdict = result.verdict
@@ -78,6 +90,6 @@ def of_result(result: ScenarioResult, folder: Path) -> View:
         "attempt": prose.attempt_name(attempt, index + 1) if len(result.attempts) > 1 else "",
         "steps": of_steps(attempt.steps),
         "problems": attempt.problems,
-        "messages": list(map(of_message, read_transcripts(folder, result)[index].messages)),
+        "messages": of_conversation(read_transcripts(folder, result)[index]),
         "transcript": result.transcript,
     }

@@ -42,3 +42,7 @@ def shorten(text: str, width: int = 160) -> str:
 
 def duration(seconds: float) -> str:
     return f"{seconds:.3g} s" if seconds < 1000 else f"{seconds:.0f} s"
+
+
+def elapsed(seconds: float) -> str:
+    return f"{max(1, round(seconds * 1000))} ms" if seconds < 1 else duration(seconds)

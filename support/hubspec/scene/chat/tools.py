@@ -1,6 +1,5 @@
 """The tools that agents call while they answer."""
 
-import json
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
@@ -138,7 +137,7 @@ class Tools(Acts):
             calls = [call for each in query.read() for call in each.value if call.name == tool]
             if not calls or calls[-1].result is None:
                 return []
-            results = [_readable(call.result) for call in calls if call.result is not None]
+            results = [fields.readable(call.result) for call in calls if call.result is not None]
             last = Passage(f'The result of "{tool}"', results.pop())
             return [
                 *(Passage(f'An earlier result of "{tool}"', each, only_against=True) for each in results),
@@ -212,9 +211,3 @@ def _line(call: ToolCall) -> str:
     outcome = "" if call.state is ToolState.ASKED else f" ({call.state})"
     result = "" if call.result is None else f": {call.result}"
     return shorten(f"{fields.as_text(call.arguments)}{outcome}{result}")
-
-
-def _readable(result: str) -> str:
-    """JSON without its escapes for letters, so that "café" is found in it."""
-    data = fields.parse(result)
-    return result if data is fields.ABSENT or "\\u" not in result else json.dumps(data, ensure_ascii=False)

@@ -77,7 +77,7 @@ function drawConversation(messages, offending) {
     const bubble = make("div.bubble", text || calls.length ? words : make("i.faint", "(nothing)"), calls);
     return make(
       `div.said.${role}.${kind.replace(" ", "-")}.v${voice}`,
-      make("b", role === "user" ? "You" : speaker),
+      make("b", role === "user" ? speaker.replace(/^Me\b/, "You") : speaker),
       bubble,
     );
   };
