@@ -6,6 +6,7 @@ import pytest
 
 from harness import Project, Reply, Server
 from harness.expectations import for_each_scenario
+from hubspec.conversation import Approval, Conventions, Observer, Source, Timeline, ToolCall, ToolResult
 
 
 def event(kind, **fields):
@@ -289,6 +290,18 @@ def test_the_transcript_keeps_what_had_come(alone, name):
 
 def test_learning_an_agents_name_is_no_hand_over(alone):
     assert alone.events("The only agent gives its name", "hand-over") == []
+
+
+def test_a_cancelled_call_was_not_made_although_the_stand_in_saw_its_result_first():
+    timeline = Timeline()
+    timeline.begin_turn()
+    driver, witness = (Observer(timeline, source, Conventions()) for source in Source)
+    driver.call(ToolCall("refund", id="c", turn=1))
+    driver.ask(Approval("Pay?", call="c", turn=1))
+    timeline.begin_turn()
+    witness.result(ToolResult("c", "Cancelled by user."), 2, 0)
+    driver.result(ToolResult("c", "Cancelled by user.", failed=True), 2, 0)
+    assert not timeline.call("c").was_made
 
 
 def test_a_reply_counts_once(alone):

@@ -107,10 +107,12 @@ class Observer:
         if call.seen_by == (Source.STAND_IN,) and turn < self._timeline.turn:
             # It has waited for me, although no driver showed that.
             state, turn = ToolState.DECLINED if says_no else state, self._timeline.turn
-        if not call.was_made and (failed or says_no):
+        asked = [each for each in self._timeline.select(Approval) if each.call == call.id]
+        # The stand-in sees only a result's words, and may have taken it for a success already.
+        lacks_my_yes = not call.was_made or (call.result is not None and asked and not asked[-1].approved)
+        if lacks_my_yes and (failed or says_no):
             state = ToolState.DECLINED
-        answers = [each.answered_at for each in self._timeline.select(Approval) if each.call == call.id]
-        began = max([call.at, *filter(None, answers)])
+        began = max([call.at, *filter(None, (each.answered_at for each in asked))])
         seconds = max(0.0, at - began) if call.seconds is None else call.seconds
         self._timeline.amend(call, result=text, state=state, seconds=seconds, turn=turn)
 
