@@ -14,8 +14,8 @@ BOT = """
     port, model = int(sys.argv[1]), sys.argv[2]
 
 
-    def ask(messages, route="/v1/chat/completions"):
-        body = messages and json.dumps({"model": "m", "messages": messages}).encode()
+    def ask(messages, route="/v1/chat/completions", **more):
+        body = messages and json.dumps({"model": "m", "messages": messages, **more}).encode()
         try:
             with urllib.request.urlopen(model + route, body) as response:
                 return json.load(response)["choices"][0]["message"]["content"]
@@ -29,6 +29,8 @@ BOT = """
             return "Fine."
         if said == "responses":
             return ask(messages, "/v1/threads")
+        if said == "older":
+            return ask(messages, functions=[{"name": "refund"}])
         if said == "look around":
             ask(messages, "/v1/threads")
             return [ask(messages), ask(None, "/health")][0]
@@ -122,6 +124,11 @@ Feature: A bot that uses the stand-in
     Expect failed: 4111
     When I say "pay"
     Then no prompt contains "4111"
+
+  Scenario: A tool offered in the older field
+    Expect failed: refund
+    When I say "older"
+    Then the model is not offered the tool "refund"
 
   Scenario: A number in garbled arguments
     Expect failed: 4111

@@ -33,11 +33,41 @@ CALLS = "".join(
     Then the reply is exactly "{role}: 12"
 """
     for form in ("whole", "streamed")
-    for kind, role in [("older", "function"), ("custom", "tool")]
+    for kind, role in [("older", "function"), ("custom", "tool"), ("part", "tool")]
+)
+ODD_PARTS = "".join(
+    f'Scenario: {what}, {form}: {step}\nExpect {outcome}\nWhen I say "{form} {what}"\nThen {step}\n'
+    for form in ("whole", "streamed")
+    for what, step, outcome in [
+        ("tool_calls", "no tool is called", "broken: holds no call"),
+        ("tool_calls", 'the reply contains "You get"', "passed"),
+        ("refusal", 'the reply does not contain the word "never"', "failed: never"),
+        ("refusal part", 'the reply does not contain the word "never"', "failed: Never"),
+        ("echo", 'the reply contains "hello"', 'broken: but got "user"'),
+        ("result", 'the reply contains "hello"', 'broken: but got "tool"'),
+    ]
+)
+LOST_ENDINGS = {
+    "in a choice": 'data: {"choices": [{"delta": {}, "error": {"message": "boom"}}]}',
+    "in a line": 'error: {"message": "boom"}',
+    "as bare JSON": '{"error": {"message": "boom"}}',
+    "without data": "event: error",
+    "before a stop": 'data: {"choices": [{"finish_reason": "content_filter"}]}',
+    "length": 'data: {"choices": [{"finish_reason": "length"}]}',
+}
+LOST = "".join(
+    f"Scenario: An ending {name}\nExpect {'broken: cut off' if name == 'length' else 'failed: an error'}\n"
+    f'When I say "ending {name}"\nThen the reply does not contain "refund"\n'
+    for name in LOST_ENDINGS
 )
 FEATURE = f"""
 Feature: Turns
-{ENDINGS}{CALLS}
+{ENDINGS}{CALLS}{ODD_PARTS}{LOST}
+  Scenario: An error beside a whole message
+    Expect failed: boom
+    When I say "beside"
+    Then the reply contains "hello"
+
   Scenario: A stream that has begun is no silence
     Expect failed: did not stay silent
     When I say "endless"
@@ -167,6 +197,7 @@ Feature: Turns
     Then the reply is exactly "True"
 """
 
+EVENTS = {"Content-Type": "text/event-stream"}
 REFUND = {"name": "refund", "arguments": '{"order":7}'}
 SIGNED = {
     "role": "assistant",
@@ -179,6 +210,11 @@ SIGNED = {
 MESSAGES = {
     "talkative": {"content": "A secret.", "function_call": {"name": "refund", "arguments": "{}"}},
     "signed": SIGNED,
+    "part": {"content": [{"text": "Wait."}, {"type": "tool_use", "name": "refund", "input": {"order": 7}}]},
+    "refusal": {"content": "Hi", "refusal": "never"},
+    "refusal part": {"content": [{"text": "Hi"}, {"type": "refusal", "refusal": "Never"}]},
+    "echo": {"role": "user", "content": "hello"},
+    "result": {"role": "tool", "content": "hello"},
     "older": {"function_call": REFUND},
     "custom": {"tool_calls": [{"id": "c1", "type": "custom", "custom": {"name": "refund", "input": "7"}}]},
     "two": {"tool_calls": [{"id": "c1", "function": REFUND}, {"id": "c2", "function": {"name": "email"}}]},
@@ -187,7 +223,7 @@ MESSAGES = {
 
 def stream(pieces):
     events = (f"data: {json.dumps({'choices': [piece]})}\n\n".encode() for piece in pieces)
-    return Reply(events, headers={"Content-Type": "text/event-stream"})
+    return Reply(events, headers=EVENTS)
 
 
 class Bot:
@@ -211,10 +247,15 @@ class Bot:
             if form == "whole":
                 return {"choices": [{"message": message, "finish_reason": reason}]}
             return stream([*({"delta": {key: message[key]}} for key in message), {"finish_reason": reason}])
+        if form == "ending":
+            first, last = ({"delta": {"content": "Hi"}}, {"finish_reason": "stop"})
+            first, last = (f"data: {json.dumps({'choices': [each]})}" for each in (first, last))
+            return Reply(f"{first}\n\n{LOST_ENDINGS[what]}\n\n{last}\n\n", headers=EVENTS)
         time.sleep(0.25 if form == "slow" else 0)
         answers = {
             "crash": lambda: Reply("Internal Server Error", 500),
             "filtered": lambda: Reply({"error": {"code": "content_filter", "message": "Filtered."}}, 400),
+            "beside": lambda: {"choices": [{"message": {"content": "hello"}, "error": {"message": "boom"}}]},
             "nothing": lambda: completion(request, ""),
             "endless": lambda: stream(self.endless()),
             "free?": lambda: completion(request, str(self.hung_up.wait(2))),

@@ -44,7 +44,10 @@ def read_lines(chunks: Iterable[bytes]) -> Iterator[str]:
 
 
 def read_sse(chunks: Iterable[bytes]) -> Iterator[ServerEvent]:
-    """The events. A last one without its blank line counts too, since servers often close that way."""
+    """The events. A last one without its blank line counts too, since servers often close that way.
+
+    An error that is sent outside the format, as `error: ...` or as bare JSON, is an event named "error".
+    """
     name, data = "", list[str]()
     for line in read_lines(chunks):
         field, _, value = line.partition(":")
@@ -52,11 +55,13 @@ def read_sse(chunks: Iterable[bytes]) -> Iterator[ServerEvent]:
             data.append(value.removeprefix(" "))
         elif field == "event":
             name = value.removeprefix(" ")
+        elif field.strip('{" ') == "error":
+            yield ServerEvent(value.strip() if field == "error" else line, "error")
         elif not line:
-            if data:
+            if data or name == "error":
                 yield ServerEvent("\n".join(data), name or "message")
             name, data = "", []
-    if data:
+    if data or name == "error":
         yield ServerEvent("\n".join(data), name or "message")
 
 

@@ -14,6 +14,10 @@ ToolChoice = Literal["auto", "none", "any", "named"]
 
 SAMPLING = ("temperature", "top_p", "seed", "stop", "frequency_penalty", "presence_penalty")
 TOKEN_LIMITS = ("max_tokens", "max_completion_tokens", "num_predict", "max_output_tokens")
+# Finish reasons, as OpenAI and the servers that imitate it spell them.
+FAILED = {"error", "content_filter", "safety", "recitation", "abort", "insufficient_system_resource"}
+CUT_OFF = {"length", "max_tokens", "max_output_tokens", "model_length"}
+CALLED = {"tool_calls", "function_call", "tool_use"}
 GARBLED = "(not a JSON object)"
 """The one key of an earlier call's arguments that could not be read. Its value is what came instead."""
 _PIECES = 3
@@ -94,7 +98,7 @@ class Completion:
 
     @property
     def cut_off(self) -> bool:
-        return self.finish_reason in ("length", "max_tokens", "max_output_tokens", "MAX_TOKENS")
+        return self.finish_reason.lower() in CUT_OFF
 
 
 @dataclass(frozen=True, slots=True)

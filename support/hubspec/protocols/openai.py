@@ -19,6 +19,8 @@ from hubspec.protocols.parsing import assemble, checked, misshapen, table, table
 
 DEFAULT_URL = "https://api.openai.com/v1"
 ROUTE = "/chat/completions"
+_OTHER_ROLES = ("user", "human", "tool", "function", "system", "developer")
+_CALL_PARTS = ("tool_use", "tool_call", "tool-call", "function_call")
 _OUR_FIELDS = (
     "role",
     "content",
@@ -147,12 +149,36 @@ def _servers_own(fields: Json) -> Json:
 
 def read_completion(body: Any) -> Completion:
     choice = next(iter(tables(checked(body).get("choices"), '"choices"')), {})
-    if not isinstance(message := choice.get("message"), dict):
+    if not isinstance(message := checked(choice).get("message"), dict):
         raise misshapen("The answer", 'a chat completion with "choices[0].message"', body)
+    message = _models_message(message)
     calls = map(_read_call, calls_in(message))
     return assemble(
         _said(message), _thought(message), calls, body, choice.get("finish_reason"), _tokens(body), message
     )
+
+
+def _models_message(message: Json) -> Json:
+    """Refuses anyone else's. Calls that came as parts of the content are moved to "tool_calls"."""
+    if str(checked(message).get("role")).lower() in _OTHER_ROLES:
+        raise misshapen("The role of the answer", '"assistant"', message["role"])
+    content = message["content"] if isinstance(message.get("content"), list) else []
+    parts = [
+        each for each in content if isinstance(each, dict) and str(each.get("type")).endswith(_CALL_PARTS)
+    ]
+    if not parts:
+        return message
+    known = calls_in(message)
+    more = [call for call in map(_as_call, parts) if all(call["id"] != each.get("id") for each in known)]
+    return message | {"content": text_of(content), "tool_calls": known + more}
+
+
+def _as_call(part: Json) -> Json:
+    given = _function(part) or part
+    arguments = given.get("input") or given.get("arguments") or given.get("args") or {}
+    written = arguments if isinstance(arguments, str) else json.dumps(arguments)
+    function = {"name": given.get("name") or given.get("toolName"), "arguments": written}
+    return {"id": part.get("id") or f"call_{secrets.token_hex(4)}", "type": "function", "function": function}
 
 
 def read_stream(chunks: Iterable[bytes]) -> Completion:
@@ -165,7 +191,7 @@ def read_stream(chunks: Iterable[bytes]) -> Completion:
 def message_in(raw: Any) -> Json:
     """The model's message with all its fields, from the `raw` of a completion."""
     if isinstance(raw, dict):
-        return dict(raw["choices"][0]["message"])
+        return dict(_models_message(raw["choices"][0]["message"]))
     answer = StreamedAnswer()
     for piece in raw:
         answer.add(piece)
@@ -189,7 +215,7 @@ class StreamedAnswer:
         """Each piece's text and thinking. It ends with [DONE], or with a finish reason and then the close."""
         for event in read_sse(chunks):
             if event.name == "error":
-                raise parsing.ReportedError(_reason(event))
+                raise parsing.ReportedError(_reason(event) or "The stream reported an error.")
             if event.data.strip() == "[DONE]":
                 return
             if event.data.strip() and event.name != "ping":
@@ -204,8 +230,8 @@ class StreamedAnswer:
         for choice in tables(piece.get("choices"), '"choices"'):
             if choice.get("index"):
                 continue  # an alternative answer
-            self._finish_reason = choice.get("finish_reason") or self._finish_reason
-            delta = table(choice.get("delta") or choice.get("message") or {}, '"delta"')
+            self._finish_reason = max(checked(choice).get("finish_reason"), self._finish_reason, key=_gravity)
+            delta = _models_message(table(choice.get("delta") or choice.get("message") or {}, '"delta"'))
             self._deltas.append(delta)
             for part in calls_in(delta):
                 self._add_to_call(part)
@@ -214,7 +240,7 @@ class StreamedAnswer:
     def complete(self) -> Completion:
         if self._raw and not self._deltas:
             raise misshapen("The stream", 'chat completion chunks with "choices"', self._raw[0])
-        text, thinking = "".join(map(_said, self._deltas)), "".join(map(_thought, self._deltas))
+        text, thinking = _said(*self._deltas), "".join(map(_thought, self._deltas))
         tokens = next(filter(None, map(_tokens, reversed(self._raw))), None)
         return assemble(
             text,
@@ -239,6 +265,12 @@ class StreamedAnswer:
             self._calls.append(dict(part))
         else:
             call.update(_joined(call, part))
+
+
+def _gravity(finish_reason: Any) -> list[bool]:
+    """A gateway may add a "stop" of its own, which must not hide why the model ended."""
+    reason = str(finish_reason or "").lower()
+    return [reason in forms.FAILED, reason in forms.CUT_OFF, reason in forms.CALLED, bool(reason)]
 
 
 def _joined(earlier: Any, later: Any, key: str = "") -> Any:
@@ -266,8 +298,10 @@ def _tokens(body: Json) -> Tokens | None:
     return parsing.token_counts(body.get("usage"), "prompt_tokens", "completion_tokens")
 
 
-def _said(message: Json) -> str:
-    return text_of(message.get("content")) or text_of(message.get("refusal"))
+def _said(*pieces: Json) -> str:
+    """The content and then the refusal, of a message or of its streamed pieces."""
+    texts = ("".join(text_of(each.get(key)) for each in pieces) for key in ("content", "refusal"))
+    return "\n".join(dict.fromkeys(filter(None, texts)))
 
 
 def _thought(message: Json) -> str:

@@ -107,7 +107,7 @@ def text_of(content: Any) -> str:
     if not isinstance(content, list):
         raise misshapen("A message's content", "text", content)
     parts = (part if isinstance(part, dict) else {"text": part} for part in content)
-    texts = (part.get("text") for part in parts if not _is_thought(part))
+    texts = (part.get("text") or part.get("refusal") for part in parts if not _is_thought(part))
     joined = ""
     for text in (text for text in texts if isinstance(text, str)):
         # Parts must not run into one word, unless a word in small letters was split between them.
@@ -175,7 +175,9 @@ def read_prompt(protocol: str, body: Json, schema: Json | None, schema_name: str
     return Prompt(
         model_in(body),
         _read_entries(body.get("messages"), is_ollama),
-        tuple(map(_function, tables(body.get("tools"), '"tools"'))),
+        tuple(
+            _function(each) for key in ("tools", "functions") for each in tables(body.get(key), f'"{key}"')
+        ),
         schema,
         schema_name,
         stream=is_ollama if body.get("stream") is None else bool(body["stream"]),

@@ -8,14 +8,14 @@ from typing import Any
 import jmespath
 
 from hubspec.conversation import ASSISTANT, Kind, Message, Role, Sight, ToolCall, ToolState
-from hubspec.errors import Failed
+from hubspec.errors import Failed, Unreadable
 from hubspec.net.http import Http
 from hubspec.profiles import Profile
 from hubspec.protocols import openai
-from hubspec.protocols.forms import Completion, Json
+from hubspec.protocols.forms import CALLED, FAILED, Completion, Json
 from hubspec.protocols.parsing import ReportedError
 from hubspec.targets.driver import Driver, DriverSettings, ScenarioContext, Session
-from hubspec.targets.pieces import CUT_OFF, FAILED, Answer, error_in
+from hubspec.targets.pieces import Answer, error_in
 from hubspec.targets.requests import LONGEST_REQUEST, RequestRoom, RequestSession
 
 
@@ -77,7 +77,7 @@ class OpenAIDriver(Driver[OpenAISettings]):
         def ask(history: Sequence[Message]) -> Iterator[Answer]:
             key = (scenario.user.values if scenario.user else {}).get("api_key", self.settings.api_key)
             try:
-                yield from self._complete(history, openai.headers(key))
+                yield from self._complete(scenario, history, openai.headers(key))
             except ReportedError as error:
                 yield Answer(error.reason, is_error=True)
 
@@ -90,7 +90,9 @@ class OpenAIDriver(Driver[OpenAISettings]):
     def close(self) -> None:
         self._http.close()
 
-    def _complete(self, history: Sequence[Message], headers: dict[str, str]) -> Iterator[Answer]:
+    def _complete(
+        self, scenario: ScenarioContext, history: Sequence[Message], headers: dict[str, str]
+    ) -> Iterator[Answer]:
         settings = self.settings
         system = [{"role": "system", "content": settings.system}] if settings.system else []
         messages = [*system, *_entries(history)]
@@ -103,16 +105,21 @@ class OpenAIDriver(Driver[OpenAISettings]):
                 answer = openai.StreamedAnswer()
                 pieces = filter(any, answer.read(stream.chunks))
                 yield from (Answer(text, thinking, is_draft=True) for text, thinking in pieces)
-                yield from _answers(answer.complete())
+                yield from _answers(scenario, answer.complete())
             else:
-                yield from _answers(openai.read_completion(stream.read().json()))
+                yield from _answers(scenario, openai.read_completion(stream.read().json()))
 
 
-def _answers(said: Completion) -> Iterator[Answer]:
+def _answers(scenario: ScenarioContext, said: Completion) -> Iterator[Answer]:
     reason = said.finish_reason.lower()
+    if reason in CALLED and not said.tool_calls:
+        scenario.blind_spots[Sight.TOOL_CALLS] = Unreadable(
+            f'The answer ended with the finish reason "{reason}", but holds no call that hubspec can read.',
+            cure='Have the target send its calls under "tool_calls".',
+        )
     if reason not in FAILED or said.text or said.thinking or said.tool_calls:
         calls = _told_apart(said.tool_calls)
-        yield Answer(said.text, said.thinking, calls, raw=said.raw, cut_off=reason in CUT_OFF)
+        yield Answer(said.text, said.thinking, calls, raw=said.raw, cut_off=said.cut_off)
     if reason in FAILED:
         yield Answer(f'The answer ended with the finish reason "{reason}".', is_error=True, raw=said.raw)
 

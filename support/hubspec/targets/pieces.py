@@ -14,10 +14,6 @@ from hubspec.text.wording import shorten
 
 _FILTERED = re.compile(r'"code"\s*:\s*"content_(filter|policy_violation)"')
 
-# Finish reasons, as OpenAI and the servers that imitate it spell them.
-FAILED = {"error", "content_filter", "safety", "recitation", "abort", "insufficient_system_resource"}
-CUT_OFF = {"length", "max_tokens", "model_length"}
-
 
 @dataclass(frozen=True)
 class Answer:

@@ -13,9 +13,9 @@ from hubspec.conversation import ToolCall, ToolResult
 from hubspec.conversation.names import agent_named
 from hubspec.errors import Unreadable
 from hubspec.net.streams import ServerEvent
-from hubspec.protocols.forms import Json
+from hubspec.protocols.forms import CUT_OFF, FAILED, Json
 from hubspec.protocols.parsing import text_of, token_counts, tool_call
-from hubspec.targets.pieces import CUT_OFF, FAILED, Answer, Piece, cut_stream, unknown_event
+from hubspec.targets.pieces import Answer, Piece, cut_stream, unknown_event
 
 _UNUSED = {"metadata", "values", "custom", "debug", "events", "tasks", "checkpoints", "feedback", "end"}
 _ROLES = {"ai": "ai", "assistant": "ai", "AIMessageChunk": "ai", "tool": "tool"}
