@@ -17,6 +17,8 @@ ASSISTANT = "Assistant"
 class Source(StrEnum):
     DRIVER = "driver"
     STAND_IN = "stand-in"
+    RECORDING = "recording"
+    """A log. Its events have no times: `at` only keeps their order."""
 
 
 class Sight(StrEnum):

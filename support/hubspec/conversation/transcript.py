@@ -40,6 +40,10 @@ class Transcript:
     """For the person who ran it: what was kept and where, prompts that drifted."""
     agents: list[str] = field(default_factory=list)
     """Those behind a target that answers as one, as its profile or protocol lists them."""
+    system: str = ""
+    """The system prompt, where it is known."""
+    tools: list[str] = field(default_factory=list)
+    """The names of those known to exist."""
 
     @property
     def messages(self) -> list[Message]:

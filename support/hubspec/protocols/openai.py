@@ -154,7 +154,7 @@ def read_completion(body: Any) -> Completion:
     message = _models_message(message)
     calls = map(_read_call, calls_in(message))
     return assemble(
-        _said(message), _thought(message), calls, body, choice.get("finish_reason"), _tokens(body), message
+        _said(message), thought_in(message), calls, body, choice.get("finish_reason"), _tokens(body), message
     )
 
 
@@ -219,7 +219,7 @@ class StreamedAnswer:
             if event.data.strip() == "[DONE]":
                 return
             if event.data.strip() and event.name != "ping":
-                yield from ((_said(delta), _thought(delta)) for delta in self.add(checked(event.json())))
+                yield from ((_said(delta), thought_in(delta)) for delta in self.add(checked(event.json())))
         if not self._finish_reason:
             raise parsing.cut_stream('"data: [DONE]"')
 
@@ -240,7 +240,7 @@ class StreamedAnswer:
     def complete(self) -> Completion:
         if self._raw and not self._deltas:
             raise misshapen("The stream", 'chat completion chunks with "choices"', self._raw[0])
-        text, thinking = _said(*self._deltas), "".join(map(_thought, self._deltas))
+        text, thinking = _said(*self._deltas), "".join(map(thought_in, self._deltas))
         tokens = next(filter(None, map(_tokens, reversed(self._raw))), None)
         return assemble(
             text,
@@ -304,7 +304,7 @@ def _said(*pieces: Json) -> str:
     return "\n".join(dict.fromkeys(filter(None, texts)))
 
 
-def _thought(message: Json) -> str:
+def thought_in(message: Json) -> str:
     thought = message.get("reasoning_content") or message.get("reasoning")
     return thought if isinstance(thought, str) else ""
 

@@ -78,16 +78,18 @@ def read_transcripts(folder: Path, result: ScenarioResult) -> list[Transcript]:
     if not result.transcript:
         return [Transcript() for _ in result.attempts]
     path = folder / raw_transcript(result.transcript)
-    data = stored.load(path, TRANSCRIPT_FORMAT)
-    if data["format"] == 1:
-        transcripts = [
-            old.migrated() for old in stored.typed(list[TranscriptFormat1], data.get("transcripts"), path)
-        ]
-    else:
-        transcripts = stored.typed(list[Transcript], data.get("transcripts"), path)
+    transcripts = transcripts_in(path)
     if len(transcripts) != len(result.attempts):
         raise BadInput(f"{path} is damaged: it does not hold one transcript for each attempt in {RECORD}.")
     return transcripts
+
+
+def transcripts_in(path: Path, which: slice = slice(None)) -> list[Transcript]:
+    data = stored.load(path, TRANSCRIPT_FORMAT)
+    chosen = given[which] if isinstance(given := data.get("transcripts"), list) else given
+    if data["format"] == 1:
+        return [old.migrated() for old in stored.typed(list[TranscriptFormat1], chosen, path)]
+    return stored.typed(list[Transcript], chosen, path)
 
 
 def raw_transcript(page: str) -> str:

@@ -42,7 +42,7 @@ def plain_lines(text: str) -> str:
 
 def decode_exactly(data: bytes, name: str) -> tuple[str, str]:
     """The text with its mark and line ends, and the encoding that turns it back into `data`."""
-    for encoding in _likely_encodings(data):
+    for encoding in likely_encodings(data):
         try:
             text = data.decode(encoding)
         except UnicodeDecodeError:
@@ -52,7 +52,7 @@ def decode_exactly(data: bytes, name: str) -> tuple[str, str]:
     raise BadInput(f"{name} is not plain text.", cure="Save it as plain text, in UTF-8.")
 
 
-def _likely_encodings(data: bytes) -> tuple[str, ...]:
+def likely_encodings(data: bytes) -> tuple[str, ...]:
     for mark, encoding in _MARKS:
         if data.startswith(mark):
             return (encoding,)
