@@ -1,5 +1,6 @@
 """A captured scenario fails on the bot that misbehaved, and passes once that is mended."""
 
+import json
 import re
 
 import pytest
@@ -55,6 +56,28 @@ def test_pasted_text(project):
     assert mended.code == 0, mended.output
     said = [each["content"] for each in requests[-1].json["messages"] if each["role"] == "user"]
     assert said == ['hello "there"', "Where is my order?\nIt is number 7.", "ok thanks"]
+
+
+def test_one_conversation_of_a_log(project):
+    messages = [
+        {"role": "user", "content": "Where is my order?"},
+        {"role": "assistant", "name": "Triage", "content": "One moment."},
+        {"role": "assistant", "name": "Billing", "content": "It is on Mars."},
+    ]
+    project.write("log.jsonl", f"not JSON\n{json.dumps({'id': 'order-7', 'messages': messages})}\n")
+    unchosen = project.hubspec("capture", "log.jsonl", "--conversation", "order7")
+    assert unchosen.code == 2
+    assert 'such as --conversation "order-7"' in unchosen.output
+    by_id, by_line = (
+        project.hubspec("capture", "log.jsonl", "--conversation", name, "--bad", "on Mars").stdout
+        for name in ("order-7", "line 2")
+    )
+    assert by_id == by_line
+    project.feature("new", by_id)
+    assert run_against(project, MISBEHAVING)[0].outcomes == {"A captured conversation": "failed"}
+    mended, (request,) = run_against(project, {})
+    assert mended.code == 0, mended.output
+    assert request.json["messages"] == messages[:1]
 
 
 def test_a_reply_with_no_known_fault_is_still_ruled_out(project):

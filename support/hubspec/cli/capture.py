@@ -16,8 +16,9 @@ from hubspec.text.decoding import decode, read_text
 
 def command(
     text: Annotated[
-        Path | None, typer.Argument(help="A file of `Name: text` lines, or - to paste them.")
+        Path | None, typer.Argument(help="A log in JSON, a file of `Name: text` lines, or - to paste them.")
     ] = None,
+    conversation: Annotated[str | None, typer.Option(help='In that log: an id, or "line 12".')] = None,
     run: Annotated[Path | None, typer.Option(help="A run's folder, such as reports/latest.")] = None,
     scenario: Annotated[str | None, typer.Option(help="In that run: a name, or FILE:LINE.")] = None,
     channel: Annotated[str | None, typer.Option(help="A channel on a running hub.")] = None,
@@ -31,10 +32,14 @@ def command(
 ) -> None:
     """Turn a conversation that went wrong into a scenario that fails on it."""
     if sum(source is not None for source in (text, run, channel, collaboration)) != 1:
-        raise BadInput("Give one source: a text file (or -), --run, --channel or --collaboration.")
+        raise BadInput("Give one source: a log, a text file (or -), --run, --channel or --collaboration.")
+    if conversation and not text:
+        raise BadInput("--conversation chooses one from a log, so give the log's file too.")
     project = Project.around()
     chosen = load_profile(Options.for_command(project, profile=profile).profile, project, url=url)
-    if text:
+    if text and (conversation or text.suffix.lower() in (".json", ".jsonl", ".ndjson")):
+        captured = sources.from_log(text, conversation)
+    elif text:
         pasted = decode(sys.stdin.buffer.read(), "The text") if str(text) == "-" else read_text(text)
         captured = sources.from_text(pasted, me, chosen.roster)
     elif run:

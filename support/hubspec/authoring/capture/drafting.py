@@ -105,6 +105,8 @@ def _turns(messages: Sequence[Message]) -> list[_Turn]:
 
 def _say(draft: _Draft, turn: _Turn, captured: Captured, *, private: bool) -> None:
     text = MENTION.sub(lambda found: f"@{captured.role_of(found[1])}", visible(turn.question.text))
+    if turn.question.attachments:
+        draft.comment(f"Left out: this message came with {join(turn.question.attachments)}.")
     if turn.is_command:
         draft.when("I send the command {}", text)
     elif private or MENTION.search(text) or not turn.heard:

@@ -1,12 +1,13 @@
-"""Read the conversation to capture: from a run's folder, a running hub or pasted text."""
+"""Read the conversation to capture: from a run's folder, a log, a running hub or pasted text."""
 
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from hubspec.conversation import Collaboration, Message, Role
+from hubspec import recordings
+from hubspec.conversation import ASSISTANT, Collaboration, Conventions, Message, Role
 from hubspec.errors import BadInput, Broken
 from hubspec.profiles import Profile, Project
 from hubspec.results import Outcome, ScenarioInfo, ScenarioResult
@@ -14,7 +15,7 @@ from hubspec.results.record import read_run, read_transcripts
 from hubspec.scene.stage import spectate
 from hubspec.targets.capabilities import Spectating
 from hubspec.text.folding import fold
-from hubspec.text.wording import suggest
+from hubspec.text.wording import count, nearest, suggest
 
 _LINE = re.compile(
     r"\s*(?:\[?\d[\d:/. -]+(?:[AP]M)?\]?\s+)?\**(\w[\w .-]{0,30}?)\**:\**(?:\s+(.*)|$)", re.IGNORECASE
@@ -45,6 +46,25 @@ def from_run(folder: Path, scenario: str | None, roster: Mapping[str, str]) -> C
     collaboration = next(iter(transcript.collaborations), None)
     return Captured(
         f'a run of "{result.scenario.name}"', transcript.messages, collaboration, offending, roster
+    )
+
+
+def from_log(path: Path, name: str | None) -> Captured:
+    """The conversation with that id, or at that place, such as "line 12"."""
+    entries = recordings.entries(path)
+    found = [each for each in entries if name in (None, each.name)]
+    found = found or [each for each in entries if each.source.endswith(f" {name}")]
+    if len(found) != 1:
+        close = nearest(name or "", (each.name for each in entries))
+        lack = f'none is called "{name}"' if name else "one must be chosen"
+        raise BadInput(
+            f"{path} holds {count(len(entries), 'conversation')}, and {lack}.",
+            cure=f'Give its id or its place, such as --conversation "{close or entries[0].name}".',
+        )
+    said = recordings.load(found[0], Conventions()).messages
+    # The user of a log talks to the team as one, whoever answers.
+    return Captured(
+        found[0].source, [replace(each, speaker=ASSISTANT) if each.agent else each for each in said]
     )
 
 
