@@ -44,7 +44,10 @@ class TestAdk(Desk):
             (AGENT, "FunctionTool(shop.refund", "FunctionTool(refund"),
             defining(RETRY_WITHOUT_BREAK),
         ],
-        NO_HAND_OVER: [(AGENT, "[billing, docs]", "[docs]")],
+        NO_HAND_OVER: [  # Billing is hung under the wrong agent
+            (AGENT, "[billing, docs]", "[docs]"),
+            (AGENT, "shop.DOCS,", "shop.DOCS, sub_agents=[billing],"),
+        ],
         SHARED_HISTORY: [
             (AGENT, "shop.TRIAGE,", "shop.TRIAGE, before_model_callback=remember,"),
             defining(NOTES_OF_THE_WHOLE_APP),

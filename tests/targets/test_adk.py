@@ -67,6 +67,13 @@ Feature: ADK
     Then the tool "researcher" is called
     Then the tool "refund" is not called
 
+  Scenario: Such an agent has a name, and is not thought idle
+    Expect broken: "researcher" looks like an agent that is used as a tool
+    When I say "hello"
+    Then researcher is not involved
+    When I say "delegate"
+    Then researcher is not involved
+
   Scenario: A stream that stops in mid-sentence
     Expect broken: The stream closed before the agent's final response
     When I say "cut"
@@ -196,7 +203,9 @@ def adk(request):
     if request.path == "/list-apps":
         return ["other", "shop"]
     if request.path == "/apps/shop/app-info":
-        return {"rootAgentName": "Triage", "agents": {"Billing": {}, "Docs": {}, "Triage": {}}}
+        researcher = {"name": "researcher", "parameters": {"properties": {"request": {}}}}
+        triage = {"tools": [{"functionDeclarations": [researcher]}]}
+        return {"rootAgentName": "Triage", "agents": {"Billing": {}, "Docs": {}, "Triage": triage}}
     if request.path != "/run_sse":
         return {"id": uuid.uuid4().hex}
     first, *files = request.json["newMessage"]["parts"]

@@ -13,9 +13,9 @@ from hubspec.net.statuses import rejection
 from hubspec.profiles import Profile
 from hubspec.protocols.forms import Json
 from hubspec.protocols.parsing import misshapen, table
-from hubspec.targets.adk.events import Run, confirmation, inner, noting_gaps
+from hubspec.targets.adk.events import Run, confirmation, inner, is_agent, noting_gaps
 from hubspec.targets.driver import Driver, DriverSettings, ScenarioContext, Session
-from hubspec.targets.pieces import Piece, cut_stream, error_in
+from hubspec.targets.pieces import Piece, cut_stream, error_in, making_sense
 from hubspec.targets.requests import LONGEST_REQUEST, ApprovalRoom, RequestSession
 from hubspec.targets.runs import events_in, login_of
 from hubspec.text.wording import quoted, suggest
@@ -56,14 +56,21 @@ class AdkDriver(Driver[AdkSettings]):
         # The first request for an app makes the server import it.
         url = f"{self.url}/apps/{quote(self.app, safe='')}/app-info"
         response = self.http.request("GET", url, timeout=self.profile.timeouts.launch)
-        if response.status in (400, 404):  # an older ADK
+        if response.status in (400, 404):  # ADK 1 describes only an app whose root is an LlmAgent, if any
             return ()
         if not response.ok:
             raise rejection(response, server="the ADK server's log: the app may have failed to load")
         info = table(response.json(), "ADK's description of the app")
-        return [
-            str(name) for name in dict.fromkeys([info.get("rootAgentName"), *inner(info, "agents")]) if name
-        ]
+        with making_sense(info):
+            as_tools = [
+                function["name"]
+                for agent in inner(info, "agents").values()
+                for tool in agent.get("tools", ())
+                for function in tool.get("functionDeclarations", ())
+                if is_agent(function["name"], _parameters(function), self.settings.tools)
+            ]
+        names = [info.get("rootAgentName"), *inner(info, "agents"), *as_tools]
+        return list(dict.fromkeys(str(name) for name in names if name))
 
     def begin(self, scenario: ScenarioContext) -> Session:
         return _Visit(self, scenario)
@@ -76,6 +83,10 @@ class AdkDriver(Driver[AdkSettings]):
 
     def close(self) -> None:
         self.http.close()
+
+
+def _parameters(function: Json) -> Json:
+    return inner(inner(function, "parameters") or inner(function, "parametersJsonSchema"), "properties")
 
 
 class _Visit(RequestSession):

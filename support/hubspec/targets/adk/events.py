@@ -31,14 +31,19 @@ def confirmation(approval: Approval) -> Json:
     return {"id": approval.id, "name": _CONFIRMATION, "response": {"confirmed": approval.approved}}
 
 
+def is_agent(tool: str, arguments: Json, plain_tools: Collection[str]) -> bool:
+    """Only its usual argument gives an `AgentTool` away."""
+    return arguments.keys() == {"request"} and tool not in plain_tools
+
+
 def noting_gaps(
     pieces: Iterable[Piece], scenario: ScenarioContext, tools: Collection[str]
 ) -> Iterator[Piece]:
-    """ADK sends no event of an agent that is used as a tool. Only its usual argument gives one away."""
+    """ADK sends no event of an agent that is used as a tool."""
     for piece in pieces:
-        if isinstance(piece, ToolCall) and piece.arguments.keys() == {"request"} and piece.name not in tools:
-            scenario.gaps[Sight.TOOL_CALLS] = Broken(
-                f'"{piece.name}" looks like an agent that is used as a tool, and ADK hides what that calls.',
+        if isinstance(piece, ToolCall) and is_agent(piece.name, piece.arguments, tools):
+            scenario.gaps[Sight.TOOL_CALLS] = scenario.gaps[Sight.HANDOVERS] = Broken(
+                f'"{piece.name}" looks like an agent that is used as a tool, and ADK hides what that does.',
                 cure='Send the model calls through the stand-in. If it hides nothing, list it under "tools".',
             )
         yield piece
