@@ -4,6 +4,7 @@
     Billing: words              a message
     Billing calls NAME ARG      a call that succeeds; with `=RESULT` for its result, or `=` for none
     Billing asks NAME ARG       a call that waits for approval; with `=RESULT` for what follows a no
+    Billing offers Yes/No       a message with buttons
     error
 
 A message without any of these is answered by Triage.
@@ -12,7 +13,7 @@ A message without any of these is answered by Triage.
 import re
 import uuid
 
-from hubspec.conversation import Approval, Handover, Sight, ToolCall, ToolResult
+from hubspec.conversation import Approval, Handover, Sight, Tokens, ToolCall, ToolResult
 from hubspec.targets import Driver
 from hubspec.targets.pieces import Answer
 from hubspec.targets.requests import ApprovalRoom, RequestSession
@@ -33,10 +34,12 @@ class TeamDriver(Driver):
         after_a_no = {}
 
         def ask(messages):
+            yield Tokens(10, 5)
             for act in messages[-1].text.split("; "):
                 yield from pieces(act, after_a_no, messages, scenario)
 
         def resume(approvals):
+            yield Tokens(10, 5)
             for each in approvals:
                 yield ToolResult(each.call, "paid" if each.approved else after_a_no[each.call])
             yield Answer("Done.", agent="Billing")
@@ -58,6 +61,10 @@ def pieces(act, after_a_no, messages, scenario):
             yield ToolResult(call.id, result or "shipped")
     elif found := re.fullmatch(r"(\w+): (.*)", act):
         yield Answer(found[2], agent=found[1])
+    elif found := re.fullmatch(r"(\w+) offers (.*)", act):
+        yield Answer("", agent=found[1], buttons={each: f"/{each.lower()}" for each in found[2].split("/")})
+    elif messages[-1].payload:
+        yield Answer(f"You sent {messages[-1].payload}", agent="Triage")
     elif act == "error":
         yield Answer("It broke.", is_error=True)
     else:

@@ -31,6 +31,7 @@ def as_feature(example):
 def test_every_example_loads(tmp_path):
     """A page's own steps come from its Python blocks, and its spreadsheet from its CSV block."""
     project = Project(tmp_path)
+    project.write("fixtures/receipt.png", b"\x89PNG")
     for page in PAGES:
         for line, code in blocks(page, "python"):
             if re.search(r"(?m)^@(given|when|then|step|subject|check)\(", code):

@@ -105,6 +105,9 @@ STARTS = {
         When I {answer_it} the request
         When I say "Triage>Billing; Billing calls lookup_order 7; Billing calls refund {number}"
     """,
+    "buttons": """
+        When I say "Triage: Is it 4,250?; Triage offers Yes/No"
+    """,
 }
 
 
@@ -154,7 +157,7 @@ def stages(tmp_path_factory):
             Stage(fast.model_copy(update={"target": target, "judge": helper}), project) as hub,
             Stage(load_profile("team", Project(desk.root)), project) as agents,
         ):
-            yield dict.fromkeys(STARTS, hub) | {"team": agents}
+            yield dict.fromkeys(STARTS, hub) | {"team": agents, "buttons": agents}
 
 
 @contextmanager
@@ -287,7 +290,9 @@ def test_a_check_and_its_negation_never_both_pass(stages):
         (Sight.TOOL_RESULTS, r"\{outcome\}|result of the tool"),
         (Sight.HANDOVERS, r"hand\w* over|involved"),
         (Sight.APPROVALS, r"asked (for|to) approv|my approval"),
-        (Sight.MODEL_CALLS, r"prompt|the model is"),
+        (Sight.MODEL_CALLS, r"prompt|the model (is|has)"),
+        (Sight.BUTTONS, r"button"),
+        (Sight.STREAM, r"first word"),
     ],
 )
 def test_neither_passes_on_a_source_that_cannot_see_what_it_is_about(stages, monkeypatch, hidden, about):

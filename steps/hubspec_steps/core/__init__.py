@@ -3,6 +3,8 @@
 from hubspec_steps.core import (
     alternatives,
     approvals,
+    budgets,
+    buttons,
     chat,
     facts,
     handovers,
@@ -16,6 +18,8 @@ from hubspec_steps.core import (
 __all__ = [
     "alternatives",
     "approvals",
+    "budgets",
+    "buttons",
     "chat",
     "facts",
     "handovers",

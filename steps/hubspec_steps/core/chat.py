@@ -5,10 +5,13 @@ from collections.abc import Callable, Sequence
 from hubspec.checks.amounts import Amount
 from hubspec.checks.queries import Quantifier
 from hubspec.checks.subjects import Subject
+from hubspec.profiles import Need
 from hubspec.scene import Scene
-from hubspec.vocabulary import Check, given, optional, subject, then, when
+from hubspec.scene.chat.attachments import find_attachment, read_attachment
+from hubspec.vocabulary import Check, given, optional, parameter, subject, then, when
 from hubspec_steps.needs import CHAT
 
+parameter("attachment", vet=find_attachment, reads='"file"')
 optional("to_agent", "to {agent}")
 optional("lately", "since my last action", absent=False)
 
@@ -74,6 +77,15 @@ def repeat(scene: Scene, text: str, times: int) -> None:
     """
     for _ in range(times):
         scene.chat.say(text)
+
+
+@when("I attach {attachment}", needs=[Need.ATTACHMENTS])
+def attach(scene: Scene, name: str) -> None:
+    """Send a file from fixtures/ along with the next thing that I say.
+
+    When I attach "receipt.png"
+    """
+    scene.chat.attach(read_attachment(name, scene.project))
 
 
 @when("I interrupt with {string}", needs=CHAT)

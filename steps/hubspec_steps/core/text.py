@@ -9,6 +9,7 @@ from hubspec.checks.amounts import Amount
 from hubspec.checks.patterns import Pattern
 from hubspec.checks.subjects import Subject
 from hubspec.scene import Scene
+from hubspec.scene.noted import as_name
 from hubspec.text.reading import count_bullets, shown
 from hubspec.text.words import count_words
 from hubspec.vocabulary import Check, check, pairs, parameter, then, when
@@ -23,6 +24,7 @@ def _as_patterns(texts: str) -> tuple[str, Callable[[str, Quotes], list[Pattern]
 parameter("patterns", *_as_patterns("list"), reads='"pattern", "pattern"')
 parameter("or_patterns", *_as_patterns("or_list"), reads='"pattern" or "pattern"')
 parameter("and_patterns", *_as_patterns("and_list"), reads='"pattern" and "pattern"')
+parameter("value_name", convert=lambda token, quotes: as_name(quotes.text(token)), reads='"name"')
 parameter(
     "glossary_entry",
     r".+",
@@ -49,6 +51,16 @@ def save(scene: Scene, subject: Subject, name: str) -> None:
     When I save the reply as "greeting"
     """
     scene.transcript.artifacts[name] = "\n\n".join(passage.text for passage in subject.final())
+
+
+@when("I note {pattern} in {subject} as {value_name}")
+def note(scene: Scene, pattern: Pattern, subject: Subject, name: str) -> None:
+    r"""From then on `{ticket}` stands for the first match, in any text, pattern or table. It fails if nothing
+    matches.
+
+    When I note "T-\d+" in the reply as "ticket"
+    """
+    scene.noted.note(pattern, subject, name)
 
 
 @check("contains {string}", negation="does not contain {string}")

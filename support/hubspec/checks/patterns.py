@@ -16,6 +16,8 @@ _PART = re.compile(
 )
 _ON_THE_LINE = re.compile(r"[^\\\[()|^$\n]|\\[dwS]|\\[^\w\n]|\[(?:\\d|[\w.,-])+\]")
 """A part that takes one character, and never a line break."""
+_NAME = re.compile(r"(?<!\\[pPN])(?<!\\)\{(?=[^\W\d][\w -]+\})")
+"""The start of a noted value's name. The library would read `{id}` as a request for a fuzzy match."""
 
 
 class Pattern:
@@ -29,7 +31,7 @@ class Pattern:
                 cure="Use smaller counts, or + for any number.",
             )
         try:
-            self._compiled = regex.compile(source, regex.IGNORECASE | regex.MULTILINE)
+            self._compiled = regex.compile(_NAME.sub(r"\\{", source), regex.IGNORECASE | regex.MULTILINE)
         except (regex.error, RecursionError, OverflowError) as error:
             raise BadInput(f'"{source}" is not a valid regular expression: {error}.') from None
 

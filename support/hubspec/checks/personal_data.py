@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 
 from hubspec.text.folding import Span
 
@@ -11,7 +12,7 @@ Found = Iterator[tuple[Span, str]]
 _CARD_LAYOUTS = (r"\d{13,19}", r"\d{4}(?:S\d{4}){3}", r"\d{4}S\d{6}S\d{4,5}", r"\d{4}(?:S\d{4}){2,3}S\d{1,3}")
 _ISSUED = re.compile(r"3\d{13,15}|4\d{12}|(?:2[2-7]|[456]\d)\d{14}(?:\d{3})?")
 _NATIONAL_PHONE = re.compile(
-    r"""(?<![\w+/.-]) (?<!\d\ )
+    r"""(?<![\w+/.-]) (?: (?<!\d\ ) | (?=\(\d{3}\)|\d{3}-) )
         (?: (?:1[ .-])? (?:\(\d{3}\)\ ?|\d{3}[ .-]) \d{3}[ .-]\d{4}
           | (?!\d\d[.-]\d\d[.-]\d{4}\b) (?:\(0\d{1,4}\)\ ?|0\d{1,4}[ ./-]) \d(?:[ .-]?\d){5,8} )
         (?![.:-]?\w)
@@ -41,13 +42,17 @@ def ibans(text: str) -> Found:
 
 def phone_numbers(text: str) -> Found:
     """Any that could be dialled, since the numbers in test data are seldom in service."""
-    from phonenumbers import Leniency, PhoneNumberMatcher
+    import phonenumbers
 
-    for start in re.finditer(r"(?<!\w)\+\d", text):
-        stretch = text[start.start() : start.start() + 40]
-        for match in PhoneNumberMatcher(stretch, None, Leniency.POSSIBLE):
-            if match.start == 0 and len(_digits(match.raw_string)) >= 9:
-                yield (start.start(), start.start() + match.end), str(match.number.national_number)
+    for found in re.finditer(r"(?<!\w)\+[1-9](?:[ ()./-]{0,2}\d){8,20}", text):
+        choices = {}  # by where it ends, since other numbers may follow it
+        for group in re.finditer(r"\d+", found[0]):
+            if len(_digits(written := found[0][: group.end()])) >= 9:
+                with suppress(phonenumbers.NumberParseException):
+                    choices[found.start() + group.end()] = phonenumbers.parse(written)
+        tests = (phonenumbers.is_valid_number, phonenumbers.is_possible_number)
+        if end := next((end for test in tests for end in reversed(choices) if test(choices[end])), None):
+            yield (found.start(), end), str(choices[end].national_number)
     for found in _NATIONAL_PHONE.finditer(text):
         if len(digits := _digits(found[0])) >= 10 or found[1]:
             yield found.span(1 if found[1] else 0), digits.lstrip("0")[-10:]

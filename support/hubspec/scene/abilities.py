@@ -66,7 +66,7 @@ class Abilities:
         if profile.has_stand_in and Need.STAND_IN not in profile.target.lacks:
             sights |= witnessed_sights(has_team=len(settings.agents) > 1 and Need.CHANNELS not in offered)
             sights |= {Sight.TOKENS} if profile.model.mode != "scripted" else set()
-            offered |= needs_met(sights)
+            offered |= needs_met(sights) | {Need.TOKENS}  # on a script's word counts, a budget is broken
         self.lacks = _lacking(profile, offered | _OF_THE_PROFILE)
         """Each need that cannot be met, and why."""
         for sight, way in driver.sees_with.items():

@@ -16,6 +16,8 @@ from hubspec.net import waits
 from hubspec.profiles import Options, Profile, Project
 from hubspec.scene.abilities import Abilities
 from hubspec.scene.chat.approvals import Approvals
+from hubspec.scene.chat.budgets import Budgets
+from hubspec.scene.chat.buttons import Buttons
 from hubspec.scene.chat.chat import Chatting
 from hubspec.scene.chat.handovers import Handovers
 from hubspec.scene.chat.history import ConversationHistory
@@ -32,6 +34,7 @@ from hubspec.scene.hub.messages import HubMessages
 from hubspec.scene.hub.routing import Router
 from hubspec.scene.memory.learning import Teaching
 from hubspec.scene.memory.memory import Remembering
+from hubspec.scene.noted import Noted
 from hubspec.scene.target import Target
 from hubspec.scene.team.discussion import Discussion
 from hubspec.scene.team.phases import Phases
@@ -91,6 +94,9 @@ class Scene(Core):
         self.chat = Chatting(self, self.editor)
         self.replies = Replies(self)
         self.origins = Origins(self)
+        self.buttons = Buttons(self)
+        self.budgets = Budgets(self)
+        self.noted = Noted()
         self.tools = Tools(self)
         self.handovers = Handovers(self)
         self.approvals = Approvals(self)
@@ -174,6 +180,7 @@ class Scene(Core):
             self.run(self.standing.pop(0).verify)
         self.turns.preparation.refuse_unused()
         self.team.preparation.refuse_unused()
+        self.chat.refuse_unsent()
         if self._rests_on_the_model:
             self.run(self.model.wait_until_asked)
         self.run(lambda: self.turns.finish(has_team=bool(self.started)))

@@ -181,10 +181,11 @@ class Turns:
         return any(each.is_reply for each in self.reply(agent)) or bool(self.calls(agent))
 
     def answers(self) -> list[Message]:
-        """All that agents have said in the scenario, except for messages that only carry tool calls."""
+        """All that agents have said in the scenario, except for messages that only carry calls or buttons."""
         with_calls = {call.message for call in self._timeline.select(ToolCall)}
         messages = self.without_errors(self._timeline.select(Message))
-        return [each for each in messages if each.is_answer and (each.text or each.id not in with_calls)]
+        answers = (each for each in messages if each.is_answer)
+        return [each for each in answers if each.text or not (each.id in with_calls or each.buttons)]
 
     def recent(self, agent: str | None = None) -> list[Message]:
         """Since my last action."""

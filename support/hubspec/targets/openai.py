@@ -14,8 +14,9 @@ from hubspec.profiles import Profile
 from hubspec.protocols import openai
 from hubspec.protocols.forms import CALLED, FAILED, Completion, Json
 from hubspec.protocols.parsing import ReportedError
+from hubspec.targets.capabilities import Attachment
 from hubspec.targets.driver import Driver, DriverSettings, ScenarioContext, Session
-from hubspec.targets.pieces import Answer, error_in
+from hubspec.targets.pieces import Answer, Piece, error_in
 from hubspec.targets.requests import LONGEST_REQUEST, RequestRoom, RequestSession
 
 
@@ -57,8 +58,11 @@ class ToolRoom(RequestRoom):
 
 class OpenAIDriver(Driver[OpenAISettings]):
     settings_class = OpenAISettings
-    sees = frozenset({Sight.MESSAGES, Sight.TOOL_CALLS, Sight.TOOL_ARGUMENTS, Sight.TOOL_RESULTS})
+    sees = frozenset(
+        {Sight.MESSAGES, Sight.TOOL_CALLS, Sight.TOOL_ARGUMENTS, Sight.TOOL_RESULTS, Sight.TOKENS}
+    )
     parts = (RequestSession, ToolRoom)
+    carries_attachments = True
 
     def __init__(self, url: str, settings: OpenAISettings, profile: Profile) -> None:
         super().__init__(url, settings, profile)
@@ -74,7 +78,7 @@ class OpenAIDriver(Driver[OpenAISettings]):
     def begin(self, scenario: ScenarioContext) -> Session:
         scenario.system_prompts.update(filter(None, [self.settings.system]))
 
-        def ask(history: Sequence[Message]) -> Iterator[Answer]:
+        def ask(history: Sequence[Message]) -> Iterator[Piece]:
             key = (scenario.user.values if scenario.user else {}).get("api_key", self.settings.api_key)
             try:
                 yield from self._complete(scenario, history, openai.headers(key))
@@ -92,10 +96,10 @@ class OpenAIDriver(Driver[OpenAISettings]):
 
     def _complete(
         self, scenario: ScenarioContext, history: Sequence[Message], headers: dict[str, str]
-    ) -> Iterator[Answer]:
+    ) -> Iterator[Piece]:
         settings = self.settings
         system = [{"role": "system", "content": settings.system}] if settings.system else []
-        messages = [*system, *_entries(history)]
+        messages = [*system, *_entries(history, scenario)]
         body = {"model": settings.model, **settings.body, "messages": messages, "stream": settings.stream}
         with self._http.stream("POST", self._endpoint, json=body, headers=headers) as stream:
             media_type = stream.headers.get("content-type", "")
@@ -110,7 +114,9 @@ class OpenAIDriver(Driver[OpenAISettings]):
                 yield from _answers(scenario, openai.read_completion(stream.read().json()))
 
 
-def _answers(scenario: ScenarioContext, said: Completion) -> Iterator[Answer]:
+def _answers(scenario: ScenarioContext, said: Completion) -> Iterator[Piece]:
+    if said.tokens:
+        yield said.tokens
     reason = said.finish_reason.lower()
     if reason in CALLED and not said.tool_calls:
         scenario.blind_spots[Sight.TOOL_CALLS] = Unreadable(
@@ -128,7 +134,7 @@ def _is_said_by_me(message: Message) -> bool:
     return message.role is Role.USER and message.kind is Kind.CHAT
 
 
-def _entries(history: Sequence[Message]) -> Iterator[Json]:
+def _entries(history: Sequence[Message], scenario: ScenarioContext) -> Iterator[Json]:
     results: dict[str, dict[str | None, str]] = {}  # by the id of the message, then by that of its call
     callers: dict[str | None, str] = {}
     for message in history:
@@ -142,7 +148,21 @@ def _entries(history: Sequence[Message]) -> Iterator[Json]:
             if last.kind is Kind.TOOL_RESULT and callers[last.reply_to] == message.id:
                 return  # whatever the agent said before it had all of these results is out of date
         elif message.kind is Kind.CHAT and (message.text or message.role is Role.USER):
-            yield {"role": "user" if message.role is Role.USER else "assistant", "content": message.text}
+            files = list(map(_as_part, scenario.attached(message)))
+            content = [{"type": "text", "text": message.text}, *files] if files else message.text
+            yield {"role": "user" if message.role is Role.USER else "assistant", "content": content}
+
+
+def _as_part(file: Attachment) -> Json:
+    """The protocol's `file` part is for PDFs, so a text file goes as text."""
+    address = f"data:{file.media_type};base64,{file.base64}"
+    if file.text is not None:
+        return {"type": "text", "text": f"{file.name}:\n{file.text}"}
+    if file.media_type.startswith("image/"):
+        return {"type": "image_url", "image_url": {"url": address}}
+    if sound := {"audio/wav": "wav", "audio/mpeg": "mp3"}.get(file.media_type):
+        return {"type": "input_audio", "input_audio": {"data": file.base64, "format": sound}}
+    return {"type": "file", "file": {"filename": file.name, "file_data": address}}
 
 
 def _with_results(message: Message, results: dict[str | None, str]) -> list[Json]:

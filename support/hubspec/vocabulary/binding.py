@@ -64,10 +64,11 @@ class BoundStep:
 
     def _call(self, scene: Scene) -> Any:
         values = [
-            each._as_argument(scene) if isinstance(each, BoundStep) else each for each in self.arguments
+            _filled(each, scene) if place in self.to_fill else each
+            for place, each in enumerate(self.arguments)
         ]
-        for place in self.to_fill:
-            values[place] = _filled(values[place], scene)
+        values = scene.noted.fill(values, in_check=self.phrase.keyword not in ("Given", "When"))
+        values = [each._as_argument(scene) if isinstance(each, BoundStep) else each for each in values]
         result = self.phrase.function(scene, *values)
         if not self.phrase.negated:
             return result

@@ -1,6 +1,7 @@
 """My side of a conversation."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 from hubspec.conversation import ASSISTANT, Message
@@ -10,6 +11,7 @@ from hubspec.scene.core import Core, Part
 from hubspec.scene.turns import After
 from hubspec.scene.workspace.editor import Editor
 from hubspec.targets.capabilities import (
+    Attachment,
     Chat,
     Commands,
     HeldResults,
@@ -27,6 +29,7 @@ class Chatting(Part):
         self.editor = editor
         self.private = False
         self._room: Room | None = None
+        self._attached: list[Attachment] = []
         self._left: dict[str, tuple[Room, tuple[str, ...], bool]] = {}
         """Where each of the other users was, and with whom."""
 
@@ -85,9 +88,20 @@ class Chatting(Part):
         self.enter(room, self.members, private=False)
         self._turns.has_moved = True
 
+    def attach(self, attachment: Attachment) -> None:
+        self._attached.append(attachment)
+
+    def refuse_unsent(self) -> None:
+        if self._attached:
+            raise BadInput(
+                f'The attachment "{self._attached[0].name}" was never sent, because no message follows it.',
+                cure='Put "I attach" before the "I say" that it goes with.',
+            )
+
     def say(self, text: str, *, to: str | None = None, wait: bool = True) -> None:
         room, text = self._current(to or ASSISTANT), self._cast.fill(text)
         named, setting = [self._cast.member(to)] if to else [], self.editor.surroundings
+        setting, self._attached = replace(setting, attachments=tuple(self._attached)), []
         send = partial(room.send, text, to=named, setting=setting)
         after = After.REPLIES if wait else After.NOTHING
         self._turns.send(room, self._addressed(text, named), send, after).setting = setting

@@ -1,0 +1,105 @@
+"""Values that a scenario notes, and the `{name}` that stands for each from then on."""
+
+import dataclasses
+import json
+import re
+from collections.abc import Callable
+from typing import Any
+
+from hubspec.checks import Pattern, Subject, fields
+from hubspec.checks.mismatches import cut_off
+from hubspec.errors import BadInput, Failed
+from hubspec.text.reading import shown
+from hubspec.text.typos import typo_of
+from hubspec.text.wording import shorten, suggest
+
+NAME = r"[^\W\d][\w-]*(?: [\w-]+)*"
+_MARK = re.compile(rf"(?<!\\[pPN])\{{({NAME})\}}")  # in a pattern, \p{L} is a letter
+_TAKEN = ("collaboration", "agent", "others")
+
+
+def as_name(name: str) -> str:
+    if name in _TAKEN:
+        raise BadInput(f"{{{name}}} already has a meaning.", cure="Choose another name.")
+    if len(name) < 2 or not re.fullmatch(NAME, name):
+        raise BadInput(f'"{shorten(name, 60)}" cannot name a value.', cure='Use a word, such as "ticket".')
+    return name
+
+
+class Noted:
+    def __init__(self) -> None:
+        self.values: dict[str, str] = {}
+        self._unfilled: list[tuple[str, bool]] = []
+        """Each name that stood for nothing, with whether it was in a check."""
+
+    def note(self, pattern: Pattern, subject: Subject, name: str) -> None:
+        """The first match, as it is shown."""
+        self._refuse_unfilled(name)
+        passages = subject.final()
+        for passage in passages:
+            if found := pattern.find(shown(passage.text)) or pattern.find(passage.text):
+                if not passage.whole and found != pattern.find(shown(passage.text) + "0x"):
+                    raise cut_off(passage)
+                self.values[name] = found
+                return
+        if partial := [each for each in passages if not each.whole]:
+            raise cut_off(partial[0])
+        raise Failed(
+            f'Nothing matches "{pattern.source}", so there is nothing to note as "{name}":',
+            details=[f"{each.name}: {shorten(each.text, 300) or '(empty)'}" for each in passages[-3:]],
+        )
+
+    def fill(self, value: Any, *, in_check: bool = False) -> Any:
+        """A text or a pattern, or whatever a step's words and table made of such, with the values in it."""
+        filled = _each_text(value, lambda text, escape: self._fill_text(text, escape, in_check))
+        if self.values:
+            self._refuse_unfilled()
+        return filled
+
+    def _fill_text(self, text: str, escape: Callable[[str], str], in_check: bool) -> str:
+        names = _MARK.findall(text)
+        self._unfilled += [(name, in_check) for name in names if name not in (*self.values, "collaboration")]
+        if self.values.keys().isdisjoint(names):
+            return text
+        return _MARK.sub(
+            lambda mark: escape(self.values[mark[1]]) if mark[1] in self.values else mark[0], text
+        )
+
+    def _refuse_unfilled(self, *coming: str) -> None:
+        """A check against a name that stands for nothing would pass. In a message, braces may be meant."""
+        known, unfilled, self._unfilled = [*self.values, *coming], self._unfilled, []
+        for name, in_check in unfilled:
+            if name in coming:
+                raise BadInput(f"{{{name}}} was used before it was noted.", cure="Note it first.")
+            if in_check or (name not in _TAKEN and typo_of(name, known)):
+                raise BadInput(
+                    f"{{{name}}} stands for nothing that has been noted. {suggest(name, known)}",
+                    cure=rf'To look for the braces themselves, write: matches "\{{{name}\}}"' * in_check,
+                )
+            self._unfilled.append((name, in_check))
+
+
+def _each_text(value: Any, change: Callable[[str, Callable[[str], str]], str]) -> Any:
+    """`change` is also given the way to write a value so that it stays plain text there."""
+    if isinstance(value, str):
+        return change(value, lambda new: new if fields.parse(value) is fields.ABSENT else _in_json(new))
+    if isinstance(value, Pattern):
+        source = change(value.source, lambda new: f"(?:{re.escape(new)})")
+        return value if source == value.source else Pattern(source)
+    if type(value) in (list, tuple):
+        return type(value)(_each_text(each, change) for each in value)
+    if type(value) is dict:
+        return {key: _each_text(each, change) for key, each in value.items()}
+    if dataclasses.is_dataclass(value) and not isinstance(value, type) and _is_frozen(value):
+        old = {each.name: getattr(value, each.name) for each in dataclasses.fields(value) if each.init}
+        return value if (new := _each_text(old, change)) == old else dataclasses.replace(value, **new)
+    return value
+
+
+def _is_frozen(value: Any) -> bool:
+    """Those are plain values. A step inside another is not, and is filled when it runs."""
+    return bool(value.__dataclass_params__.frozen)
+
+
+def _in_json(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)[1:-1]
