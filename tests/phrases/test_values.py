@@ -294,3 +294,21 @@ def test_what_is_refused_before_the_run(tmp_path_factory):
         "{collaboration} already has a meaning.",
     ):
         assert complaint in ran.output
+
+
+def test_the_stand_in_passes_on_a_real_models_counts(tmp_path_factory):
+    def model(request):
+        if request.method == "GET":
+            return {"models": [{"name": "small:1b"}]}
+        said = {"role": "assistant", "content": "It keeps things close."}
+        return {"message": said, "done": True, "prompt_eval_count": 700, "eval_count": 7}
+
+    feature = """
+        Scenario: Counted
+          When I say "What is a cache for?" 2 times
+          Then the conversation has used 1414 tokens
+    """
+    with Server(model) as real:
+        env = {"OLLAMA_URL": real.url, "OLLAMA_MODEL": "small:1b", "MODEL_MODE": "live"}
+        ran = project_with(tmp_path_factory, feature).behave("-D", "profile=live", env=env)
+    assert ran.outcome("Counted") == "passed", ran.output
