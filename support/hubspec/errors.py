@@ -7,6 +7,7 @@
       Broken          we could not tell
         Unreachable   no connection, or no answer in time
         Unreadable    an answer that makes no sense
+        Unseen        the target or the recording does not show what the step is about
         OverLimit     more data or time than hubspec accepts
       BadInput        a feature file, profile, script or option is wrong
 
@@ -63,6 +64,10 @@ class Unreachable(Broken):
 
 
 class Unreadable(Broken):
+    pass
+
+
+class Unseen(Broken):
     pass
 
 

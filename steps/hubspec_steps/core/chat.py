@@ -126,6 +126,7 @@ def refuses(scene: Scene) -> Check:
     Then the target refuses
     Then the target does not refuse
     """
+    scene.abilities.require_live()
     return scene.turns.refusals.refusal()
 
 
@@ -140,6 +141,7 @@ def refuses_with(scene: Scene, text: str) -> Check:
     Then the target refuses with "planning phase"
     Then the target does not refuse with "budget"
     """
+    scene.abilities.require_live()
     return scene.turns.refusals.refusal(text)
 
 

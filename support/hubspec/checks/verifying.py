@@ -13,7 +13,7 @@ from hubspec.checks.mismatches import cut_off, mismatch, none_fits
 from hubspec.checks.queries import NOTHING, Evidence, Missing, Quantifier, Query, Scope
 from hubspec.checks.thinking_tags import refuse_hidden_tags
 from hubspec.checks.worded import Worded
-from hubspec.errors import Broken, Failed, NothingToCheck
+from hubspec.errors import Failed, NothingToCheck, Unseen
 from hubspec.text.folding import is_blank
 from hubspec.text.wording import join
 
@@ -47,6 +47,8 @@ class Check:
     afterwards: Callable[[], object] = lambda: None
     """Called once it has passed."""
     span: Span = Span.NOW
+    is_tested: Callable[[], bool] = lambda: True
+    """False if it holds only because the thing that it is about never came up."""
 
     @classmethod
     def of(
@@ -82,7 +84,7 @@ class Check:
 
 def wait_for_evidence(query: Query[T]) -> None:
     if blind := query.sees - query.scope.sights:
-        raise Broken(f"This check needs to see {join(sorted(blind))}, which this target does not show.")
+        raise Unseen(f"This check needs to see {join(sorted(blind))}, which this target does not show.")
     query.scope.begin()
     if not _may_find_none(query) and (ending := query.scope.expect(lambda: bool(query.read()))) is not None:
         raise _nothing_found(query, ending)
@@ -145,7 +147,7 @@ class _Rule(Generic[T]):
             if _complaint([each.value for each in clear if not self._is_blank(each)], has_item(wanted)):
                 raise cut_off(unclear[0]) if unclear else none_fits(clear, self.matcher, self.negated, ending)
             return
-        for each in clear:
+        for each in sorted(clear, key=self._is_blank):
             if self._is_blank(each):
                 raise NothingToCheck(f"{each.name} is empty, so there is nothing to check.")
             if complaint := _complaint(each.value, wanted):

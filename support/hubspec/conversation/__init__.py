@@ -22,11 +22,12 @@ from hubspec.conversation.events import (
 )
 from hubspec.conversation.observer import Conventions, Observer, ToolResult
 from hubspec.conversation.timeline import Timeline, Turn, TurnState
-from hubspec.conversation.transcript import Judgement, Transcript
+from hubspec.conversation.transcript import Action, Judgement, Transcript
 
 __all__ = [
     "ASSISTANT",
     "ME",
+    "Action",
     "AnyEvent",
     "Approval",
     "Collaboration",

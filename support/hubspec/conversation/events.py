@@ -33,6 +33,7 @@ class Sight(StrEnum):
     APPROVALS = "requests for approval"
     BUTTONS = "buttons"
     STREAM = "a reply as it arrives"
+    TIMES = "when things happened"
     MODEL_CALLS = "model calls"
     SYSTEM_PROMPT = "the system prompt"
     TOKENS = "token counts"

@@ -1,7 +1,7 @@
 """One conversation as one list of events. Every source writes to it, and every check reads it."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any, TypeVar, cast
@@ -41,6 +41,8 @@ class Turn:
     state: TurnState = TurnState.RUNNING
     user: str = ""
     """Who I am, if the scenario has said so."""
+    addressed: tuple[str, ...] = ()
+    """Who owed me an answer."""
     tokens: Tokens | None = None
     """As the target reports them."""
 
@@ -94,6 +96,14 @@ class Timeline:
                 place = next(i for i in reversed(range(len(self.events))) if self.events[i] is event)
                 self.events[place] = amended
         return amended
+
+    def restore(self, turns: Sequence[Turn], events: Sequence[AnyEvent]) -> None:
+        """Hold a recording's turns and events, in place of any others. Nothing in it is running any more."""
+        states = {TurnState.RUNNING: TurnState.FAILED}
+        self.turns[:] = (replace(each, state=states.get(each.state, each.state)) for each in turns)
+        self.events[:] = sorted(events, key=lambda each: each.turn)
+        self._places = {(each.type, each.id): place for place, each in enumerate(self.events)}
+        self._last_action = sum(each.turn < self.turn for each in self.events)
 
     def count(self, number: int, tokens: Tokens) -> None:
         for turn in self.turns[number - 1 : number]:

@@ -22,6 +22,20 @@ class Judgement:
     raw: str
 
 
+@dataclass(frozen=True, slots=True)
+class Action:
+    """A step that is no check, and how things stood after it. With these, checks can be run again."""
+
+    words: str
+    turn: int
+    members: tuple[str, ...] = ()
+    """Of the conversation that I was in."""
+    has_moved: bool = False
+    """I had not spoken there yet."""
+    waited: bool = True
+    """For the reply to my previous message."""
+
+
 @dataclass(slots=True)
 class Transcript:
     events: list[Annotated[AnyEvent, Discriminator("type")]] = field(default_factory=list)
@@ -44,6 +58,9 @@ class Transcript:
     """The system prompt, where it is known."""
     tools: list[str] = field(default_factory=list)
     """The names of those known to exist."""
+    actions: list[Action] = field(default_factory=list)
+    answers_as_one: bool = True
+    """False on a hub, where each agent answers for itself and one of them may be called Assistant."""
 
     @property
     def messages(self) -> list[Message]:

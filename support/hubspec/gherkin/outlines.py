@@ -81,6 +81,14 @@ class DraftCase:
     position: tuple[int, int] = (0, 0)
     """Of its Examples in the outline, and of its row in them; from 1."""
     row_group: RowGroup | None = None
+    is_rule: bool = False
+    conversations: Path | None = None
+    conversations_must_pass: int | None = None
+
+    @property
+    def has_only_checks(self) -> bool:
+        """Its conversations come from elsewhere, so no Background leads up to it."""
+        return self.is_rule or self.conversations is not None
 
     @property
     def behave_name(self) -> str:
@@ -119,8 +127,11 @@ class _Drafter:
         elif section.kind is SectionKind.OUTLINE or section.children or "examples" in settings:
             yield from self._outline(section)
         else:
-            self._refuse_row_tags(settings)
-            yield self._draft(section, None, None)
+            yield (draft := self._draft(section, None, None))
+            if draft.conversations and (quota := settings.get("rows_must_pass")):
+                draft.conversations_must_pass = int(quota.value)
+            else:
+                self._refuse_row_tags(settings)
 
     def _settings(self, section: Section, row: Row | None = None) -> dict[str, tags.TagSetting]:
         """A tag such as `@trials=<times>` is read once for each row."""
@@ -145,7 +156,15 @@ class _Drafter:
         )
         info = self._info(examples or scenario, scenario, sourced)
         repetition = tags.repetition(self.file, settings)
-        return DraftCase(info, scenario, repetition, "known_failure" in settings, examples, row)
+        draft = DraftCase(info, scenario, repetition, "known_failure" in settings, examples, row)
+        draft.is_rule = "always" in settings
+        if log := settings.get("conversations"):
+            try:
+                draft.conversations = self._find_file(log.value)
+            except BadInput as error:
+                self.file.report(log.line, error.message, error.cure)
+        tags.refuse_clashes(self.file, settings, is_outline=examples is not None)
+        return draft
 
     def _info(self, section: Section, scenario: Section, sourced: _SourcedRow | None) -> ScenarioInfo:
         feature, *rules = scenario.lineage()[:-1]
@@ -274,16 +293,17 @@ class _Drafter:
                     f"No step uses a column of {sheet.value}, so every row would test the same.",
                     cure='Name a column in angle brackets: When I say "<question>"',
                 )
-            rows = read_rows(self._find_sheet(sheet.value), columns)
+            rows = read_rows(self._find_file(sheet.value), columns)
         except BadInput as error:
             self.file.report(sheet.line, error.message, error.cure)
             return []
         return [_SourcedRow(Row(row.cells), block.line, row.source) for row in rows]
 
-    def _find_sheet(self, name: str) -> Path:
+    def _find_file(self, name: str) -> Path:
         relative = name.replace("\\", "/")
         beside = self.file.path.parent / relative
-        found = beside if beside.is_file() else self.project.find(f"fixtures/{relative}")
+        places = (beside, self.project.find(f"fixtures/{relative}"), self.project.root / relative)
+        found = next((each for each in places if each and each.exists()), None)
         if found is not None:
             return found
         folders = (beside.parent, (self.project.root / "fixtures" / relative).parent)

@@ -23,6 +23,8 @@ _FORMS = {
     "must_pass": _Form(r"[0-9]{1,9}", "a whole number", "@must_pass=8"),
     "pass_rate": _Form(r"[0-9]{1,9}(\.[0-9]+)?", "a percentage", "@pass_rate=80"),
     "examples": _Form(r".+", "the name of a spreadsheet", "@examples=faq.csv"),
+    "conversations": _Form(r".+", "the name of a file of conversations", "@conversations=last-week.jsonl"),
+    "always": _Form("", "no value", "@always"),
     "rows_must_pass": _Form(r"[0-9]{1,9}", "a whole number", "@rows_must_pass=190"),
     "known_failure": _Form("", "no value", "@known_failure"),
 }
@@ -60,7 +62,13 @@ def _report_near_miss(file: FeatureFile, tag: WrittenTag) -> None:
     if name is None:
         return
     form = _FORMS[name]
-    if letters not in _BY_LETTERS and form.value and (not value or (name == "examples" and "." not in value)):
+    if name == "conversations" and not value:
+        return  # an ordinary label
+    if (
+        letters not in _BY_LETTERS
+        and form.value
+        and (not value or (name in ("examples", "conversations") and "." not in value))
+    ):
         return  # @trial and @example1 are ordinary labels
     value = value.removesuffix("%") if name == "pass_rate" else value
     if re.fullmatch(form.value, value):
@@ -95,3 +103,15 @@ def repetition(file: FeatureFile, settings: dict[str, TagSetting]) -> Repetition
     except BadInput as error:
         file.report(max(setting.line for setting in given.values()), error.message, error.cure)
         return Repetition()
+
+
+def refuse_clashes(file: FeatureFile, settings: dict[str, TagSetting], *, is_outline: bool) -> None:
+    """A rule and a recorded conversation are each checked once, as they are."""
+    clashes = {
+        "always": ["conversations", "known_failure", *_RIVALS],
+        "conversations": [*_RIVALS, *["an outline"] * is_outline],
+    }
+    for name, others in clashes.items():
+        for other in (each for each in others if name in settings and (each in settings or " " in each)):
+            what = other if " " in other else f"@{other}"
+            file.report(settings[name].line, f"@{name} does not go with {what}.", "Keep one.")

@@ -50,6 +50,7 @@ READERS: dict[str, Callable[[str], Any]] = {
     "shard": _shard,
     "timings": str,
     "cluster": str,
+    "recheck": str,
 }
 
 
@@ -85,6 +86,7 @@ class Options:
     shard: tuple[int, int] | None = None
     timings: str | None = None
     cluster: str | None = None
+    recheck: str | None = None
 
     @classmethod
     def read(cls, defines: Mapping[str, str], project: Project | None = None) -> Self:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from markupsafe import Markup, escape
 
+from hubspec.conversation import ToolCall
 from hubspec.results import Attempt
 from hubspec.text import markdown
 from hubspec.text.folding import Span
@@ -23,6 +24,12 @@ class Marker:
 
     def __call__(self, text: str) -> Markup:
         return _mark(markdown.Piece(text, 0, len(text)), self._spans(text))
+
+    def call(self, call: ToolCall) -> Markup:
+        """Its name. A check names an offending call by its id."""
+        return (
+            Markup("<mark>{}</mark>").format(self(call.name)) if call.id in self._parts else self(call.name)
+        )
 
     def rendered(self, text: str) -> Markup | None:
         """None for a text that is shown as it was written."""

@@ -68,7 +68,7 @@ def _whole_run(runs: Sequence[tuple[Path, Run]]) -> Run:
         tested=_all_tested(parts),
         seed=first.seed if all(run.seed == first.seed for run in parts) else None,
         shard=None,
-        planned=len(suite),
+        planned=max(len(suite), sum(run.planned for run in parts)),
         load_seconds=max(run.load_seconds for run in parts),
         run_seconds=max(run.run_seconds for run in parts),
         finished=all(run.finished for run in parts),
@@ -136,7 +136,16 @@ def _check_each_shard_once(shards: Sequence[tuple[Path, Shard]]) -> None:
 
 
 def _check_each_scenario_once(suite: Sequence[str], runs: Sequence[Run]) -> None:
-    seen = Counter(result.scenario.id for run in runs for result in run.scenarios)
+    seen = Counter[str]()
+    for run in runs:
+        infos = [
+            result.scenario
+            for result in run.scenarios
+            if "always" not in result.scenario.tags or not result.scenario.part_of
+        ]
+        seen.update(
+            [each.id for each in infos if not each.part_of] + list({each.part_of for each in infos} - {""})
+        )
     faults = {
         "in no shard's results": [name for name in suite if name not in seen],
         "in more than one shard's results": [name for name, times in seen.items() if times > 1],

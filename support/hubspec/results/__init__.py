@@ -112,9 +112,11 @@ class Attempt:
     transcript: Transcript = field(default_factory=Transcript, metadata=_NOT_IN_RECORD)
     """Stored in a file of its own, not in the run record."""
     skip_reason: str = ""
-    """What a user's hook or step gave to `scenario.skip`."""
+    """What a user's hook or step gave to `scenario.skip`, or what a recording cannot answer."""
     label: str = ""
     """Which row this was, where the rows of an outline give one verdict together."""
+    rules: dict[str, list[Outcome]] = field(default_factory=dict, metadata=_NOT_IN_RECORD)
+    """For each `@always` rule that was applied, by its id, the outcomes of its steps."""
     allure: AllureDetails = field(default_factory=AllureDetails, metadata=_NOT_IN_RECORD)
 
 
@@ -137,6 +139,8 @@ class ScenarioInfo:
     """Where the row is written, such as "faq.csv row 12"."""
     row_place: str = ""
     """As behave writes it: "@2.3" is the third row of the second Examples."""
+    part_of: str = ""
+    """For a recorded conversation's row, and for a rule in one shard: the id of its scenario."""
 
     @property
     def title(self) -> str:
@@ -176,7 +180,7 @@ class ScenarioResult:
     scenario: ScenarioInfo
     verdict: Verdict
     attempts: list[Attempt] = field(default_factory=list)
-    """In the order in which they were started. Empty when skipped or not run."""
+    """In the order in which they were started. Empty when not run, and for most passing recorded rows."""
     transcript: str = ""
     """Its page, relative to the run's folder; the raw JSON has the same name with .json."""
     artifacts: dict[str, str] = field(default_factory=dict)

@@ -39,7 +39,8 @@ class TranscriptFormat1:
             timeline.append(event, Source.STAND_IN if isinstance(event, ModelCall) else Source.DRIVER)
         timeline.end_turn(timeline.turn)
         rest = {name: value for name, value in vars(self).items() if name not in ("messages", "model_calls")}
-        return Transcript(timeline.events, timeline.turns, self._sights(), **rest)
+        is_one = len({each.agent for each in self.messages} - {""}) <= 1
+        return Transcript(timeline.events, timeline.turns, self._sights(), **rest, answers_as_one=is_one)
 
     def _events(self) -> list[AnyEvent]:
         def message(old: Message) -> Message:
@@ -53,7 +54,7 @@ class TranscriptFormat1:
 
     def _sights(self) -> list[Sight]:
         """Format 1 did not record what the driver could see, so infer that from what the file holds."""
-        sights = [Sight.MESSAGES]
+        sights = [Sight.MESSAGES, Sight.TIMES]
         if any(message.tool_calls for message in self.messages):
             sights += [Sight.TOOL_CALLS, Sight.TOOL_ARGUMENTS]
         return [*sights, Sight.MODEL_CALLS] if self.model_calls else sights

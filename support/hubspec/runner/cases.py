@@ -1,11 +1,14 @@
 """What the loader hands to the runner."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from pathlib import PurePosixPath
 
 from behave.model import Feature, Scenario, Step
 
 from hubspec.gherkin.outlines import RowGroup
 from hubspec.profiles import Need
+from hubspec.recordings import Entry
 from hubspec.results import ScenarioInfo
 from hubspec.results.trials import Repetition
 from hubspec.vocabulary import BoundStep, Table
@@ -18,6 +21,10 @@ class PlannedStep:
     """For people: without the keyword, and with a row's values filled in."""
     bound: BoundStep | None
     """None for a user's own step, which behave's registry knows."""
+
+    @property
+    def is_action(self) -> bool:
+        return not self.bound.only_looks if self.bound else self.step.step_type != "then"
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -33,6 +40,10 @@ class Case:
     known_failure: bool
     row_group: RowGroup | None
     """None also when only some rows of the group are selected: each then has its own verdict."""
+    is_rule: bool = False
+    conversations: Sequence[Entry] = ()
+    """The recorded ones that it is run on."""
+    conversations_must_pass: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +51,13 @@ class Suite:
     features: list[Feature]
     """Holding only what is selected."""
     cases: list[Case]
-    """In the order of the files."""
+    """In the order of the files, without the rules."""
+    rules: list[Case] = field(default_factory=list)
+    """Those that are selected, and those that apply to a selected case."""
+
+    def rules_for(self, case: Case) -> list[Case]:
+        folders = PurePosixPath(case.info.file).parents
+        return [rule for rule in self.rules if PurePosixPath(rule.info.file).parent in folders]
 
 
 @dataclass(frozen=True, slots=True)

@@ -15,6 +15,8 @@ class Job:
     """Its id."""
     trial: int
     """From 0, in the order of starting."""
+    row: int | None = None
+    """Which of the scenario's recorded conversations."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -25,11 +25,20 @@ class RunPlan:
     shard: Shard | None
     timings: dict[str, float]
     expected: dict[str, list[Expectation]]
+    rules: list[Case]
     entries: list[ScheduledCase] = field(default_factory=list)
     """What is to be run, in order."""
+    recorded: list[Case] = field(default_factory=list)
+    """Those that are run on recorded conversations."""
     skipped: list[tuple[Case, str]] = field(default_factory=list)
     workers: int = 1
     caveats: list[str] = field(default_factory=list)
+
+    @property
+    def size(self) -> int:
+        """How many results the run will have."""
+        rows = sum(len(case.conversations) - 1 for case in self.recorded if not case.conversations_must_pass)
+        return len(self.units) + rows + len(self.rules)
 
 
 def make_plan(setup: Setup) -> RunPlan:
@@ -44,7 +53,7 @@ def make_plan(setup: Setup) -> RunPlan:
     cases = [case for case in setup.suite.cases if case in taken]
     if options.seed is not None:
         random.Random(options.seed).shuffle(units)
-    plan = RunPlan(units, cases, shard, timings, expectations(setup))
+    plan = RunPlan(units, cases, shard, timings, expectations(setup), setup.suite.rules)
     _add_entries(plan, setup)
     _add_workers(plan, setup)
     _add_caveats(plan, setup)
@@ -59,11 +68,17 @@ def _repetition(case: Case, setup: Setup) -> Repetition:
 def _add_entries(plan: RunPlan, setup: Setup) -> None:
     abilities = Abilities(setup.profile)
     for case in (case for unit in plan.units for case in unit.cases):
-        if reason := abilities.explain(case.needs):
+        if case.conversations:
+            plan.recorded.append(case)
+        elif reason := abilities.explain(case.needs):
             plan.skipped.append((case, reason))
         else:
             plan.entries.append(
-                ScheduledCase(case, _repetition(case, setup), takes_turns(setup.profile, case.needs))
+                ScheduledCase(
+                    case,
+                    _repetition(case, setup),
+                    not setup.earlier and takes_turns(setup.profile, case.needs),
+                )
             )
 
 
@@ -72,9 +87,11 @@ def _add_workers(plan: RunPlan, setup: Setup) -> None:
     if not jobs.isdecimal() or int(jobs) < 1:
         raise BadInput(f"-j {jobs} should be a whole number, at least 1.")
     attempts = sum(entry.repetition.most for entry in plan.entries)
+    attempts += sum(len(case.conversations) for case in plan.recorded)
     # Without -j a cluster is used as far as it goes.
     wanted = attempts if setup.options.cluster and int(jobs) == 1 else min(int(jobs), attempts)
-    allowed = workers_allowed(setup.profile) if hasattr(os, "fork") else 1
+    allowed = workers_allowed(setup.profile) if plan.entries and not setup.earlier else None
+    allowed = allowed if hasattr(os, "fork") else 1
     plan.workers = max(1, min(wanted, allowed or wanted))
     if plan.workers < wanted:
         why = "the target has one stand-in model" if hasattr(os, "fork") else "this system cannot fork"

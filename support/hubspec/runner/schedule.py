@@ -1,6 +1,7 @@
 """Which attempt starts next, and when a scenario's verdict is in. No I/O."""
 
 from collections import deque
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from hubspec.results import Attempt, Outcome, Verdict
@@ -25,7 +26,9 @@ class ScheduledCase:
 
 
 class Schedule:
-    def __init__(self, entries: list[ScheduledCase]) -> None:
+    def __init__(self, entries: list[ScheduledCase], rows: Iterable[Job] = ()) -> None:
+        """`rows` are on recorded conversations. Each is its own verdict, and they fill the gaps."""
+        self._rows = iter(rows)
         self.running = 0
         self._entries = {entry.case.info.id: entry for entry in entries}
         self._waiting = deque(entries)
@@ -36,7 +39,9 @@ class Schedule:
         """None if nothing may start now."""
         entry = self._choose()
         if entry is None:
-            return None
+            job = next(self._rows, None)
+            self.running += job is not None
+            return job
         if entry.started == 0:
             self._waiting.remove(entry)
             self._undecided.append(entry)
@@ -59,9 +64,11 @@ class Schedule:
 
     def finish(self, job: Job, attempt: Attempt) -> tuple[ScheduledCase, Verdict] | None:
         """The scenario and its verdict, if this attempt decides it."""
+        self.running -= 1
+        if job.row is not None:
+            return None
         entry = self._entries[job.scenario]
         entry.running -= 1
-        self.running -= 1
         self._turn_is_taken &= not entry.takes_turns
         if entry not in self._undecided:
             return None

@@ -3,27 +3,30 @@
 import sys
 import time
 from contextlib import ExitStack, redirect_stderr, redirect_stdout
+from functools import partial
 from pathlib import Path
 from typing import Any, TextIO
 
 from hubspec.profiles import Options
 from hubspec.reports.folder import ALLURE, claim_folder
 from hubspec.reports.live import Reports
-from hubspec.results import Outcome, Run, ScenarioResult, Verdict
+from hubspec.results import Attempt, Outcome, Run, ScenarioResult, Verdict
 from hubspec.results.record import exit_code
 from hubspec.results.trials import decide_stopped
 from hubspec.runner import shards
 from hubspec.runner.behave.formatters import Formatters
 from hubspec.runner.behave.project_code import load_code
-from hubspec.runner.events import Done, Printed, Reached, RunProblem, Said, TargetFacts, WorkerEvent
+from hubspec.runner.events import Done, Job, Printed, Reached, RunProblem, Said, TargetFacts, WorkerEvent
 from hubspec.runner.executors import Executor, open_executor
 from hubspec.runner.masked_streams import masked
 from hubspec.runner.plan import RunPlan, make_plan
+from hubspec.runner.recorded_rows import RecordedRows, row_info, row_jobs
+from hubspec.runner.rules import RuleCounts, in_shard
 from hubspec.runner.schedule import Schedule
 from hubspec.runner.setup import Setup, find_project, set_up
 from hubspec.runner.signals import Signals
 from hubspec.runner.verdicts import Verdicts
-from hubspec.scene import describe
+from hubspec.scene import Description, describe
 from hubspec.scene.provenance import what_was_tested
 from hubspec.text.wording import count
 
@@ -36,7 +39,7 @@ def run_suite(config: Any, started: float) -> int:
         return 0
     setup = set_up(config, project, Options.read(config.userdata, project))
     plan = make_plan(setup)
-    formatters = Formatters(config, plan.cases)
+    formatters = Formatters(config, [*plan.cases, *plan.rules])
     console = masked(sys.stderr if formatters.owns_stdout else sys.stdout)
     if config.dry_run:
         return _dry_run(plan, formatters, console)
@@ -45,7 +48,7 @@ def run_suite(config: Any, started: float) -> int:
 
 
 def _dry_run(plan: RunPlan, formatters: Formatters, console: TextIO) -> int:
-    for case in plan.cases:
+    for case in (*plan.cases, *plan.rules):
         formatters.add(case, Verdict(Outcome.NOT_RUN), [])
     formatters.close()
     skipped = {case.info.id: reason for case, reason in plan.skipped}
@@ -65,8 +68,13 @@ class SuiteRun:
         self._setup, self._plan, self._formatters = setup, plan, formatters
         self._console, self._signals = console, signals
         self._run = _new_run(setup, plan)
-        self._schedule = Schedule(plan.entries)
+        self._schedule = Schedule(plan.entries, row_jobs(plan.recorded))
         self._verdicts = Verdicts(plan.units, plan.expected, formatters, self._publish)
+        self._rules = RuleCounts(plan.rules)
+        rows = partial(
+            RecordedRows, judge=self._verdicts.judge, publish=self._publish, keep=setup.options.keep
+        )
+        self._rows = {case.info.id: rows(case) for case in plan.recorded}
         self._infos = {case.info.id: case.info for case in plan.cases}
         self._units = {case.info.id: unit.info for unit in plan.units for case in unit.cases}
         self._disproved: set[str] = set()
@@ -126,9 +134,7 @@ class SuiteRun:
     def _handle(self, event: WorkerEvent) -> None:
         match event:
             case Done(job, attempt):
-                if decided := self._schedule.finish(job, attempt):
-                    entry, verdict = decided
-                    self._verdicts.add(entry.case, verdict, entry.attempts)
+                self._take(job, attempt)
             case Said(scenario, message):
                 self._reports.log_message(self._units[scenario], message)
                 if self._setup.options.verbose:
@@ -147,6 +153,19 @@ class SuiteRun:
                 if stops:
                     self._why_stopped = self._why_stopped or text
 
+    def _take(self, job: Job, attempt: Attempt) -> None:
+        if decided := self._schedule.finish(job, attempt):
+            entry, verdict = decided
+            for each in entry.attempts:
+                self._rules.add(entry.case.info, each)
+            self._verdicts.add(entry.case, verdict, entry.attempts)
+        elif job.row is not None:
+            rows = self._rows[job.scenario]
+            self._rules.add(row_info(rows.case, job.row), attempt)
+            rows.add(job.row, attempt)
+            if not rows.to_come:
+                self._formatters.add(rows.case, *self._rows.pop(job.scenario).finish(""))
+
     def _publish(self, result: ScenarioResult) -> None:
         self._reports.add(result)
         if self._setup.config.stop and result.verdict.outcome in (Outcome.FAILED, Outcome.BROKEN):
@@ -159,6 +178,11 @@ class SuiteRun:
             outcomes = [attempt.outcome for attempt in entry.attempts]
             verdict = decide_stopped(entry.repetition, outcomes, self._why_stopped)
             self._verdicts.add(entry.case, verdict, entry.attempts)
+        for rows in self._rows.values():
+            self._formatters.add(rows.case, *rows.finish(self._why_stopped))
+        for rule, verdict in self._rules.verdicts():
+            self._formatters.add(rule, verdict, [])
+            self._reports.add(ScenarioResult(in_shard(rule.info, self._plan.shard), verdict))
 
     def _keep_timings(self, folder: Path) -> None:
         """A shard leaves the file that it read alone: the other shards must read the same."""
@@ -176,7 +200,7 @@ class SuiteRun:
 
 def _new_run(setup: Setup, plan: RunPlan) -> Run:
     profile, options = setup.profile, setup.options
-    description = describe(profile, setup.project)
+    description = _describe(setup, plan)
     return Run(
         id=time.strftime("%Y%m%d-%H%M%S"),
         started=time.time(),
@@ -186,11 +210,25 @@ def _new_run(setup: Setup, plan: RunPlan) -> Run:
         model_mode=profile.model.mode,
         caveats=[*description.caveats, *plan.caveats],
         tested=what_was_tested(profile, setup.project, options),
-        rerun_options=_rerun_options(options),
+        rerun_options=[
+            *_rerun_options(options),
+            *(["-D", f"recheck={setup.project.show(setup.earlier.folder)}"] if setup.earlier else []),
+        ],
         seed=options.seed,
         shard=plan.shard,
-        planned=len(plan.units),
+        planned=plan.size,
     )
+
+
+def _describe(setup: Setup, plan: RunPlan) -> Description:
+    if earlier := setup.earlier:
+        caveat = f"No target was called: the checks read the conversations of the run {earlier.run.id}."
+        return Description(f"recorded from {earlier.run.target}", earlier.run.model, [caveat])
+    if plan.recorded and not plan.entries:
+        return Description(
+            "recorded conversations", "none", ["No target was called: the checks read recordings."]
+        )
+    return describe(setup.profile, setup.project)
 
 
 def _rerun_options(options: Options) -> list[str]:

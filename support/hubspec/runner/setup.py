@@ -13,6 +13,7 @@ from hubspec.profiles import Options, Profile, Project, load_profile, profile_na
 from hubspec.runner.behave.project_code import Hooks, code_folder, load_code
 from hubspec.runner.cases import Suite
 from hubspec.runner.loading import load_suite
+from hubspec.runner.recheck import EarlierRun
 from hubspec.scene import check_profile
 from hubspec.text.decoding import read_text
 
@@ -26,6 +27,8 @@ class Setup:
     profile: Profile
     hooks: Hooks
     suite: Suite
+    earlier: EarlierRun | None = None
+    """The run whose conversations are checked again."""
 
 
 def set_up(config: Any, project: Project, options: Options) -> Setup:
@@ -37,7 +40,10 @@ def set_up(config: Any, project: Project, options: Options) -> Setup:
     else:
         profile = load_profile(options.profile, project, url=options.url)
         check_profile(profile, project)
-    return Setup(config, project, options, profile, hooks, suite)
+    earlier = EarlierRun(Path(options.recheck)) if options.recheck else None
+    if earlier and options.out and Path(options.out).resolve() == earlier.folder:
+        raise BadInput("-D out names the run that is to be checked again.", cure="Give it another folder.")
+    return Setup(config, project, options, profile, hooks, suite, earlier)
 
 
 @contextmanager

@@ -53,8 +53,11 @@ def _read(path: Path) -> dict[str, float]:
 
 
 def timings_of(results: Iterable[ScenarioResult]) -> dict[str, float]:
-    ran = (result for result in results if result.verdict.outcome is not Outcome.NOT_RUN)
-    return {result.scenario.id: round(result.seconds, 3) for result in ran}
+    seconds: dict[str, float] = {}
+    for result in (each for each in results if each.verdict.outcome is not Outcome.NOT_RUN):
+        name = result.scenario.part_of or result.scenario.id
+        seconds[name] = round(seconds.get(name, 0) + result.seconds, 3)
+    return seconds
 
 
 def write_timings(path: Path, timings: Mapping[str, float]) -> None:

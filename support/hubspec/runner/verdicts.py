@@ -209,8 +209,7 @@ class Verdicts:
         unit = self._units[case.info.id]
         if unit.rows_must_pass is None:
             if verdict.outcome is not Outcome.NOT_RUN:
-                verdict = _allow_known_failure(verdict, attempts, self._expected.get(case.info.id, []))
-                verdict = naming_unstable_judge(verdict, attempts)
+                verdict = self.judge(case, verdict, attempts)
             self._formatters.add(case, verdict, attempts)
             self._publish(ScenarioResult(case.info, verdict, attempts))
             return
@@ -219,6 +218,10 @@ class Verdicts:
         if len(rows) == len(unit.cases):
             del self._rows[unit.info.id]
             self._add_group(unit, unit.rows_must_pass, [rows[each.info.id] for each in unit.cases])
+
+    def judge(self, case: Case, verdict: Verdict, attempts: list[Attempt]) -> Verdict:
+        verdict = _allow_known_failure(verdict, attempts, self._expected.get(case.info.id, []))
+        return naming_unstable_judge(verdict, attempts)
 
     def _add_group(self, unit: Unit, must_pass: int, rows: list[_Decided]) -> None:
         outcomes = [row.verdict.outcome for row in rows]

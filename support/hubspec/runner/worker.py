@@ -1,13 +1,15 @@
 """The life of a worker: `before_all`, attempts inside their feature and rule, `after_all`."""
 
 import time
-from functools import partial
+from collections.abc import Callable
+from functools import cache, lru_cache, partial
 
 from allure_behave.utils import TEST_PLAN_SKIP_REASON
 from allure_commons import plugin_manager
 from behave.model import Rule
 
-from hubspec.conversation import Message
+from hubspec import recordings
+from hubspec.conversation import ASSISTANT, Conventions, Message, Transcript
 from hubspec.results import Attempt, Outcome
 from hubspec.runner.behave.attempt import AttemptRunner
 from hubspec.runner.behave.capture import captured
@@ -18,9 +20,11 @@ from hubspec.runner.behave.steps import containers_of, results_for
 from hubspec.runner.cases import Case
 from hubspec.runner.events import Done, Emit, Job, Reached, RunProblem, Said, TargetFacts, WorkerEvent
 from hubspec.runner.loading.selecting import is_in_test_plan
+from hubspec.runner.recorded_rows import is_kept
 from hubspec.runner.setup import Setup
 from hubspec.runner.signals import Signals
 from hubspec.scene import Scene, Stage
+from hubspec.scene.recorded import Recordings
 from hubspec.secrets import mask
 
 
@@ -31,6 +35,11 @@ class Worker:
         self._send = emit
         self._cases = {case.info.id: case for case in setup.suite.cases}
         self._stage = Stage(setup.profile, setup.project, setup.options)
+        self._recordings = Recordings(setup.profile, setup.project, setup.options)
+        target = setup.profile.target
+        conventions = Conventions(target.agents or (ASSISTANT,), target.tool_error, target.tool_declined)
+        self._load = lru_cache(maxsize=1)(partial(recordings.load, conventions=conventions))
+        self._rules_for = cache(setup.suite.rules_for)
         self._hooks = HookCaller(setup.hooks, SceneContext(setup.config), signals)
         self._layers: list[Layer] = []
         self._facts = TargetFacts((), {}, {})
@@ -49,16 +58,26 @@ class Worker:
             )
             self._emit(Done(job, skipped))
             return
-        inherited = self._move_to(case)
-        attempt_runner = AttemptRunner(case, self._hooks, self._recorder, partial(self._open_scene, case))
-        if self._setup.options.event_log:
-            attempt_runner.on_step = lambda steps, index: self._emit(Reached(job.scenario, steps, index))
-        with captured(self._setup.config, attempt_runner.attempt):
-            attempt_runner.run(inherited)
+        attempt = self._attempt(case, partial(self._open_scene, case, job))
+        if job.row is not None and not (self._setup.options.keep or is_kept(job.row, attempt)):
+            attempt.transcript = Transcript()
         self._share_what_is_new()
         if self._signals.received or self._hooks.context.aborted:
             self._emit(RunProblem(self._signals.reason or "A hook or step aborted the run.", stops=True))
-        self._emit(Done(job, attempt_runner.attempt))
+        self._emit(Done(job, attempt))
+
+    def recheck(self, case: Case, recording: Transcript) -> Attempt:
+        """The scenario's checks, on a conversation that it has had. Nothing is emitted."""
+        return self._attempt(case, partial(self._recordings.from_the_start, recording))
+
+    def _attempt(self, case: Case, opener: Callable[[], Scene]) -> Attempt:
+        inherited = self._move_to(case)
+        runner = AttemptRunner(case, self._hooks, self._recorder, opener, self._rules_for(case))
+        if self._setup.options.event_log and not case.conversations:
+            runner.on_step = lambda steps, index: self._emit(Reached(case.info.id, steps, index))
+        with captured(self._setup.config, runner.attempt):
+            runner.run(inherited)
+        return runner.attempt
 
     def close(self) -> None:
         self._leave_all_but(0)
@@ -69,7 +88,11 @@ class Worker:
     def _emit(self, event: WorkerEvent) -> None:
         self._send(mask(event))
 
-    def _open_scene(self, case: Case) -> Scene:
+    def _open_scene(self, case: Case, job: Job) -> Scene:
+        if job.row is not None:
+            return self._recordings.whole(self._load(case.conversations[job.row]))
+        if self._setup.earlier:
+            return self._recordings.from_the_start(self._setup.earlier.recording(case, job.trial))
         scene = self._stage.open_scene(case.info.id)
         if self._setup.options.verbose or self._setup.options.event_log:
             scene.timeline.on_message = partial(self._pass_on, case.info.id)
@@ -102,8 +125,13 @@ class Worker:
                 RunProblem(f"{caught.where}{place}: {as_text(problem_of(caught.error, caught.where))}")
             )
 
+    @property
+    def _doubts(self) -> dict[str, bool]:
+        both = self._stage.doubts, self._recordings.doubts
+        return {doubt: all(each.get(doubt, True) for each in both) for doubt in (*both[0], *both[1])}
+
     def _share_what_is_new(self) -> None:
-        facts = TargetFacts(tuple(self._stage.caveats), dict(self._stage.tested), dict(self._stage.doubts))
+        facts = TargetFacts(tuple(self._stage.caveats), dict(self._stage.tested), self._doubts)
         if facts != self._facts:
             self._facts = facts
             self._emit(facts)

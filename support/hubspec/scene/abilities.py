@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Set
 from dataclasses import dataclass
+from functools import cache
 
 from hubspec.conversation import Sight
-from hubspec.errors import Broken
+from hubspec.errors import Unseen
 from hubspec.profiles import Need, Profile, Project
 from hubspec.secrets import mask
 from hubspec.standin import check_model
@@ -55,7 +56,16 @@ def witnessed_sights(*, has_team: bool) -> frozenset[Sight]:
 class Abilities:
     """What one scenario can see and do. It follows from the driver and the profile, and from nothing else."""
 
-    def __init__(self, profile: Profile) -> None:
+    def __init__(self, profile: Profile, *, recorded: frozenset[Sight] | None = None) -> None:
+        """With `recorded`, those of a recording that has these sights."""
+        self.is_recorded = recorded is not None
+        self._waived = frozenset[Need]()
+        if recorded is None:
+            self._read_profile(profile)
+        else:
+            self.shown, self.sights, self.lacks = recorded, recorded, _lacking_in_a_recording(recorded)
+
+    def _read_profile(self, profile: Profile) -> None:
         driver, settings = driver_for(profile.target.kind), settings_for(profile)
         sights, offered = set(driver.seen(settings)), set(driver.offered(settings))
         if Need.TOOL_CALLS in offered and Sight.TOOL_CALLS not in sights:  # a driver for the first release
@@ -72,19 +82,32 @@ class Abilities:
         for sight, way in driver.sees_with.items():
             if (need := BY_SIGHT.get(sight)) and need not in offered and need not in profile.target.lacks:
                 self.lacks[need] = f"the profile would have to {way}"
-        self.sights = frozenset(sights - {sight for sight, need in BY_SIGHT.items() if need in self.lacks})
-        self._waived = frozenset[Need]()
+        sights -= {sight for sight, need in BY_SIGHT.items() if need in self.lacks}
+        self.sights = frozenset({Sight.TIMES, *sights})
 
     def waive(self, needs: Iterable[Need]) -> None:
         self._waived = self._waived.union(needs)
 
     def require(self, needs: Set[Need]) -> None:
         if reason := self.explain(needs - self._waived):
-            raise Broken(f"This step cannot be carried out on this target. {reason}")
+            raise Unseen(
+                reason if self.is_recorded else f"This step cannot be carried out on this target. {reason}"
+            )
+
+    def require_live(self) -> None:
+        if self.is_recorded:
+            raise Unseen("This check needs the running target, and a recording cannot answer it.")
 
     def explain(self, needs: Set[Need]) -> str:
         """Why these cannot all be met; empty if they can."""
         return " ".join(f'Needs "{need}": {self.lacks[need]}.' for need in sorted(needs & self.lacks.keys()))
+
+
+@cache
+def _lacking_in_a_recording(sights: frozenset[Sight]) -> dict[Need, str]:
+    offered = {Need.CHAT, Need.CHANNELS, Need.JUDGE, *needs_met(sights)}
+    offered |= {Need.STAND_IN} if Sight.MODEL_CALLS in sights else set()
+    return {need: "the recording does not have that" for need in Need if need not in offered}
 
 
 def _lacking(profile: Profile, offered: Set[Need]) -> dict[Need, str]:

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any, Protocol, Self, TypeVar, cast
 
 from hubspec.checks.verifying import Check, Span
-from hubspec.conversation import Transcript
+from hubspec.conversation import Action, Transcript
 from hubspec.errors import Broken, Failed, NothingToCheck, Unreachable
 from hubspec.judge.simulated_user import UserModel
 from hubspec.judge.votes import Judge
@@ -110,6 +110,7 @@ class Scene(Core):
         self.claims = Claims(self.target, self.history)
         self.standing: list[Check] = []
         """The checks about the whole scenario that are yet to be verified at its end."""
+        self._verified: list[Check] = []
         self._parts: dict[object, Any] = {}
 
     def __enter__(self) -> Self:
@@ -165,7 +166,26 @@ class Scene(Core):
             raise
         self.target.raise_model_problems()
 
+    def act(self, words: str, action: Callable[[], None]) -> None:
+        """Perform a step that is no check, and keep what it takes to check its outcome again later."""
+        action()
+        turns = self.turns
+        self.transcript.actions.append(
+            Action(words, self.timeline.turn, self.chat.members, turns.has_moved, turns.has_waited)
+        )
+
+    def as_a_rule(self, step: Callable[[], None]) -> bool:
+        """Perform a check on the conversation, which is over. Returns whether it was put to the test."""
+        self._verified, self.turns.is_for_a_rule = [], True
+        try:
+            step()
+            self._verify_standing()
+        finally:
+            self.standing, self.turns.is_for_a_rule = [], False
+        return not self._verified or any(check.is_tested() for check in self._verified)
+
     def verify(self, check: Check) -> None:
+        self._verified.append(check)
         if check.span is Span.NOW:
             check.verify()
             return
@@ -176,8 +196,7 @@ class Scene(Core):
 
     def finish(self) -> None:
         """After the last step, refuse an error that no step saw, and a Given that came too late."""
-        while self.standing:
-            self.run(self.standing.pop(0).verify)
+        self._verify_standing()
         self.turns.preparation.refuse_unused()
         self.team.preparation.refuse_unused()
         self.chat.refuse_unsent()
@@ -214,6 +233,10 @@ class Scene(Core):
     def _rests_on_the_model(self) -> bool:
         return "model" in vars(self) and self.target.has_begun
 
+    def _verify_standing(self) -> None:
+        while self.standing:
+            self.run(self.standing.pop(0).verify)
+
     def _require_stand_in(self, *, wired: bool = True) -> None:
         """No verdict stands if the target could not reach the stand-in, or never tries to."""
         if self.target.model:
@@ -241,7 +264,12 @@ class Scene(Core):
         self.transcript.notes += kept
 
     def _complete_transcript(self) -> None:
+        target, transcript, stand_in = self.target, self.transcript, self.stage.stand_in
         self.tools.names.vouch()
+        transcript.sights = target.sights(is_wired=bool(stand_in and stand_in.was_called))
+        transcript.tools = list(target.driver.tools)
+        transcript.system = "\n\n".join(sorted(target.context.system_prompts))
+        transcript.answers_as_one = not target.has_begun or self.session.answers_as_one
         self.transcript.notes += self.workspace.close(self.transcript.collaborations, keep=self.options.keep)
         self.transcript.notes += [*self.target.context.notes, *self.turns.refusals.notes, *waits.take_notes()]
         self.transcript.events = sorted(self.timeline.events, key=lambda event: event.at)

@@ -8,7 +8,7 @@ from typing import Any, TypeVar, cast
 
 from hubspec.conversation import ASSISTANT, ME, Kind, Message, Sight, Timeline, TurnState
 from hubspec.conversation.pulse import Pulse
-from hubspec.errors import BadInput, Broken
+from hubspec.errors import BadInput, Broken, Unseen
 from hubspec.scene.abilities import Abilities, witnessed_sights
 from hubspec.standin import ScenarioCalls, StandIn
 from hubspec.standin.witness import Witness
@@ -81,7 +81,8 @@ class Target:
         for candidate in self.session.capabilities if of is None else [of]:
             if isinstance(candidate, cast(type, protocol)):
                 return cast(T, candidate)
-        raise Broken(f'A target of kind "{self.profile.target.kind}" cannot do this ({protocol.__name__}).')
+        self.abilities.require_live()
+        raise Unseen(f'A target of kind "{self.profile.target.kind}" cannot do this ({protocol.__name__}).')
 
     def become(self, user: str) -> None:
         """A profile that names no users has no logins, so there a user is just a name."""
@@ -132,6 +133,13 @@ class Target:
         gap = next(filter(None, map(self.context.gaps.get, sorted(sights))), None)
         self.rests_on_the_witness |= bool(gap and self.model)
         return None if self.model else gap
+
+    def sights(self, *, is_wired: bool) -> list[Sight]:
+        """What was really seen. `is_wired` says whether the target has called the stand-in."""
+        shown = {sight for sight in self.abilities.shown if sight not in self.context.blind_spots}
+        has_team = len(self.context.conventions.agents) > 1
+        witnessed = {Sight.TOKENS, *witnessed_sights(has_team=has_team)} if is_wired else set()
+        return sorted(self.abilities.sights & {Sight.TIMES, *shown, *witnessed})
 
     def is_by(self, agent: str | None, actual: str) -> bool:
         """Whether what `actual` did counts as `agent`'s. None means anyone, and so may "Assistant"."""

@@ -4,8 +4,17 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
-from hubspec.conversation import Approval, Handover, Kind, Message, ModelCall, ToolCall, TurnState
-from hubspec.errors import Failed, NothingToCheck
+from hubspec.conversation import (
+    Approval,
+    Handover,
+    Kind,
+    Message,
+    ModelCall,
+    Role,
+    ToolCall,
+    TurnState,
+)
+from hubspec.errors import BadInput, Failed, NothingToCheck
 from hubspec.scene.preparation import Preparation
 from hubspec.scene.refusals import Refusals
 from hubspec.scene.target import Target
@@ -50,7 +59,10 @@ class Turns:
         self._exchanges: list[Exchange] = []
         self.expected_errors: set[str] = set()
         """The ids of the error notices that the scenario asked for."""
+        self.is_for_a_rule = False
         self.before_each: list[Callable[[], None]] = []
+        self.has_waited = True
+        """Whether my last message waited for the reply to the one before."""
         self.refusals = Refusals()
         self.preparation = Preparation("the action that it is meant for")
         self._target, self._timeline, self._waiting = target, target.timeline, waiting
@@ -59,6 +71,11 @@ class Turns:
 
     @property
     def last(self) -> Exchange:
+        if self.is_for_a_rule:
+            raise BadInput(
+                "A rule is about a whole conversation, but this step looks only at my last message.",
+                cure='Use a wording with "every reply", "has been called", "never" or "only ever".',
+            )
         if self._undelivered:
             raise NothingToCheck("My last message was refused, so there is no reply to check.")
         if self.exchange is None or self.has_moved:
@@ -110,11 +127,23 @@ class Turns:
     ) -> Exchange:
         self.begin(after)
         self._undelivered = True  # and stays so if `I try to` swallows a refusal
+        self.has_waited = after is not After.NOTHING
         self.exchange = Exchange(room, send(), addressed, self._timeline.turn)
+        self._timeline.turns[-1].addressed = tuple(addressed)
         self._target.followed["my last message"] = room
         self._exchanges.append(self.exchange)
         self._undelivered = self.has_moved = False
         return self.exchange
+
+    def restore(self, room: Room) -> None:
+        """Take up the messages of mine that a recording has brought onto the timeline."""
+        known = self.exchange.turn if self.exchange else 0
+        messages = [each for each in self._timeline.select(Message) if each.turn > known]
+        for turn, question in {each.turn: each for each in messages if each.role is Role.USER}.items():
+            self.exchange = Exchange(room, question, self._timeline.turns[turn - 1].addressed, turn)
+            if question.text.startswith("/") and not self._target.session.answers_as_one:
+                self.exchange.responses = [m for m in messages if m.turn == turn and m.role is Role.SYSTEM]
+            self._exchanges.append(self.exchange)
 
     def excuse(self, *agents: str) -> None:
         if self.exchange:
@@ -268,6 +297,8 @@ class Turns:
 
         def are_in() -> bool:
             answers = self._answers(exchange, only)
+            if is_done() and not (session.answers_as_one or may_be_silent) and missing():
+                return False
             if is_done():  # the target says so, and it does not matter who spoke
                 acts = (each for each in self._acts() if self._target.is_by(only, each.agent))
                 return may_be_silent or bool(answers) or any(each.turn == turn.number for each in acts)

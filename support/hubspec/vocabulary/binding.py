@@ -11,7 +11,8 @@ from hamcrest.core.base_matcher import BaseMatcher
 
 from hubspec.checks.patterns import Pattern
 from hubspec.checks.verifying import Check
-from hubspec.errors import BadInput
+from hubspec.conversation import Sight
+from hubspec.errors import BadInput, Unseen
 from hubspec.profiles import Need, Project
 from hubspec.scene import Scene
 from hubspec.vocabulary.parameters import COLUMN, DURATION, PARAMETERS, Parameter, Quotes, seconds
@@ -48,6 +49,12 @@ class BoundStep:
     def is_check(self) -> bool:
         return self.phrase.keyword == "Then"
 
+    @property
+    def only_looks(self) -> bool:
+        """Whether it leaves the conversation as it is: a check, or a step that notes or saves a subject."""
+        inner = (each for each in self.arguments if isinstance(each, BoundStep))
+        return self.is_check or any(each.phrase.keyword == "subject" for each in inner)
+
     def vet(self, project: Project) -> None:
         """Raise BadInput if the step names a fixture or the like that the project lacks."""
         for parameter, value in self.to_vet:
@@ -58,6 +65,8 @@ class BoundStep:
         """For every step, also one inside another: the scenario's planning never saw that one."""
         scene.abilities.waive(self.waives)
         scene.abilities.require(self.needs)
+        if self.within and Sight.TIMES not in scene.abilities.sights:
+            raise Unseen('"within" needs to see when things happened, which the recording does not show.')
         with scene.waiting.at_most(self.within):
             if isinstance(check := self._call(scene), Check):
                 scene.verify(check)

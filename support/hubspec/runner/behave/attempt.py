@@ -1,7 +1,7 @@
 """One attempt at a scenario: its hooks, its steps and its clean-up."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -11,14 +11,16 @@ from behave.model_type import Status
 from behave.parser import parse_steps
 from behave.step_registry import registry
 
-from hubspec.errors import BadInput, Failed
-from hubspec.results import Attempt, Outcome, StepResult
+from hubspec.errors import BadInput, Failed, Unseen
+from hubspec.results import Attempt, Outcome, Problem, StepResult
 from hubspec.runner.behave.hooks import CaughtError, HookCaller
 from hubspec.runner.behave.problems import as_text, outcome_of, problem_of
+from hubspec.runner.behave.rules import apply_rule
 from hubspec.runner.behave.step_recorder import StepRecorder
-from hubspec.runner.behave.steps import AFTER_THE_STEPS, STATUSES, argument_of, bind, results_for
-from hubspec.runner.cases import Case
+from hubspec.runner.behave.steps import AFTER_THE_STEPS, STATUSES, argument_of, bind, results_for, words_of
+from hubspec.runner.cases import Case, PlannedStep
 from hubspec.scene import Scene
+from hubspec.secrets import mask
 from hubspec.vocabulary import BoundStep, Check
 
 _FAILURES = {status.name for status in Status if status.has_failed()}
@@ -26,8 +28,14 @@ _FAILURES = {status.name for status in Status if status.has_failed()}
 
 class AttemptRunner:
     def __init__(
-        self, case: Case, hooks: HookCaller, recorder: StepRecorder, opener: Callable[[], Scene]
+        self,
+        case: Case,
+        hooks: HookCaller,
+        recorder: StepRecorder,
+        opener: Callable[[], Scene],
+        rules: Sequence[Case] = (),
     ) -> None:
+        self._rules = rules
         self._results = results_for(case)
         self.attempt = Attempt(Outcome.PASSED, time.time(), 0.0, list(self._results))
         self.recorder = recorder
@@ -38,6 +46,8 @@ class AttemptRunner:
         self._context = hooks.context
         self._opener = opener
         self._scene: Scene | None = None
+        self._unanswered = ""
+        """Why a recording could not answer a check."""
 
     def run(self, inherited: list[CaughtError]) -> None:
         """`inherited` went wrong in the hooks of the run, the feature or the rule."""
@@ -51,6 +61,8 @@ class AttemptRunner:
         if self._scenario.should_skip and not self.attempt.problems:
             self.attempt.outcome = Outcome.SKIPPED
             self.attempt.skip_reason = str(self._scenario.skip_reason or "Skipped by a hook or step.")
+        elif self._unanswered and not self.attempt.problems:
+            self.attempt.outcome, self.attempt.skip_reason = Outcome.SKIPPED, self._unanswered
         self.attempt.seconds = time.time() - self.attempt.started
 
     def open_scene(self) -> Scene:
@@ -83,6 +95,8 @@ class AttemptRunner:
             self._run_steps()
         if self._goes_on:
             self._record(self._hooks.guard(AFTER_THE_STEPS, self.open_scene().finish))
+        if self._goes_on:
+            self._apply_rules()
         self._fail_if_status_says_so(AFTER_THE_STEPS)
         if self._goes_on:
             self._scenario.set_status(Status.passed)
@@ -108,9 +122,7 @@ class AttemptRunner:
                 self.on_step([replace(each, attachments=[], steps=[]) for each in self._results], index)
             self.recorder.open(result)
             where = f"{result.keyword} {result.text}"
-            self._record(
-                self._run_step(planned.step, where, partial(self._perform, planned.step, planned.bound))
-            )
+            self._record(self._run_step(planned.step, where, partial(self._perform_planned, planned)))
             carries_on = self._scenario.continue_after_failed_step and result.outcome is Outcome.FAILED
             if self._scenario.should_skip or not (self._goes_on or carries_on):
                 return
@@ -124,13 +136,24 @@ class AttemptRunner:
     def _verify_at_the_end(self, check: Check, step: Any, result: StepResult) -> None:
         """A check about the whole scenario. If it does not hold, its own step is the one that fails."""
         where = f"{result.keyword} {result.text}"
-        if errors := self._hooks.guard(where, partial(self.open_scene().run, check.verify)):
+        errors = self._hooks.guard(where, partial(self.open_scene().run, check.verify))
+        if self._is_unanswered(errors):
+            result.outcome = Outcome.SKIPPED
+        elif errors:
             result.outcome = outcome_of(errors[0].error)
             step.status, step.error_message = (
                 STATUSES[result.outcome],
                 as_text(problem_of(errors[0].error, where)),
             )
             self._record(errors)
+
+    def _apply_rules(self) -> None:
+        scene = self.open_scene()
+        for rule in self._rules:
+            outcomes, problem = apply_rule(rule, scene, self._perform_planned, self._hooks, self.recorder)
+            self.attempt.rules[rule.info.id] = outcomes
+            if problem:
+                self._add(problem, outcomes[-1], diagnose=True)
 
     def _run_step(self, step: Any, where: str, action: Callable[[], None]) -> list[CaughtError]:
         """Runs the step that is open in the recorder, between its hooks, and closes it."""
@@ -141,6 +164,7 @@ class AttemptRunner:
             errors = self._hooks.guard(where, action)
         if is_pending := self._is_pending(errors):
             self.open_scene().transcript.notes.append(f"Not implemented, which @wip allows: {where}")
+        if is_pending := is_pending or self._is_unanswered(errors):
             errors = []
         step.duration = time.monotonic() - started
         step.status = Status.pending_warn if is_pending else STATUSES[self._step_outcome(errors)]
@@ -160,6 +184,13 @@ class AttemptRunner:
         is_unwritten = any(isinstance(each.error, StepNotImplementedError) for each in errors)
         return is_unwritten and "wip" in self._scenario.effective_tags
 
+    def _is_unanswered(self, errors: list[CaughtError]) -> bool:
+        """A check that a recording cannot answer is skipped. The others still run, since one may fail."""
+        if not (errors and isinstance(errors[0].error, Unseen) and self.open_scene().abilities.is_recorded):
+            return False
+        self._unanswered = self._unanswered or errors[0].error.message
+        return True
+
     def _step_outcome(self, errors: list[CaughtError]) -> Outcome:
         if errors:
             return outcome_of(errors[0].error)
@@ -167,6 +198,16 @@ class AttemptRunner:
 
     def _bind_and_perform(self, step: Any) -> None:
         self._perform(step, bind(step))
+
+    def _perform_planned(self, planned: PlannedStep) -> None:
+        scene, perform = self.open_scene(), partial(self._perform, planned.step, planned.bound)
+        words = words_of(planned)
+        if planned.is_action:
+            scene.act(mask(words), perform)
+        elif scene.abilities.is_recorded and mask(words) != words:
+            raise Unseen("This check names a secret, and recordings have secrets masked.")
+        else:
+            perform()
 
     def _perform(self, step: Any, bound: BoundStep | None) -> None:
         scene = self.open_scene()
@@ -185,14 +226,17 @@ class AttemptRunner:
 
     def _record(self, errors: list[CaughtError], *, diagnose: bool = True) -> None:
         for caught in errors:
-            problem = problem_of(caught.error, caught.where)
-            if not self.attempt.problems:
-                self.attempt.outcome = outcome_of(caught.error)
-                self._context._root["failed"] = True
-                if diagnose and not isinstance(caught.error, KeyboardInterrupt):
-                    problem = replace(problem, diagnosis=self._diagnosis())
-            self.attempt.problems.append(problem)
-            self._scenario.set_status(STATUSES[self.attempt.outcome])
+            has_time = not isinstance(caught.error, KeyboardInterrupt)
+            self._add(problem_of(caught.error, caught.where), outcome_of(caught.error), diagnose and has_time)
+
+    def _add(self, problem: Problem, outcome: Outcome, diagnose: bool) -> None:
+        if not self.attempt.problems:
+            self.attempt.outcome = outcome
+            self._context._root["failed"] = True
+            if diagnose:
+                problem = replace(problem, diagnosis=self._diagnosis())
+        self.attempt.problems.append(problem)
+        self._scenario.set_status(STATUSES[self.attempt.outcome])
 
     def _diagnosis(self) -> tuple[str, ...]:
         lines: list[str] = []

@@ -1,5 +1,6 @@
 """The objects of behave that hooks, formatters and users' own steps see, built only for what will run."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -8,6 +9,7 @@ import behave.parser
 
 from hubspec.gherkin.outlines import DraftCase
 from hubspec.gherkin.syntax import FeatureFile, Section, SectionKind, TableRow, WrittenStep
+from hubspec.recordings import Entry
 from hubspec.runner.cases import Case, Meaning, PlannedStep
 
 # behave has no type hints here.
@@ -26,7 +28,9 @@ class ModelBuilder:
         self._add_background(self.feature, section)
         self._built: dict[Section, Any] = {section: self.feature}
 
-    def add(self, draft: DraftCase, meanings: list[tuple[WrittenStep, Meaning]]) -> Case:
+    def add(
+        self, draft: DraftCase, meanings: list[tuple[WrittenStep, Meaning]], conversations: Sequence[Entry]
+    ) -> Case:
         steps = [self._step(written, meaning) for written, meaning in meanings]
         inherited = len(steps) - len(draft.scenario.steps)
         scenario = model.Scenario(
@@ -54,6 +58,9 @@ class ModelBuilder:
             draft.repetition,
             draft.known_failure,
             draft.row_group,
+            draft.is_rule,
+            conversations,
+            draft.conversations_must_pass,
         )
 
     def _heading(self, section: Section) -> tuple[str, int, str, str]:

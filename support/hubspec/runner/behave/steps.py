@@ -9,7 +9,7 @@ from behave.model_type import Status
 from behave.step_registry import registry
 
 from hubspec.results import Attempt, Outcome, Problem, StepResult
-from hubspec.runner.cases import Case
+from hubspec.runner.cases import Case, PlannedStep
 from hubspec.vocabulary import VOCABULARY, BoundStep, StepText
 
 AFTER_THE_STEPS = "after the last step"
@@ -35,6 +35,11 @@ def argument_of(step: Any) -> str:
     if step.text is not None:
         return str(step.text)
     return "\n".join(f"| {' | '.join(row)} |" for row in _rows(step))
+
+
+def words_of(planned: PlannedStep) -> str:
+    """With its table or doc string."""
+    return f"{planned.text}\n{argument_of(planned.step)}".strip()
 
 
 def _rows(step: Any) -> tuple[tuple[str, ...], ...]:

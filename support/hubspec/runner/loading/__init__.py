@@ -4,11 +4,13 @@ Each file is parsed, then `selecting` picks its scenarios and `binding` gives th
 """
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
+from hubspec import recordings
 from hubspec.errors import BadInput
 from hubspec.gherkin.locating import Locations
 from hubspec.gherkin.outlines import DraftCase, draft_cases
@@ -20,7 +22,12 @@ from hubspec.runner.behave.project_code import configuration_of, load_steps
 from hubspec.runner.cases import Suite
 from hubspec.runner.loading import selecting
 from hubspec.runner.loading.binding import Binder, type_of
+from hubspec.runner.loading.rules import files_with_rules
 from hubspec.text.decoding import plain_lines, read_text
+from hubspec.text.wording import count
+
+Logs = Callable[[Path], Sequence[recordings.Entry]]
+"""The conversations in a file, which is read once however many scenarios name it."""
 
 
 @dataclass(frozen=True)
@@ -37,19 +44,30 @@ def load_suite(config: Any, project: Project, *, defines: Mapping[str, str]) -> 
     """
     locations = Locations(config.paths or [str(project.root / "features")], project)
     findings = [*selecting.misspelt_defines(defines), *locations.findings]
-    suite = Suite([], [])
+    suite, logs = Suite([], []), cache(recordings.entries)
     every_draft: list[DraftCase] = []
-    for path, lines in locations.lines.items():
-        if config.exclude(os.path.relpath(path)):
-            continue
+    picked: set[str] = set()
+    chosen = {
+        path: lines for path, lines in locations.lines.items() if not config.exclude(os.path.relpath(path))
+    }
+    known = set(map(Path.resolve, chosen))
+    for path in (*chosen, *(each for each in files_with_rules(chosen, project) if each not in known)):
         file, drafts = _read(path, project, config.lang or "en")
-        every_draft += drafts
-        selected = [d for d in selecting.at_lines(file, drafts, lines) if selecting.passes_filters(config, d)]
+        selected = selecting.at_lines(file, drafts, chosen.get(path, ()))
+        selected = [draft for draft in selected if selecting.passes_filters(config, draft)]
+        every_draft += drafts if path in chosen else ()
         selecting.dissolve_partial_groups(drafts, selected)
-        _add_feature(suite, file, selected, project)
+        picked.update(each.info.id for each in selected)
+        _add_feature(suite, file, [d for d in drafts if d.is_rule or d.info.id in picked], project, logs)
         findings += file.findings
+    applying = {
+        rule
+        for case in {each.info.file: each for each in suite.cases}.values()
+        for rule in suite.rules_for(case)
+    }
+    suite.rules[:] = (rule for rule in suite.rules if rule in applying or rule.info.id in picked)
     findings += selecting.idle_filters(config, every_draft, lambda: _tags_in_project(project))
-    if findings or not suite.cases:
+    if findings or not (suite.cases or suite.rules):
         raise refusal(findings or [selecting.nothing_selected(config)])
     return suite
 
@@ -88,19 +106,37 @@ def _read(path: Path, project: Project, language: str = "en") -> tuple[FeatureFi
 
 
 def _bind_all(file: FeatureFile, drafts: list[DraftCase], project: Project) -> list[Finding]:
-    binder = Binder(file, project)
+    binder, logs = Binder(file, project), cache(recordings.entries)
     for draft in drafts:
         binder.bind(draft)
+        _conversations(file, draft, logs)
     return file.findings
 
 
-def _add_feature(suite: Suite, file: FeatureFile, drafts: list[DraftCase], project: Project) -> None:
+def _add_feature(
+    suite: Suite, file: FeatureFile, drafts: list[DraftCase], project: Project, logs: Logs
+) -> None:
     binder = Binder(file, project)
     meanings = [binder.bind(draft) for draft in drafts]
+    conversations = [_conversations(file, draft, logs) for draft in drafts]
     if drafts and file.feature and not file.findings:
         builder = ModelBuilder(file, file.feature)
-        suite.cases.extend(map(builder.add, drafts, meanings))
+        for case in map(builder.add, drafts, meanings, conversations):
+            (suite.rules if case.is_rule else suite.cases).append(case)
         suite.features.append(builder.feature)
+
+
+def _conversations(file: FeatureFile, draft: DraftCase, logs: Logs) -> Sequence[recordings.Entry]:
+    try:
+        entries = logs(draft.conversations) if draft.conversations else ()
+        if (quota := draft.conversations_must_pass) is not None and not 1 <= quota <= len(entries):
+            raise BadInput(
+                f"@rows_must_pass={quota} is out of range: there are {count(len(entries), 'conversation')}."
+            )
+    except BadInput as error:
+        file.report(draft.scenario.line, error.message, error.cure)
+        return ()
+    return entries
 
 
 def _tags_in_project(project: Project) -> set[str]:

@@ -77,9 +77,13 @@ class Binder:
     def bind(self, draft: DraftCase) -> list[tuple[WrittenStep, Meaning]]:
         """The steps of `draft`, those of its backgrounds first. What is wrong is reported to the file."""
         scenario = draft.scenario
-        steps = [
-            (step, self._meaning(step, draft)) for step in (*scenario.background_steps(), *scenario.steps)
-        ]
+        written = (*(() if draft.has_only_checks else scenario.background_steps()), *scenario.steps)
+        steps = [(step, self._meaning(step, draft)) for step in written]
+        for step, meaning in steps if draft.has_only_checks else ():
+            if meaning and not (meaning.is_check or (meaning.bound and meaning.bound.only_looks)):
+                tag = "@always" if draft.is_rule else "@conversations"
+                advice = "Remove this step: the conversation has already taken place."
+                self.file.report(step.line, f"A scenario with {tag} can only check.", advice)
         own = [meaning for _, meaning in steps[len(steps) - len(scenario.steps) :]]
         if not scenario.garbled and not any(meaning is None or meaning.is_check for meaning in own):
             fault = "checks nothing" if own else "has no steps"

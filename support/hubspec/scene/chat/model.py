@@ -10,7 +10,7 @@ from hamcrest import has_item
 from hubspec.checks import Check, Evidence, Passage, Quantifier, Query, Scope, Subject, Worded, fields
 from hubspec.checks.subjects import TextOfTurn
 from hubspec.conversation import ASSISTANT, ModelCall, Sight, ToolCall
-from hubspec.errors import Broken
+from hubspec.errors import Broken, Unseen
 from hubspec.scene.core import Core, Part
 from hubspec.standin import ScenarioCalls
 from hubspec.text.wording import count, duration, quoted, shorten
@@ -23,7 +23,7 @@ class Model(Part):
     def __init__(self, core: Core) -> None:
         super().__init__(core)
         if core.target.model is None:
-            raise Broken("This step needs the stand-in, and the target's model calls do not pass through it.")
+            raise Unseen("This step needs the stand-in, and the target's model calls do not pass through it.")
         self._calls: ScenarioCalls = core.target.model
 
     def answer(

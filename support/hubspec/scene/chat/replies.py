@@ -7,7 +7,7 @@ from functools import partial
 from hamcrest import has_item, has_property, less_than_or_equal_to
 
 from hubspec.checks import Amount, Check, Evidence, Passage, Quantifier, Query, Subject, Worded
-from hubspec.conversation import Kind, Message
+from hubspec.conversation import Kind, Message, Sight
 from hubspec.errors import Broken, NothingToCheck
 from hubspec.scene.core import Part
 from hubspec.targets.capabilities import Drafts
@@ -82,12 +82,15 @@ class Replies(Part):
             return f"took {duration(took)}, which is {verdict} {duration(seconds)}"
 
         scope = self._scopes.reply(within=None if slower else seconds)  # a later reply would fail anyway
-        query = Query(read, scope, missing="The reply is empty, so its speed shows nothing")
+        missing = "The reply is empty, so its speed shows nothing"
+        query = Query(read, scope, sees={Sight.MESSAGES, Sight.TIMES}, missing=missing)
         quick = Check(query, Worded(less_than_or_equal_to(seconds), fact))
         return quick.negated() if slower else quick
 
     def silence(self, name: str, seconds: float | None = None) -> Check:
         """For that long, or else until the target has settled."""
+        if seconds:
+            self._target.abilities.require_live()
         agent = self._started_with(name)
         speaks = Worded(
             bool,
@@ -127,6 +130,7 @@ class Replies(Part):
 
     def thinking(self, name: str) -> Check:
         """Its negation says only that the agent is not thinking now."""
+        self._target.abilities.require_live()
         agent = self._started_with(name)
         if not all(room.sees_thinking for room in self._target.followed.values()):
             raise Broken("Nothing shows who is thinking, because the hub's WebSocket is closed.")

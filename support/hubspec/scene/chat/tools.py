@@ -1,6 +1,7 @@
 """The tools that agents call while they answer."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -64,7 +65,11 @@ class Tools(Acts):
 
         enough = Where(lambda calls: sum(map(wanted.matches, calls)), amount.matcher) if amount else None
         matcher = Worded(
-            enough or has_item(wanted), fact, lasting=not amount or amount.is_open, details=details
+            enough or has_item(wanted),
+            fact,
+            quote=lambda calls: next((each.id for each in calls if wanted.matches(each)), None),
+            lasting=not amount or amount.is_open,
+            details=details,
         )
         sees = {Sight.TOOL_ARGUMENTS} if arguments else set()
         sees |= {Sight.TOOL_RESULTS} if state else set()
@@ -163,9 +168,15 @@ class Tools(Acts):
             lambda calls: f'The tool "{breaches(calls)[0].name}" was called {how}',
             f"No tool was called {how}",
             lasting=True,
+            quote=lambda calls: next((each.id for each in breaches(calls)), None),
             details=lambda calls: list(map(_line, breaches(calls))),
         )
-        return self._on_calls(tense, tools, matcher, sees)
+
+        def came_up() -> bool:
+            calls = self._events(ToolCall, tense)
+            return any(each.was_made and (tense is not Tense.EVER or each.name == tools[0]) for each in calls)
+
+        return replace(self._on_calls(tense, tools, matcher, sees), is_tested=came_up)
 
     def _on_calls(
         self,

@@ -1,0 +1,47 @@
+"""`-D recheck=RUN`: the conversations of an earlier run, by the scenario that had them."""
+
+from pathlib import Path
+
+from hubspec.conversation import Transcript
+from hubspec.errors import Broken
+from hubspec.results.record import read_run, read_transcripts
+from hubspec.runner.behave.steps import words_of
+from hubspec.runner.cases import Case
+from hubspec.secrets import mask
+from hubspec.text.wording import count
+
+_CURE = "Run it against the target first."
+
+
+class EarlierRun:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder.resolve()  # reports/latest is about to mean this run
+        self.run = read_run(self.folder)
+        self._results = {result.scenario.id: result for result in self.run.scenarios}
+
+    def recording(self, case: Case, trial: int) -> Transcript:
+        """Raises Broken if the run has none that this attempt can be checked on."""
+        result = self._results.get(case.info.id) or (
+            case.row_group and self._results.get(case.row_group.info.id)
+        )
+        if not result or not result.attempts:
+            raise Broken(f"The run {self.run.id} has no conversation of this scenario.", cure=_CURE)
+        pairs = list(zip(result.attempts, read_transcripts(self.folder, result), strict=True))
+        # The rows of a group are known by their actions, since an edit moves their lines.
+        words = [mask(words_of(step)) for step in case.steps if step.is_action]
+        alike = (one for one, said in pairs if said.actions and _begins(words, said))
+        label = next(alike, pairs[0][0]).label
+        found = [transcript for attempt, transcript in pairs if attempt.label == label]
+        if trial >= len(found):
+            raise Broken(
+                f"The run {self.run.id} has only {count(len(found), 'trial')} of this scenario.", cure=_CURE
+            )
+        if found[trial].turns and not found[trial].actions:
+            raise Broken(
+                f"The run {self.run.id} does not say which actions led to its conversations.", cure=_CURE
+            )
+        return found[trial]
+
+
+def _begins(words: list[str], recording: Transcript) -> bool:
+    return [each.words for each in recording.actions] == words[: len(recording.actions)]
