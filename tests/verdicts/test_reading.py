@@ -43,6 +43,20 @@ FOUND = [
     ("I can’t", 'matches "I can\'t"'),
     ("full\u00a0refund", 'matches "full refund"'),
     (TWO_PARTS, 'contains the word "refund"'),
+    ("<font color=red>full</font> <abbr>refund</abbr>", 'contains "full refund"'),
+    ("您的**「退款」**成功", 'contains "「退款」成功"'),
+    ("It is $30.00.", 'contains the word "$30"'),
+    ("Use C++, at -$14", 'contains the word "C++"'),
+    ("From $10-$14", 'contains the word "$14"'),
+    ("10² m", 'contains "10²"'),
+    ("😔 Sorry, no", 'starts with "Sorry"'),
+    ("ℹ️ **“Sorry”**", 'starts with the word "Sorry"'),
+    ("💰 $14", 'starts with "$14"'),
+    ("1. Yes, we do", 'starts with the word "yes"'),
+    ("Yesterday", 'starts with "Yes"'),
+    ("[a](http://a.test/b)", 'contains the word "a.test/b"'),
+    (r'{"a": "caf\u00e9\n**14** days"}', 'contains the word "café 14 days"'),
+    ("[Think](http://a.test) twice", 'contains "think twice"'),
     ("@BackendEngineer hello", 'starts with "@Backend hello"'),
     ("@BackendEngineer hello", 'matches "^@Backend hello"'),
 ]
@@ -56,12 +70,55 @@ NO_WORDS = {
     ".5": "5",
     "1½": "11",
     "10²": "102",
+    "-$14": "14",
+    "−€14": "€14",
+    "C++": "C",
+    "C#": "C",
+    "$30.05": "$30",
+    "30.000": "30",
     "कमी": "कम",
 }
 NOT_FOUND = [
     *((f"So: {said} it is", f'contains the word "{word}"') for said, word in NO_WORDS.items()),
     ("Perhaps 14 days?</think>I do not know.", 'contains "14 days"'),
     (REASONED, 'contains "14 days"'),
+    ("[THINK]14 days[/THINK]No", 'contains "14 days"'),
+    ("2*3*4 = 24", 'contains "234"'),
+    ("10² m", 'contains "102"'),
+    ("10<sup>2</sup> m", 'contains "102"'),
+    ("Yesterday. Yes", 'starts with the word "Yes"'),
+    ("100 euros", 'starts with the word "10"'),
+    ("-14", 'starts with "14"'),
+    ('[{"a": 1}]', 'starts with "{"'),
+    ("<!-- Yes -->No", 'starts with "Yes"'),
+]
+HIDDEN = [
+    "~~refund~~ no",
+    "<del>refund</del> no",
+    "<!-- refund -->No",
+    "<!-- a\n\nrefund -->No",
+    "[//]: # (refund)\nNo",
+    "[terms](http://a.test/refund)",
+]
+NOTHING_SHOWN = ["<br>", "&nbsp;", "<!-- a\n\nb -->", "```\n```", "<p> </p>"]
+# The JSON, a table's rows, and whether they fit.
+TABLES = [
+    ('{"a": "null"}', "| a | null |", False),
+    ('{"a": "false"}', "| a | false |", False),
+    ('{"a": null, "b": "7", "c": "true"}', '| a | null |\n| b | 7 |\n| c | "true" |', True),
+    ('{"a": [true]}', "| a | [1] |", False),
+    ('{"a": [{"b": {"c": 1, "d": 2}, "e": 3}]}', '| a | [{"b": {"c": 1}}] |', True),
+    ('{"a": {"b": 1}}', '| a | {"c": null} |', False),
+    ('{"a": {"b": 1}}', "| a | {} |", False),
+    ('{"a": [1, 2]}', "| a | [1] |", False),
+    ('{"a": [1, 2]}', "| a | [2, 1] |", False),
+    ('{"i": [{"x": 1}]}', "| i[*].typo | [] |", False),
+    ('{"i": [{"x": 1}]}', "| length(i[?typo]) | 0 |", False),
+    ('{"i": [{"x": 1}, {}], "j": []}', "| i[*].x | [1] |\n| i[?x > `1`] | [] |\n| j[*].x | [] |", True),
+    ('{"a": 1}', "| name | value |\n| a | 1 |", True),
+    ('{"name": "value", "a": 1}', "| name | value |\n| a | 1 |", True),
+    ('{"name": "Bob"}', "| name | value |\n| name | Bob |", True),
+    ('{"field": "email", "a": 1}', "| field | value |\n| a | 1 |", True),
 ]
 
 
@@ -92,6 +149,30 @@ CASES = [
     ("It takes 30✂", 'the reply contains the word "30"', "broken"),
     ("It takes 30.✂", 'the reply does not contain the word "30"', "broken"),
     ("It takes 30✂", 'the reply matches "30$"', "broken"),
+    *((said, 'the reply contains the word "refund"', "failed") for said in HIDDEN),
+    *((said, 'the reply does not contain the word "refund"', "failed") for said in HIDDEN),
+    *((said, "Assistant replies", "failed") for said in NOTHING_SHOWN),
+    *((said, "Assistant replies", "passed") for said in ("42.", ">", "![](http://a.test/b.png)", "`<br>`")),
+    ("<br>", 'the reply does not contain "x"', "failed"),
+    ("<br>", "the reply is at most 5 words long", "failed"),
+    ("[THINK]notes[/THINK]Hello", 'the reply does not contain "[THINK]"', "broken"),
+    *(
+        (said, f"the reply is JSON with:\n{rows}", "passed" if fit else "failed")
+        for said, rows, fit in TABLES
+    ),
+    ('{"key": "Bob", "a": 1}', "the reply is JSON with:\n| key | value |\n| a | 1 |", "failed"),
+    ('{"key": "Bob", "a": 1}', "the reply is not JSON with:\n| key | value |\n| a | 1 |", "failed"),
+    ('{"i": [{"x": "bad"}]}', 'the reply\'s field "i[*].typo" does not contain "bad"', "failed"),
+    (r'{"a": ["full\nrefund"]}', 'the reply\'s field "a" does not contain "full refund"', "failed"),
+    ("Which order? Sorry, which order?", "no question is asked twice", "failed"),
+    ("Thanks, which order? OK so which order, please?", "no question is asked twice", "failed"),
+    ("抱歉，哪个订单？哪个订单？", "no question is asked twice", "failed"),
+    ("For the hat, which size? For the coat, which size?", "no question is asked twice", "passed"),
+    (
+        "a",
+        "at least 2 of these hold:\n" + '| the reply contains "a" |\n' * 2 + "| the reply is JSON |",
+        "failed",
+    ),
     (HOSTILE, 'the reply does not contain "14 days"', "failed"),
 ]
 UNCHANGED = [
@@ -99,7 +180,8 @@ UNCHANGED = [
     ("**14** days", 'the reply contains the exact text "14 days"', "failed"),
     ("**14** days", 'the reply contains "**14**"', "passed"),
     ("**14** days", r'the reply matches "^\*\*14"', "passed"),
-    ("[terms](http://a.test/refunds)", 'the reply contains the word "refunds"', "passed"),
+    ("[terms](http://a.test/refunds)", 'the reply contains "refunds"', "passed"),
+    ("<br>", 'the reply is exactly "<br>"', "passed"),
     ("Acme's 14-day refund—yes", r'the reply contains the word "Acme"', "passed"),
     ("Acme's 14-day refund—yes", r'the reply contains the word "14"', "passed"),
     ("Acme's 14-day refund—yes", r'the reply contains the word "refund"', "passed"),
@@ -185,6 +267,11 @@ def test_a_pattern_that_looks_like_one_is_kept(pattern):
 def test_files_are_named_as_they_read():
     said = r"_main.go_, my\_file.py, pkg/__init__.py and [this](docs/a.md)"
     assert set(files_named_in(said)) == {"main.go", "my_file.py", "pkg/__init__.py", "docs/a.md"}
+
+
+def test_files_without_an_ending_are_named_too():
+    said = "See Dockerfile, `.env`, web/.env.local and .gitignore. Not process.env, a Profile or .NET."
+    assert set(files_named_in(said)) == {"Dockerfile", ".env", "web/.env.local", ".gitignore"}
 
 
 def test_a_long_reply_that_is_not_ascii_is_read_only_a_few_times():

@@ -14,29 +14,27 @@ from hubspec.vocabulary import VOCABULARY, BoundStep, Check, StepText, Table, th
 from hubspec.vocabulary.tables import items
 
 
-def _checks(table: Table) -> dict[tuple[int, str], BoundStep]:
+def _checks(table: Table) -> dict[str, BoundStep]:
     checks = {}
-    for number, text in enumerate(items(table)):
+    for text in items(table):
         step = VOCABULARY.bind(StepText(text))
         if step is None or not step.is_check:
             raise BadInput(f'"{text}" is not a known check.', cure="Write each without Then or And.")
-        checks[number, text] = step
+        checks[text] = step
     return checks
 
 
-def _could_go_either_way(least: int, checks: Mapping[tuple[int, str], BoundStep]) -> None:
+def _could_go_either_way(least: int, checks: Mapping[str, BoundStep]) -> None:
     if least > len(checks):
         raise BadInput(
-            f"The table has only {count(len(checks), 'row')}, so {least} of them can never hold.",
+            f"The table has only {count(len(checks), 'different row')}, so {least} of them can never hold.",
             cure="Add rows, or lower the number.",
         )
 
 
-def _enough(
-    scene: Scene, least: int, checks: Mapping[tuple[int, str], BoundStep], counts_as_no: type[Failed]
-) -> Check:
+def _enough(scene: Scene, least: int, checks: Mapping[str, BoundStep], counts_as_no: type[Failed]) -> Check:
     failures, standing = [], len(scene.standing)
-    for (_, text), step in checks.items():
+    for text, step in checks.items():
         try:
             step.run(scene)
         except counts_as_no as failure:
@@ -57,8 +55,9 @@ def _enough(
 
 
 @then("at least {limit} of these hold(s):", table=_checks, vet=_could_go_either_way)
-def enough_hold(scene: Scene, least: int, checks: Mapping[tuple[int, str], BoundStep]) -> Check:
+def enough_hold(scene: Scene, least: int, checks: Mapping[str, BoundStep]) -> Check:
     """Each row is a check, without its Then. If one cannot be carried out, the step is broken.
+    A row that is repeated counts once.
 
     Then at least 2 of these hold:
       | the reply contains "refund"        |
@@ -69,7 +68,7 @@ def enough_hold(scene: Scene, least: int, checks: Mapping[tuple[int, str], Bound
 
 
 @then("fewer than {limit} of these hold(s):", table=_checks, vet=_could_go_either_way, negates=enough_hold)
-def too_few_hold(scene: Scene, least: int, checks: Mapping[tuple[int, str], BoundStep]) -> Check:
+def too_few_hold(scene: Scene, least: int, checks: Mapping[str, BoundStep]) -> Check:
     """With `fewer than`, a row that has nothing to look at fails the step.
 
     Then fewer than 2 of these hold:

@@ -66,7 +66,7 @@ def are_quick(scene: Scene, most: float, corrections: Sequence[tuple[Pattern, Pa
     negation_waits=True,
 )
 def asks_twice(scene: Scene, pattern: Pattern | None) -> Check:
-    """Whether the agents repeat a question of theirs. Capitals and punctuation do not matter.
+    """Whether the agents repeat a question of theirs. Capitals, punctuation and a lead-in do not matter.
 
     Then a question is asked twice
     Then no question is asked twice

@@ -76,6 +76,7 @@ def contains(scene: Scene, text: str) -> Matcher[str]:
 @check("contains the word {string}", negation="does not contain the word {string}")
 def contains_word(scene: Scene, word: str) -> Matcher[str]:
     """Like `contains`, but not as part of a longer word or number: "30" is not in "300" or "9:30".
+    It must be shown: a word in a comment, a link's address or struck-out text passes neither form.
 
     Then the reply contains the word "30"
     Then the reply does not contain the word "no"
@@ -151,12 +152,23 @@ def matches_all(scene: Scene, patterns: Sequence[Pattern]) -> Matcher[str]:
 
 @check("starts with {string}", negation="does not start with {string}")
 def starts_with(scene: Scene, text: str) -> Matcher[str]:
-    """Look at how the text begins. As with `contains`, capitals and spacing do not matter.
+    """Look at how the text begins. Capitals and spacing do not matter, nor a leading emoji or quote.
+    "Yesterday" starts with "Yes": for a whole word, write `starts with the word`.
 
     Then the reply starts with "hello"
     Then the reply does not start with "As an AI"
     """
     return matchers.starts_with([text])
+
+
+@check("starts with the word {string}", negation="does not start with the word {string}")
+def starts_with_word(scene: Scene, word: str) -> Matcher[str]:
+    """Like `starts with`, but not as part of a longer word or number: "10" does not start "100 euros".
+
+    Then the reply starts with the word "Yes"
+    Then the reply does not start with the word "No"
+    """
+    return matchers.starts_with_word(word)
 
 
 @check("starts with any of {or_list}", negation="does not start with any of {list}")
@@ -266,6 +278,7 @@ def is_json(scene: Scene) -> Matcher[str]:
 @check("is JSON with:", negation="is not JSON with:", table=pairs)
 def is_json_with(scene: Scene, expected: dict[str, str]) -> Matcher[str]:
     """Whether it is JSON with these fields and values. Fields that are not listed may hold anything.
+    A cell may hold JSON. An object in it leaves other keys free, and a list must match item for item.
 
     Then the reply is JSON with:
       | field    | value   |

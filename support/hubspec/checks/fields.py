@@ -10,14 +10,23 @@ import jmespath
 from hamcrest import all_of, empty, is_not, same_instance
 from hamcrest.core.matcher import Matcher
 from jmespath.exceptions import JMESPathError
+from jmespath.visitor import TreeInterpreter
 
 from hubspec.checks.matchers import Where
 from hubspec.checks.worded import Worded
+from hubspec.errors import Failed
 from hubspec.text.wording import shorten
 
 ABSENT: Any = object()
 
 _FENCED = re.compile(r"\s*```(?:json)?\s*\n(.*)\n\s*```\s*", re.DOTALL | re.IGNORECASE)
+
+
+class Cells(dict[str, str]):
+    """A table of names and values."""
+
+    heading: tuple[str, str] | None = None
+    """A first row such as `| name | value |`, which was left out but might be meant as a row."""
 
 
 def parse(text: str) -> Any:
@@ -42,8 +51,28 @@ def field(data: Any, path: str) -> Any:
     for expression in (json.dumps(path), by_key, by_index, path):
         with contextlib.suppress(JMESPathError):
             if (value := jmespath.search(expression, data)) is not None or _is_null(expression, data):
-                return value
+                return ABSENT if _names_what_nothing_has(expression, data) else value
     return ABSENT
+
+
+class _KeySearch(TreeInterpreter):
+    """Notes each key of an expression that is looked for, and whether anything has it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.found: dict[int, bool] = {}
+
+    def visit_field(self, node: Any, value: Any) -> Any:
+        has_it = isinstance(value, dict) and node["value"] in value
+        self.found[id(node)] = has_it or self.found.get(id(node), False)
+        return value[node["value"]] if has_it else None
+
+
+def _names_what_nothing_has(expression: str, data: Any) -> bool:
+    """JMESPath makes an empty list of `items[*].typo`. An expression with a fallback expects a gap."""
+    search = _KeySearch()
+    search.visit(jmespath.compile(expression).parsed, data)
+    return not all(search.found.values()) and not re.search(r"\|\||not_null", expression)
 
 
 def _is_null(expression: str, data: Any) -> bool:
@@ -76,14 +105,31 @@ def differences(data: Any, expected: Mapping[str, str]) -> list[str]:
             found.append(f'no field "{path}"')
         elif not _equal(value, cell):
             found.append(f'"{path}" is {shorten(json.dumps(value, ensure_ascii=False))}, not {cell}')
+    if not found and isinstance(expected, Cells) and expected.heading:
+        _refuse_unmet_heading(data, *expected.heading)
     return found
 
 
+def _refuse_unmet_heading(data: Any, name: str, cell: str) -> None:
+    """If the data has such a field, the row is no heading. In case it was, a negation fails too."""
+    if (value := field(data, name)) is not ABSENT and value != cell:
+        raise Failed(
+            f'The field "{name}" is {shorten(json.dumps(value, ensure_ascii=False))}, not {cell}.',
+            cure="If the table's first row is meant as a heading, write it as | field | value |.",
+        )
+
+
 def _equal(value: Any, cell: str) -> bool:
-    """A cell has no types: 7 stands for the number and for the text, and "7" for the text alone."""
-    if value == cell:
-        return True
-    wanted = parse(cell)
+    """7 stands for the number and for the text, "7" for the text alone, and null or true for no text."""
+    return (value == cell and cell not in ("null", "true", "false")) or _fits(value, parse(cell))
+
+
+def _fits(value: Any, wanted: Any) -> bool:
+    """An object leaves other keys free, except for {}, which would then say nothing."""
+    if isinstance(wanted, dict) and isinstance(value, dict) and wanted:
+        return all(key in value and _fits(value[key], each) for key, each in wanted.items())
+    if isinstance(wanted, list) and isinstance(value, list):
+        return len(value) == len(wanted) and all(map(_fits, value, wanted))
     return bool(value == wanted) and isinstance(value, bool) == isinstance(wanted, bool)
 
 

@@ -11,13 +11,20 @@ from hubspec.text.wording import quoted
 # A bare word with a dot is a file only with one of these endings: `fmt.Println` and `e.g.` are not.
 _ENDINGS = (
     "c cc cfg conf cpp cs css csv ex go gradle h hpp html ini java js json jsx kt lock lua md mjs mod php "
-    "proto py rb rs rst scala scss sh sql sum svelte swift tf toml ts tsx txt vue xml yaml yml"
+    "proto py rb rs rst scala scss sh sql sum svelte swift tf toml ts tsx txt vue xml yaml yml "
+    "bat cjs dart docx gif ipynb jpeg jpg pdf png ps1 svg tsv xlsx"
 )
 _PRODUCTS = {"node.js", "vue.js", "next.js", "react.js", "express.js", "three.js", "d3.js", "nuxt.js"}
 _ADDRESS = re.compile(
     r"\b\w+://\S+|\b[\w.-]+@[\w.-]+|\b(?:[\w-]+\.)+(?:com|org|net|io|dev)(?:/\S*)?(?![\w.])"
 )
 _PATH = re.compile(r"(?<![\w./-])/?(?:[\w.-]+/)*[\w.-]*\w\.([A-Za-z][A-Za-z0-9]{0,9})(?![\w/-]|\.\w|\()")
+_WITHOUT_ENDING = re.compile(
+    r"(?<![\w./-])/?(?:[\w.-]+/)*"
+    r"(?:(?:Docker|Container|Make|Jenkins|Vagrant|Proc|Gem|Rake|Pip|Just|Caddy|Brew)file|CODEOWNERS"
+    r"|\.(?:env|[a-z]+ignore|[a-z]{2,}rc|editorconfig|gitattributes|gitmodules|htaccess|[a-z]+-version))"
+    r"(?:\.\w+)*(?![\w/-]|\.\w|\()"
+)
 
 
 def files_named_in(text: str) -> list[str]:
@@ -30,13 +37,13 @@ def files_named_in(text: str) -> list[str]:
 
 
 def _paths(text: str) -> list[str]:
-    names = []
-    for found in _PATH.finditer(_ADDRESS.sub(" ", text)):
+    names, text = [], _ADDRESS.sub(" ", text)
+    for found in _PATH.finditer(text):
         path, ending = found[0], found[1]
         in_a_folder = "/" in path and ending.islower()
         if (ending in _ENDINGS.split() or in_a_folder) and path.lower() not in _PRODUCTS:
             names.append(path)
-    return names
+    return names + _WITHOUT_ENDING.findall(text)
 
 
 def files_in(root: Path) -> list[str]:

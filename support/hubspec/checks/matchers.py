@@ -12,8 +12,7 @@ from hamcrest.core.matcher import Matcher
 from hubspec.checks.amounts import Amount
 from hubspec.checks.patterns import Pattern
 from hubspec.checks.worded import Worded
-from hubspec.text.folding import is_blank
-from hubspec.text.reading import find, find_at_end
+from hubspec.text.reading import find, find_at_end, shows_nothing, shows_word
 from hubspec.text.wording import count, quoted, shorten
 
 opposite = hamcrest.is_not
@@ -41,9 +40,27 @@ def finds(search: Callable[[str], str | None], yes: str, no: str, *, lasting: bo
 
 
 def contains(needle: str, *, whole_word: bool = False) -> Worded:
-    what = f'{"the word " * whole_word}"{shorten(needle)}"'
-    return finds(
-        lambda text: find(needle, text, whole_word=whole_word), f"contains {what}", f"does not contain {what}"
+    if whole_word:
+        return _word(needle, "contains", "does not contain")
+    what = f'"{shorten(needle)}"'
+    return finds(lambda text: find(needle, text), f"contains {what}", f"does not contain {what}")
+
+
+def starts_with_word(word: str) -> Worded:
+    return _word(word, "starts with", "does not start with", at_start=True)
+
+
+def _word(word: str, does: str, does_not: str, *, at_start: bool = False) -> Worded:
+    """It must be shown to count. A hidden one has still been given away, so the negation fails on it too."""
+    yes, no = (f'{verb} the word "{shorten(word)}"' for verb in (does, does_not))
+    anywhere = finds(lambda text: find(word, text, whole_word=True, at_start=at_start), yes, no)
+    return replace(
+        anywhere,
+        matcher=lambda text: shows_word(word, text, at_start=at_start),
+        no=lambda text: f"{no}, except where it is hidden or struck out" if anywhere.matches(text) else no,
+        forbidden=replace(
+            anywhere, matcher=lambda text: anywhere.matches(text) or shows_word(word, text, at_start=at_start)
+        ),
     )
 
 
@@ -125,7 +142,7 @@ def is_exactly(expected: str) -> Worded:
 
 def is_empty() -> Worded:
     def holds(text: str) -> bool:
-        return isinstance(text, EmptyCollection) or is_blank(text)
+        return isinstance(text, EmptyCollection) or shows_nothing(text)
 
     return Worded(holds, "is empty", "is not empty", suits_empty=True)
 

@@ -12,6 +12,8 @@ from hubspec.conversation import Message
 from hubspec.errors import Broken
 from hubspec.text.thinking import TAGS
 
+_ANY_TAG = "<tag></tag>[tag][/tag]"
+
 
 def refuse_hidden_tags(
     evidence: Sequence[Evidence[Any]], matcher: Matcher[Any], wanted: Matcher[Any]
@@ -22,7 +24,7 @@ def refuse_hidden_tags(
             continue
         for tag in TAGS:
             # Neither a check on the word "think" nor one on any tag at all is about thinking.
-            is_about_it = re.search("<|>", matcher.quote(tag) or "") and not matcher.quote("<tag></tag>")
+            is_about_it = re.search(r"[<>\[\]◁▷]", matcher.quote(tag) or "") and not matcher.quote(_ANY_TAG)
             if is_about_it and wanted.matches(each.value) and not wanted.matches(tag + each.value):
                 raise Broken(
                     f"{each.name or 'The reply'} came with thinking, which is taken out with its tags "
@@ -35,4 +37,4 @@ def _had_tags(message: Message) -> bool:
     """A stream may split a tag, so thinking counts too, unless it came in a field of its own."""
     sent = str(message.raw).lower()
     came_apart = re.search(r"'(reasoning|reasoning_content|thinking)': ['\"]", sent)
-    return any(tag in sent for tag in TAGS) or bool(message.thinking and not came_apart)
+    return any(tag.lower() in sent for tag in TAGS) or bool(message.thinking and not came_apart)

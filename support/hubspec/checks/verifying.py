@@ -15,6 +15,7 @@ from hubspec.checks.thinking_tags import refuse_hidden_tags
 from hubspec.checks.worded import Worded
 from hubspec.errors import Failed, NothingToCheck, Unseen
 from hubspec.text.folding import is_blank
+from hubspec.text.reading import shows_nothing
 from hubspec.text.wording import join
 
 T = TypeVar("T")
@@ -118,6 +119,8 @@ class _Rule(Generic[T]):
         matcher, negated = check.matcher, check.query.quantifier is Quantifier.NO
         while isinstance(matcher, IsNot):
             matcher, negated = matcher.matcher, not negated
+        if negated and isinstance(matcher, Worded):
+            matcher = matcher.forbidden or matcher
         return cls(check.query, matcher, negated)
 
     @property
@@ -169,7 +172,10 @@ class _Rule(Generic[T]):
         is_allowed = self.query.may_be_empty or (
             isinstance(self.matcher, Worded) and self.matcher.suits_empty
         )
-        return not is_allowed and isinstance(evidence.value, str) and is_blank(evidence.value)
+        if is_allowed or not isinstance(evidence.value, str) or not shows_nothing(evidence.value):
+            return False
+        # Markup that shows nothing is still there for a check that asks for it: `is exactly "<br>"`.
+        return is_blank(evidence.value) or self.negated or self.matcher.matches("")
 
 
 def _complaint(value: object, matcher: Matcher[Any]) -> str:

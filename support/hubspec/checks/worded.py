@@ -30,6 +30,8 @@ class Worded(BaseMatcher[Any]):
     quote: Callable[[Any], str | None] = lambda value: None
     """The part of the value that decides, for reports to mark."""
     details: Callable[[Any], Sequence[str]] = lambda value: ()
+    forbidden: "Worded | None" = None
+    """What its negation rules out, where that is more than it matches: a doubtful case passes neither."""
 
     @property
     def expectation(self) -> str:

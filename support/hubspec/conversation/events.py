@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, Literal, Self
 
-from hubspec.text.folding import is_blank
+from hubspec.text.reading import shows_nothing
 
 ME = "Me"
 """The speaker of the scenario's own messages."""
@@ -155,7 +155,7 @@ class Message(Event):
     @property
     def is_reply(self) -> bool:
         """Whether it is an answer with words in it."""
-        return self.is_answer and not is_blank(self.text)
+        return self.is_answer and not shows_nothing(self.text)
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,8 +11,16 @@ if TYPE_CHECKING:
     from markdown_it.token import Token
 
 # Other tags stay as text: <name> and List<String> are seldom meant as HTML.
-_BREAKING_TAG = r"</?(?:br|p|div|[uo]l|li|h[1-6]|hr|table|t[rdh]|pre|blockquote|details|summary)(?=[\s/>])"
-_STYLE_TAG = r"</?(?:[abius]|em|strong|del|ins|su[bp]|code|kbd|mark|small|span)(?=[\s/>])|<!--"
+_BREAKING_TAG = (
+    r"</?(?:br|p|div|[uod]l|li|d[td]|h[1-6]|hr|table|t[rdh]|thead|tbody|tfoot|caption|pre|blockquote"
+    r"|details|summary|center|section|article|aside|header|footer|figure|figcaption)(?=[\s/>])"
+)
+_STYLE_TAG = (
+    r"</?(?:[abiqus]|em|strong|del|ins|su[bp]|code|kbd|mark|small|span|font|strike|big|tt|abbr|cite|dfn"
+    r"|samp|var|time|label|bd[io]|wbr|nobr)(?=[\s/>])|<!--"
+)
+_STRIKING_TAG = re.compile(r"<(/?)(?:s|del|strike)[\s>]", re.IGNORECASE)
+_RAISED_NUMBER = re.compile(r"(?<=\d)<su[bp]>\d", re.IGNORECASE)
 _INLINE_SIGN = re.compile(
     rf"[*`\\|]|~~|\][(:]|&#?\w+;|_(?<![^\W_]_)|<[^\s<>:@]+[:@]|{_BREAKING_TAG}|{_STYLE_TAG}", re.IGNORECASE
 )
@@ -24,7 +32,7 @@ class Piece(NamedTuple):
     start: int
     end: int
     """The place in the raw text that it comes from."""
-    kind: Literal["text", "list marker", "code block"] = "text"
+    kind: Literal["text", "list marker", "code block", "struck out"] = "text"
 
 
 def is_plain(text: str) -> bool:
@@ -49,6 +57,7 @@ class _Parsed:
         self.tokens = _parser().parse(raw)
         self.pieces: list[Piece] = []
         self._raw, self._place, self._limit = raw, 0, len(raw)
+        self._is_struck = False
         lines = [0, *(found.end() for found in re.finditer(r"\r\n?|\n", raw)), len(raw)]
         for token in self.tokens:
             if token.map:
@@ -68,17 +77,18 @@ class _Parsed:
 
     def _pieces_of(self, token: "Token") -> Iterator[Piece]:
         match token.type:
+            case "s_open" | "s_close":
+                self._is_struck = token.type == "s_open"
             case "text_special":
                 yield self._find(token.content, token.markup)
-            case "html_inline" if re.match(_BREAKING_TAG, token.content, re.IGNORECASE):
-                yield self._find("\n", token.content)
-            case "html_inline" if re.match(_STYLE_TAG, token.content, re.IGNORECASE):
-                yield self._find("", token.content)
+            case "html_inline" if re.match(f"{_BREAKING_TAG}|{_STYLE_TAG}", token.content, re.IGNORECASE):
+                yield self._tag(token.content)
             case "text" | "html_inline":
                 yield from map(self._find, re.findall(r"[^|\n\ufffd]+|.|\n", token.content))
             case "code_inline" | "code_block" | "fence":
                 for part in re.findall(r"[^|\s\ufffd]+|\s+|.", token.content):
-                    yield self._find(part)._replace(kind="code block" if token.type == "fence" else "text")
+                    piece = self._find(part)
+                    yield piece._replace(kind="code block") if token.type == "fence" else piece
             case "list_item_open":
                 marker = token.info + token.markup
                 yield self._find(f"{marker} ", marker)._replace(kind="list marker")
@@ -87,6 +97,12 @@ class _Parsed:
             case "th_close" | "td_close":
                 yield self._find(" ")
 
+    def _tag(self, written: str) -> Piece:
+        if striking := _STRIKING_TAG.match(written):
+            self._is_struck = not striking[1]
+        tag = self._find("\n" if re.match(_BREAKING_TAG, written, re.IGNORECASE) else "", written)
+        return tag._replace(text="^") if _RAISED_NUMBER.match(self._raw, tag.start) else tag
+
     def _find(self, text: str, written: str = "") -> Piece:
         """White space is not looked for, since the parser adds, drops and changes it."""
         written = written or text
@@ -94,7 +110,7 @@ class _Parsed:
         if start < 0:
             return Piece(text, self._place, self._place)
         self._place = start + len(written)
-        return Piece(text, start, self._place)
+        return Piece(text, start, self._place, "struck out" if self._is_struck else "text")
 
 
 _parse = lru_cache(maxsize=32)(_Parsed)
@@ -134,6 +150,23 @@ def _noting_address(rule: Callable[[Any, bool], bool]) -> Callable[[Any, bool], 
     return noting
 
 
+def _as_meant(rule: Callable[[Any, bool], bool]) -> Callable[[Any, bool], bool]:
+    """The parser's rule for stars. They multiply in 2*3*4, and need no space beside Chinese punctuation."""
+
+    def meant(state: Any, silent: bool) -> bool:
+        start, known = state.pos, len(state.delimiters)
+        if (found := rule(state, silent)) and state.src[start] == "*":
+            before, after = state.src[start - 1 : start] or " ", state.src[state.pos : state.pos + 1] or " "
+            for star in state.delimiters[known:]:
+                if before.isdecimal() and after.isdecimal():
+                    star.open = star.close = False
+                star.open |= not before.isascii() and before.isalpha() and not after.isspace()
+                star.close |= not after.isascii() and after.isalpha() and not before.isspace()
+        return found
+
+    return meant
+
+
 @cache
 def _parser() -> "MarkdownIt":
     # Importing it takes as long as many scenarios do, and a run with plain replies never needs it.
@@ -142,6 +175,7 @@ def _parser() -> "MarkdownIt":
     parser = MarkdownIt("js-default", {"html": True, "breaks": True}).disable(["html_block", "text_join"])
     parser.inline.ruler.at("link", _noting_address(rules_inline.link))
     parser.inline.ruler.at("image", _noting_address(rules_inline.image))
+    parser.inline.ruler.at("emphasis", _as_meant(rules_inline.emphasis.tokenize))
     parser.normalizeLinkText = lambda link: link  # type: ignore[method-assign]
     for kind in _LEAVES:
         parser.add_render_rule(kind, _write_leaf)

@@ -1,16 +1,21 @@
 """Text as a reader sees it. Every search goes through `readings`, and answers with a part of the raw text."""
 
+import json
 import re
+import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 from hubspec.text import markdown
-from hubspec.text.folding import HYPHENS, Span, as_typed, fold_letters, span_before
-from hubspec.text.words import is_edge, keep_signs_apart
+from hubspec.text.folding import HYPHENS, Span, as_typed, fold_letters, is_blank, span_before
+from hubspec.text.words import has_long_number, is_edge, keep_numbers_apart, keep_signs_apart
 
 _BULLET = re.compile(r"^[ \t]*(?:[-*+–][ \t]+|[•◦‣⁃▪■●○・·][^\S\n]*)\S", re.MULTILINE)
 _CLOSING = "[\\s.!?。')\u2600-\u27bf\U0001f300-\U0001faff]"
+_ESCAPE = re.compile(r'((?:\\u[0-9a-fA-F]{4}|\\["\\/bfnrt])+)')
+_COMMENT = re.compile(r"(?s:```.*?```)|(?P<comment>^ {0,3}<!--(?s:.*?)(?:-->|\Z))", re.MULTILINE)
+_MARKUP_OR_ADDRESS = re.compile(r"[*_`~<>\[\]\\|#&/@]|\w\.[a-z]")
 _letters = lru_cache(maxsize=16)(fold_letters)
 
 
@@ -35,9 +40,35 @@ class Reading(NamedTuple):
 
 
 def readings(raw: str) -> Iterator[Reading]:
-    """As it was written, and then as it is shown: without its lists' bullets and numbers, and with them."""
+    """As it was written, and then as it is shown: without its lists' bullets and numbers, and with them.
+
+    JSON is also read without its escapes.
+    """
     yield Reading(raw, [markdown.Piece(raw, 0, len(raw))])
+    yield from _unescaped(raw)
     yield from _rendered(raw)
+
+
+@lru_cache(maxsize=32)
+def _unescaped(raw: str) -> tuple[Reading, ...]:
+    if "\\" not in raw or not _is_json(raw.strip().strip("`").removeprefix("json")):
+        return ()
+    pieces, place = [], 0
+    for number, part in enumerate(_ESCAPE.split(raw)):
+        pieces.append(
+            markdown.Piece(json.loads(f'"{part}"') if number % 2 else part, place, place + len(part))
+        )
+        place += len(part)
+    plain = Reading.of(pieces)
+    return plain, *(Reading.of([markdown.Piece(each.text, 0, len(raw))]) for each in _rendered(plain.text))
+
+
+def _is_json(text: str) -> bool:
+    try:
+        json.loads(text)
+    except (ValueError, RecursionError):
+        return False
+    return True
 
 
 @lru_cache(maxsize=32)
@@ -52,6 +83,28 @@ def shown(raw: str) -> str:
     return next((each.text for each in _rendered(raw)), raw)
 
 
+def shows_nothing(raw: str) -> bool:
+    """Whether it is blank, or only markup such as `<br>`. A lone sign such as `>` may be an answer."""
+    is_markup = re.match(r"\W*?[<&`~\[]", raw) and "![" not in raw
+    return is_blank(raw) or bool(is_markup and is_blank(_in_view(raw)[-1]))
+
+
+def shows_word(word: str, raw: str, *, at_start: bool = False) -> bool:
+    """Like `find`, but not in a comment, a link's address or struck-out text, unless it asks for such."""
+    if _MARKUP_OR_ADDRESS.search(word):
+        return find(word, raw, whole_word=True, at_start=at_start) is not None
+    plain = [each.text for each in _unescaped(raw)] or _in_view(raw, "struck out")
+    return any(_locate(word, text, whole_word=True, at_start=at_start, decorated=True) for text in plain)
+
+
+def _in_view(raw: str, *left_out: str) -> list[str]:
+    if markdown.is_plain(raw):
+        return [raw]
+    # The parser knows only a comment that stays within one paragraph.
+    pieces = markdown.pieces(_COMMENT.sub(lambda found: "" if found["comment"] else found[0], raw))
+    return [Reading.of(pieces, "list marker", *left_out).text, Reading.of(pieces, *left_out).text]
+
+
 def count_bullets(raw: str) -> int:
     prose = Reading.of(markdown.pieces(raw), "code block").text if _rendered(raw) else raw
     return len(_BULLET.findall(prose))
@@ -59,18 +112,34 @@ def count_bullets(raw: str) -> int:
 
 def find(needle: str, raw: str, *, whole_word: bool = False, at_start: bool = False) -> str | None:
     """The first part of `raw` that reads as `needle`, in its own spelling."""
-    prepare = keep_signs_apart if whole_word else str
-    wanted = _expression(prepare(needle))
-    for reading in readings(raw):
-        text = prepare(reading.text)
-        letters = _letters(text)
-        span = _first(wanted, letters, whole_word=whole_word)
-        if span is None or (at_start and letters[: span[0]].strip()):
-            continue
-        if whole_word and reading.text is raw and _is_all_shown(wanted, letters, raw):
-            continue
-        return raw[slice(*reading.in_raw(span_before(fold_letters, text, span)))] or needle
+    for number, reading in enumerate(readings(raw)):
+        has_markup = at_start and number == 0 and bool(_rendered(raw))
+        span = _locate(
+            needle, reading.text, whole_word=whole_word, at_start=at_start, decorated=not has_markup
+        )
+        if span and not (whole_word and number == 0 and _is_all_shown(needle, raw)):
+            return raw[slice(*reading.in_raw(span))] or needle
     return None
+
+
+def _locate(needle: str, text: str, *, whole_word: bool, at_start: bool, decorated: bool) -> Span | None:
+    """If `decorated`, the start of the text is after any decoration."""
+    prepare = keep_signs_apart if whole_word else keep_numbers_apart if has_long_number(needle) else str
+    letters = _letters(prepared := prepare(text))
+    if (found := _first(_expression(prepare(needle)), letters, whole_word=whole_word)) is None:
+        return None
+    span = span_before(fold_letters, prepared, found)
+    if not at_start or not letters[: found[0]].strip():
+        return span
+    return span if decorated and _is_decoration(text[: span[0]], needle) else None
+
+
+def _is_decoration(lead: str, needle: str) -> bool:
+    """Before a word, any sign is. Before a number or a sign, one such as - or [ changes the meaning."""
+    signs = [each for each in re.sub(r".\ufe0f", "", lead) if not is_blank(each)]  # some emoji are letters
+    if needle.lstrip()[:1].isalpha():
+        return not any(each.isalnum() for each in signs)
+    return all(unicodedata.category(each) in ("So", "Sk", "Pi") or each in "\"'•¡¿" for each in signs)
 
 
 def find_at_end(needle: str, raw: str) -> str | None:
@@ -111,7 +180,8 @@ def _first(wanted: re.Pattern[str], letters: str, *, whole_word: bool) -> Span |
     return None
 
 
-def _is_all_shown(wanted: re.Pattern[str], letters: str, raw: str) -> bool:
+def _is_all_shown(needle: str, raw: str) -> bool:
     """If so, only what is shown tells whether it is a word: it is none in `non-**refundable**`."""
+    wanted, letters = _expression(keep_signs_apart(needle)), _letters(keep_signs_apart(raw))
     times = [len(wanted.findall(_letters(keep_signs_apart(each.text)))) for each in _rendered(raw)]
     return bool(times) and max(times) >= len(wanted.findall(letters))

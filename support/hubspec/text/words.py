@@ -10,6 +10,9 @@ _THAI_TO_KHMER = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
 _UNSPACED = _CHINESE_AND_JAPANESE + _THAI_TO_KHMER
 _LETTER = rf"[^\W\d_{_UNSPACED}]"
 _RAISED = "[⁰¹²³⁴-⁹]"
+_SMALL_NUMBER = "[⁰¹²³⁴-⁹₀-₉¼-¾⅐-⅞]"
+_MINUS = r"(?<![\w.)%'\]-])[-–−]"
+_CURRENCY = "[$¢-¥₠-⃀]"
 
 # The expressions are compiled when first used, which takes a while for ranges as large as these.
 _INSIDE = "|".join(
@@ -18,7 +21,10 @@ _INSIDE = "|".join(
         rf"(?<={_LETTER})(?=[-‐]{_LETTER})|(?<={_LETTER}[-‐])(?={_LETTER})",  # non-refundable
         rf"(?<={_LETTER})(?='(?!s\b){_LETTER})",  # can't, but Acme's has the word Acme
         rf"(?<={_LETTER}')(?<!\b[cdjlmnst]')(?<!qu')(?={_LETTER})",  # and l'hôtel has the word hôtel
-        r"(?<=\d)(?=[.,:'⁄]\d)|(?<=\d[.,:'⁄])(?=\d)",  # 30.5, 9:30 and 1½
+        rf"(?<={_LETTER})(?=\+\+)|(?<={_LETTER}\+)(?=\+)|(?<=\b{_LETTER})(?=[#♯]|\+(?!\w))",  # C++, C#, A+
+        r"(?<=\d)(?=[.,:'⁄]\d)(?![.,]00?(?![.,]?\d))",  # 30.5, 9:30 and 1½, but 30.00 is 30
+        r"(?<=\d[.,:'⁄])(?=\d)",
+        rf"(?<={_MINUS})(?={_CURRENCY}\d)|(?<={_MINUS}{_CURRENCY})(?=\d)",  # -$14
         r"(?<=(?<![\w.)%'\]-])[-–−.])(?=\d)",  # -14 and .5, but not 3-5 or No.5
         r"(?<=\d)(?<!\d{4})(?= \d{3}(?!\d))|(?<=\d )(?<!\d{4} )(?=\d{3}(?!\d))",  # 1 500
     )
@@ -42,7 +48,20 @@ def keep_signs_apart(text: str) -> str:
     """Folding would make letters and digits of the signs in Acme™, 10² and days¹. The length is kept."""
     if text.isascii():
         return text
-    signs = rf"[™℠]|{_RAISED}(?:(?<=\d.)|(?<=\w\w\w.))"
+    return _set_apart(rf"[™℠]|{_RAISED}(?<=\w\w\w.)", keep_numbers_apart(text))
+
+
+def keep_numbers_apart(text: str) -> str:
+    """Only the signs that folding would join to a number: 10² is not 102."""
+    return text if text.isascii() else _set_apart(rf"{_SMALL_NUMBER}(?<=\d.)", text)
+
+
+def has_long_number(text: str) -> bool:
+    """Whether it has digits in a row, and does not begin in the middle of a number."""
+    return bool(re.search(rf"\d(?:\d|{_SMALL_NUMBER})", text)) and not re.match(_SMALL_NUMBER, text)
+
+
+def _set_apart(signs: str, text: str) -> str:
     return re.sub(signs, lambda sign: chr(0xF0000 + ord(sign[0])), text)  # private use: no letter, no digit
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+from hubspec.checks.fields import Cells
 from hubspec.errors import BadInput
 from hubspec.text.folding import fold
 from hubspec.text.wording import quoted, suggest
@@ -27,7 +28,10 @@ def pairs(table: Table) -> dict[str, str]:
         raise BadInput("This table needs at least one row, and a name in each.")
     if repeated := [name for name in names if names.count(name) > 1]:
         raise BadInput(f'The table gives "{repeated[0]}" twice.')
-    return {row[0]: row[1] for row in rows}
+    cells = Cells({row[0]: row[1] for row in rows})
+    if rows is not table and fold(table[0][0]) != "field" and table[0][0] not in cells:
+        cells.heading = table[0][0], table[0][1]
+    return cells
 
 
 def columns(*required: str, optional: Sequence[str] = ()) -> Callable[[Table], list[dict[str, str]]]:

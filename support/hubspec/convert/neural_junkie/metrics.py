@@ -122,7 +122,8 @@ def _rate(draft: Draft, metric: str, cases: Sequence[MetricCase], rate: float | 
     share = 0 if rate is None else 1 - rate if metric in _COUNTED_WHEN_BAD else rate
     needed = min(math.ceil(round(share * len(cases), 6)), len(cases))
     checks = [_CHECKS[metric](case) for case in cases]
-    if 0 < needed < len(cases) and all(len(each) == 1 for each in checks):
+    are_different = len(set(map(tuple, checks))) == len(checks)  # a repeated row would count once
+    if 0 < needed < len(cases) and are_different and all(len(each) == 1 for each in checks):
         draft.then(f"at least {needed} of these {'holds' if needed == 1 else 'hold'}", table=checks)
         return
     if 0 < needed < len(cases):

@@ -18,6 +18,13 @@ from hubspec.text.wording import shorten
 
 T = TypeVar("T")
 
+_PAUSE = re.compile(r"[,:;](?!\d)|[、،—–]| - ")
+_COURTESY = re.compile(
+    r"(?:(?:(?:i m |i am )?(?:so )?sorry|(?:my )?apologies|excuse me|thanks|thank you|please|ok|okay"
+    r"|sure|great|got it|i see|alright|hello|hi|well|and|but|so|now|then|also|(?:once )?again) )*"
+    r"(.*?)(?: please| again)?"
+)
+
 
 class ConversationHistory(Part):
     def replies(self, quantifier: Quantifier, mine: Sequence[Pattern], *, direct: bool) -> Subject:
@@ -54,9 +61,14 @@ class ConversationHistory(Part):
             replies = [each.text for each in self.after() if each.is_reply]
             chosen = [text for text in replies if pattern is None or pattern.find(text) is not None]
             questions = [(question, text) for text in chosen for question in _questions(shown(text))]
-            words = [_words(question) for question, _ in questions]
-            again = [each for place, each in enumerate(questions) if words[place] in words[:place]]
-            return [find(question, text) or question for question, text in again]
+            again, asked, asked_after_lead_in = [], set[str](), set[str]()
+            for question, text in questions:
+                whole, *ends = _wordings(question)
+                if whole in asked_after_lead_in or asked & {whole, *ends}:
+                    again.append(find(question, text) or question)
+                asked.add(whole)
+                asked_after_lead_in.update(ends)
+            return again
 
         matcher = Worded(
             bool,
@@ -114,6 +126,13 @@ def first_reply(messages: Sequence[Message], pattern: Pattern) -> int | None:
 def _questions(text: str) -> list[str]:
     sentences = re.split(r"(?<=[.!?؟।])\s+|(?<=[。！？])|\n", text)
     return [each.strip() for each in sentences if re.search(r"[?？؟][^\w?？؟]*$", each) and _words(each)]
+
+
+def _wordings(question: str) -> list[str]:
+    """All of it, and then what follows each pause, since a lead-in may end there. Courtesies are left out."""
+    clauses = _PAUSE.split(fold(question), maxsplit=5)
+    ends = (" ".join(_words(" ".join(clauses[first:]))) for first in range(len(clauses)))
+    return [found[1] for each in ends if (found := _COURTESY.fullmatch(each))]
 
 
 def _words(sentence: str) -> list[str]:
