@@ -137,7 +137,7 @@ CASES = {
     "answer": (metric("direct_answer", 1, HIT, case("draw", "lentil.soup")), None),
     "answer-late": (metric("correction_recovery", 1, MISS), "none that matches"),
     "answer-half": (metric("direct_answer", 0.5, HIT, MISS), None),
-    "answer-third": (metric("direct_answer", 0.5, HIT, MISS, MISS), "1 of 3 checks held"),
+    "answer-third": (metric("direct_answer", 0.5, HIT, MISS, MISS), "1 of 2 checks held"),
     "answer-unasked": (metric("direct_answer", 1, case("dessert")), "No message of mine matches"),
     "answer-no-threshold": (metric("direct_answer", None, MISS), None),
     "anchors": (metric("direct_answer", 1, case("draw", "^soup")), "none that matches"),

@@ -48,7 +48,7 @@ def keep_signs_apart(text: str) -> str:
     """Folding would make letters and digits of the signs in Acme™, 10² and days¹. The length is kept."""
     if text.isascii():
         return text
-    return _set_apart(rf"[™℠]|{_RAISED}(?<=\w\w\w.)", keep_numbers_apart(text))
+    return _set_apart(rf"[™℠]|{_RAISED}(?:(?<=\d.)|(?<=\w\w\w.))", text)
 
 
 def keep_numbers_apart(text: str) -> str:

@@ -2,7 +2,9 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Callable, Sequence
+from itertools import accumulate
 
 from hubspec.convert.draft import Draft
 from hubspec.convert.fields import Fields
@@ -122,9 +124,14 @@ def _rate(draft: Draft, metric: str, cases: Sequence[MetricCase], rate: float | 
     share = 0 if rate is None else 1 - rate if metric in _COUNTED_WHEN_BAD else rate
     needed = min(math.ceil(round(share * len(cases), 6)), len(cases))
     checks = [_CHECKS[metric](case) for case in cases]
-    are_different = len(set(map(tuple, checks))) == len(checks)  # a repeated row would count once
-    if 0 < needed < len(cases) and are_different and all(len(each) == 1 for each in checks):
-        draft.then(f"at least {needed} of these {'holds' if needed == 1 else 'hold'}", table=checks)
+    if 0 < needed < len(cases) and all(len(each) == 1 for each in checks):
+        # A repeated row counts once, so ask for as many rows as surely stand for enough cases.
+        rows = Counter(each[0] for each in checks)
+        least = 1 + sum(total < needed for total in accumulate(sorted(rows.values())))
+        if len(rows) < len(cases):
+            draft.note(f"Identical cases of {metric} count once here, so the check may be stricter.")
+        table = [[row] for row in rows]
+        draft.then(f"at least {least} of these {'holds' if least == 1 else 'hold'}", table=table)
         return
     if 0 < needed < len(cases):
         draft.note(f"Every case of {metric} must hold here; {needed} of {len(cases)} were enough before.")
