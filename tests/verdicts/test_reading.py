@@ -236,7 +236,8 @@ def test_the_transcript_shows_a_reply_rendered_and_marked_with_nothing_live(ran)
     html = (ran.folder / ran.scenario(str(len(CASES) - 1))["transcript"]).read_text(encoding="utf-8")
     assert "<strong><mark>14</mark></strong><mark> days</mark> &lt;script&gt;" in html
     assert re.search(r"<summary>Raw text</summary>.*You have \*\*<mark>14\*\* days</mark>", html)
-    body = Page(html.partition("<body>")[2])
+    without_lanes = re.sub(r' style="--(lane|steps): \d+"', "", html)
+    body = Page(without_lanes.partition("<body>")[2])
     assert not body.tags & {"script", "img", "a", "iframe", "style"}
     assert body.attributes <= {"class", "dir", "title", "open"}
 
