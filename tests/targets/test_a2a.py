@@ -97,6 +97,11 @@ Feature: Any agent
     Then the reply contains "with the shop's"
     And the reply does not contain "ann"
 
+  Scenario: An attachment
+    When I attach "note.txt"
+    And I say "file"
+    Then the reply is exactly "note.txt: a note"
+
   Scenario: ADK's metadata shows tools
     When I say "order"
     Then Billing's reply is exactly "It has shipped"

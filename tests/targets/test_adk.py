@@ -122,6 +122,11 @@ Feature: ADK
     And I say "who"
     Then the reply contains "with the shop's"
     And the reply does not contain "ann"
+
+  Scenario: An attachment
+    When I attach "note.txt"
+    And I say "file"
+    Then the reply is exactly "text/plain: a note"
 """
 
 
