@@ -46,6 +46,9 @@ def load(tmp_path):
         ("[target", "not valid TOML"),
         (HTTP + 'reply = "a"\nbody = { text = "hi" }', "never sends the message"),
         (HTTP + 'reply = "a"\nbody = { text = "{mesage}" }', 'Did you mean "message"?'),
+        (HTTP + 'approvals = "a"\nbody = { text = "{message}" }', "never sends my answer"),
+        (HTTP + 'tool_results = "a"\nbody = { text = "{message}" }', 'also needs "tool_calls"'),
+        ('[target]\nkind = "openai"\nurl = "ws://127.0.0.1:1"', 'needs a target of kind "http"'),
         (HTTP + 'reply = "a["\nbody = { text = "{message}" }', "should be a JMESPath"),
     ],
 )

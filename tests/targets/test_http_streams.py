@@ -244,3 +244,49 @@ def test_a_socket_follows_no_redirect(tmp_path):
             ran = run(tmp_path, server.url.replace("http", "ws"), "", feature)
     assert "it redirects to ws://" in ran.message("S")
     assert not other.requests
+
+
+AT_THE_EDGES = """
+Feature: The edges of a turn on a socket
+
+  Scenario: What comes after the end is not the next reply
+    Expect broken: sent more after its last turn had seemed to end
+    When I say "late"
+    And I say "words"
+    Then Assistant replies
+
+  Scenario: A bot that never answers
+    Expect failed: did not reply
+    When I say "nothing"
+    Then Assistant replies within 1 second
+
+  Scenario: An approval is answered on the same socket
+    When I say "ask"
+    And I approve the request
+    Then the reply is exactly "Fourteen days"
+"""
+
+
+@pytest.fixture(scope="module")
+def edges(tmp_path_factory):
+    turns = TURNS | {
+        "nothing": [],
+        "ask": [{"ask": "Pay?"}, DONE],
+        "late": [{"text": "One"}, DONE, {"text": "Two"}],
+    }
+
+    def talk(connection):
+        for frame in connection:
+            events = turns[json.loads(frame)["text"]]
+            with connection.send_context():  # in one write, so that a late frame is there in time
+                for event in events:
+                    connection.protocol.send_text(json.dumps(event).encode())
+
+    resume = 'approvals = "ask"\nresume = { body = { text = "{decision}" }, approve = "words" }'
+    with socket_server(talk) as address:
+        return run(tmp_path_factory.mktemp("project"), f"ws://{address}", resume + PATHS, AT_THE_EDGES)
+
+
+@for_each_scenario(AT_THE_EDGES)
+def test_edge_scenario(edges, expected):
+    expected.check(edges)
