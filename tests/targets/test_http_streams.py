@@ -38,6 +38,7 @@ Feature: Streams
     When I say "words"
     And I say "words"
     Then the reply is exactly "Fourteen days"
+    And the first word took at most 60 seconds
 
   Scenario: A stream that stops short
     Expect broken: The stream closed before the event that ends a turn

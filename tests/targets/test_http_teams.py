@@ -39,6 +39,7 @@ Feature: A team
     Then Triage hands over to Billing
     And Triage's reply is exactly "One moment."
     And Billing's reply is exactly "It has shipped."
+    And the conversation has used exactly 37 tokens
 
   Scenario: A speaker who is not named is not taken for the first agent
     Expect broken: Nothing shows which agent

@@ -29,6 +29,8 @@ def sights_of(target: Target) -> Sights:
     """Ask it after a reply, since some drivers learn only then what their target shows."""
     abilities, is_team = target.abilities, len(agents_of(target)) > 1
     shown = (abilities.shown & abilities.sights) - target.context.blind_spots.keys()
+    if target.profile.model.mode == "scripted":  # the target would only pass on the stand-in's count of words
+        shown -= {Sight.TOKENS}
     witnessed = witnessed_sights(has_team=is_team) if Sight.MODEL_CALLS in abilities.sights else frozenset()
     seen = shown | (abilities.sights - abilities.shown) | (abilities.sights & witnessed)
     unseen = [each for each in Sight if each not in seen]
@@ -61,9 +63,9 @@ def _ways(target: Target, sight: Sight, is_team: bool) -> list[str]:
         return ways
     steps = [] if profile.has_stand_in else [_USE_THE_STAND_IN]
     if sight is Sight.TOKENS:
-        steps = ["put a real model behind the stand-in"]
-    elif sight not in witnessed_sights(has_team=Need.CHANNELS in target.abilities.lacks):
+        return [*(ways if profile.model.mode != "scripted" else []), "put a real model behind the stand-in"]
+    if sight not in witnessed_sights(has_team=Need.CHANNELS in target.abilities.lacks):
         return ways
-    elif sight not in witnessed_sights(has_team=is_team) or (not steps and sight is not Sight.MODEL_CALLS):
+    if sight not in witnessed_sights(has_team=is_team) or (not steps and sight is not Sight.MODEL_CALLS):
         steps.append('list the team under "agents"')
     return [*ways, " and ".join(steps)] if steps else ways
