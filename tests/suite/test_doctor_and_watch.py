@@ -9,7 +9,9 @@ import pytest
 from harness import Project, Reply, Server, echo_bot
 from harness.hubs import RunningHub, attach
 from hubspec import profiles
+from hubspec.conversation import Sight
 from hubspec.doctor.health import examine, is_ready
+from hubspec.targets import driver_for
 
 
 @pytest.fixture(scope="module")
@@ -111,3 +113,8 @@ def test_watch_shows_a_kept_collaboration_follows_it_and_only_reads(hub, tmp_pat
     assert "Silent:    nobody" in before
     assert (after.code, "-- cancelled --" in after.stdout) == (0, True)
     assert {each.path for each in proxy.requests if each.method != "GET"} == {"/api/auth/session"}
+
+
+@pytest.mark.parametrize("kind", ["adk", "a2a", "ag-ui", "langgraph"])
+def test_no_framework_claims_what_only_the_stand_in_sees(kind):
+    assert driver_for(kind).sees.isdisjoint({Sight.MODEL_CALLS, Sight.SYSTEM_PROMPT})

@@ -29,7 +29,7 @@ class AdkSettings(DriverSettings):
 
 class AdkDriver(Driver[AdkSettings]):
     settings_class = AdkSettings
-    sees = frozenset(Sight) - {Sight.BUTTONS, Sight.MODEL_CALLS}
+    sees = frozenset(Sight) - {Sight.BUTTONS, Sight.MODEL_CALLS, Sight.SYSTEM_PROMPT}
     parts = (RequestSession, ApprovalRoom)
     carries_attachments = True
 

@@ -40,7 +40,7 @@ class LangGraphSettings(RunSettings):
 
 class LangGraphDriver(Driver[LangGraphSettings]):
     settings_class = LangGraphSettings
-    sees = frozenset(Sight) - {Sight.BUTTONS, Sight.MODEL_CALLS}
+    sees = frozenset(Sight) - {Sight.BUTTONS, Sight.MODEL_CALLS, Sight.SYSTEM_PROMPT}
     parts = (RequestSession, ApprovalRoom)
     carries_attachments = True
 
