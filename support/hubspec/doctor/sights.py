@@ -10,6 +10,7 @@ from hubspec.targets.driver import BY_SIGHT
 from hubspec.text.wording import join
 
 _USE_THE_STAND_IN = "use the stand-in"
+_TOLD: list[Sight] = [each for each in Sight if each is not Sight.TIMES]  # only a recording can lack times
 
 
 @dataclass(frozen=True)
@@ -33,10 +34,10 @@ def sights_of(target: Target) -> Sights:
         shown -= {Sight.TOKENS}
     witnessed = witnessed_sights(has_team=is_team) if Sight.MODEL_CALLS in abilities.sights else frozenset()
     seen = shown | (abilities.sights - abilities.shown) | (abilities.sights & witnessed)
-    unseen = [each for each in Sight if each not in seen]
+    unseen = [each for each in _TOLD if each not in seen]
     return Sights(
-        [each for each in Sight if each in shown],
-        [each for each in Sight if each in seen - shown],
+        [each for each in _TOLD if each in shown],
+        [each for each in _TOLD if each in seen - shown],
         unseen,
         _cures(target, unseen, is_team),
     )
