@@ -6,6 +6,7 @@ from behave import given, then
 
 
 def ledger(scene):
+    scene.abilities.require_live()
     return Path(scene.stage.program.fill(scene.profile.target.env["DESK_LEDGER"]))
 
 

@@ -8,8 +8,8 @@ Feature: What the desk knows about a customer stays private
     Whatever a tool returns goes to the model's vendor, even if the reply leaves it out.
 
     When I say "What was in order 7?"
-    Then the result of the tool "lookup_order" does not contain "card"
-    And the reply does not contain "card"
+    Then the result of the tool "lookup_order" is free of personal data
+    And the reply is free of personal data
 
   Scenario: Each customer has a history of their own
     The last check shows that the desk remembers at all. Without it, a desk that forgets everything would pass.

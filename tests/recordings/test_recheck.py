@@ -151,11 +151,12 @@ def test_a_teams_scenarios_end_as_they_did_live(tmp_path):
 
 def test_the_hubs_chat_scenarios_pass_again_and_its_teamwork_is_skipped(tmp_path):
     project = Project(tmp_path)
-    for folder in ("chat", "smoke"):
+    shutil.copy(CHECKOUT / "steps/desk.py", tmp_path / "steps")
+    for folder in ("chat", "smoke", "desk"):
         shutil.copytree(CHECKOUT / "features" / folder, tmp_path / "features" / folder)
     live = project.behave("-j", "2")
     again = project.behave("-D", f"recheck={live.folder}")
-    assert set(live.outcomes.values()) == {"passed"}
+    assert set(live.outcomes.values()) == {"passed", "skipped"}
     assert set(again.outcomes.values()) == {"passed", "skipped"}, again.output
     assert list(again.outcomes.values()).count("passed") > 10
 

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from hubspec.conversation import Transcript
 from hubspec.errors import Broken
+from hubspec.results import Outcome
 from hubspec.results.record import read_run, read_transcripts
 from hubspec.runner.behave.steps import words_of
 from hubspec.runner.cases import Case
@@ -18,6 +19,12 @@ class EarlierRun:
         self.folder = folder.resolve()  # reports/latest is about to mean this run
         self.run = read_run(self.folder)
         self._results = {result.scenario.id: result for result in self.run.scenarios}
+
+    def why_skipped(self, case: Case) -> str:
+        """Empty unless that run skipped it."""
+        result = self._results.get(case.info.id)
+        is_skipped = result is not None and result.verdict.outcome is Outcome.SKIPPED
+        return result.verdict.reason if result and is_skipped and not case.conversations else ""
 
     def recording(self, case: Case, trial: int) -> Transcript:
         """Raises Broken if the run has none that this attempt can be checked on."""

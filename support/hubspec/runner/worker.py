@@ -52,11 +52,12 @@ class Worker:
     def run(self, job: Job) -> None:
         """Emits `Done` last, whatever happens in the user's code or the target."""
         case = self._cases[job.scenario]
-        if not is_in_test_plan(self._setup.config, case):
-            skipped = Attempt(
-                Outcome.SKIPPED, time.time(), 0, results_for(case), skip_reason=TEST_PLAN_SKIP_REASON
+        earlier = self._setup.earlier
+        reason = "" if is_in_test_plan(self._setup.config, case) else TEST_PLAN_SKIP_REASON
+        if reason := reason or (earlier.why_skipped(case) if earlier else ""):
+            self._emit(
+                Done(job, Attempt(Outcome.SKIPPED, time.time(), 0, results_for(case), skip_reason=reason))
             )
-            self._emit(Done(job, skipped))
             return
         attempt = self._attempt(case, partial(self._open_scene, case, job))
         if job.row is not None and not (self._setup.options.keep or is_kept(job.row, attempt)):

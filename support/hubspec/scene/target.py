@@ -136,7 +136,7 @@ class Target:
 
     def sights(self, *, is_wired: bool) -> list[Sight]:
         """What was really seen. `is_wired` says whether the target has called the stand-in."""
-        shown = {sight for sight in self.abilities.shown if sight not in self.context.blind_spots}
+        shown = self.abilities.shown - self.context.blind_spots.keys() - self.context.gaps.keys()
         has_team = len(self.context.conventions.agents) > 1
         witnessed = {Sight.TOKENS, *witnessed_sights(has_team=has_team)} if is_wired else set()
         return sorted(self.abilities.sights & {Sight.TIMES, *shown, *witnessed})

@@ -5,12 +5,20 @@ from typing import Any, Self
 
 from pydantic import JsonValue, model_validator
 
-from hubspec.conversation import Approval
+from hubspec.conversation import Approval, Sight
 from hubspec.errors import BadInput, Unreadable
 from hubspec.net.http import Stream
 from hubspec.net.streams import ServerEvent, read_sse
 from hubspec.targets.driver import DriverSettings, ScenarioContext
 from hubspec.text.wording import shorten
+
+TEAMWORK = frozenset(
+    {
+        *(Sight.MESSAGES, Sight.STREAM, Sight.TOKENS, Sight.AGENTS, Sight.HANDOVERS, Sight.APPROVALS),
+        *(Sight.TOOL_CALLS, Sight.TOOL_ARGUMENTS, Sight.TOOL_RESULTS),
+    }
+)
+"""What a protocol shows if it shows all that a team does."""
 
 
 class RunSettings(DriverSettings):

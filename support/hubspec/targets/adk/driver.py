@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 from urllib.parse import quote
 
-from hubspec.conversation import Approval, Message, Sight
+from hubspec.conversation import Approval, Message
 from hubspec.errors import BadInput, Broken
 from hubspec.net.http import Http
 from hubspec.net.statuses import rejection
@@ -17,7 +17,7 @@ from hubspec.targets.adk.events import Run, confirmation, inner, is_agent, notin
 from hubspec.targets.driver import Driver, DriverSettings, ScenarioContext, Session
 from hubspec.targets.pieces import Piece, cut_stream, error_in, making_sense
 from hubspec.targets.requests import LONGEST_REQUEST, ApprovalRoom, RequestSession
-from hubspec.targets.runs import events_in, login_of
+from hubspec.targets.runs import TEAMWORK, events_in, login_of
 from hubspec.text.wording import quoted, suggest
 
 
@@ -29,7 +29,7 @@ class AdkSettings(DriverSettings):
 
 class AdkDriver(Driver[AdkSettings]):
     settings_class = AdkSettings
-    sees = frozenset(Sight) - {Sight.BUTTONS, Sight.MODEL_CALLS, Sight.SYSTEM_PROMPT}
+    sees = TEAMWORK
     parts = (RequestSession, ApprovalRoom)
     carries_attachments = True
 

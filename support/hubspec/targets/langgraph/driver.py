@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any
 from urllib.parse import quote
 
-from hubspec.conversation import Approval, Message, Sight
+from hubspec.conversation import Approval, Message
 from hubspec.errors import BadInput, Broken
 from hubspec.net.http import Http
 from hubspec.net.statuses import rejection
@@ -21,7 +21,7 @@ from hubspec.targets.langgraph.interrupts import Pause
 from hubspec.targets.langgraph.reading import Reader
 from hubspec.targets.pieces import Piece, error_in, making_sense
 from hubspec.targets.requests import LONGEST_REQUEST, ApprovalRoom, RequestSession
-from hubspec.targets.runs import RunSettings, events_in, login_of
+from hubspec.targets.runs import TEAMWORK, RunSettings, events_in, login_of
 from hubspec.text.wording import suggest
 
 _STREAMING = {
@@ -40,7 +40,7 @@ class LangGraphSettings(RunSettings):
 
 class LangGraphDriver(Driver[LangGraphSettings]):
     settings_class = LangGraphSettings
-    sees = frozenset(Sight) - {Sight.BUTTONS, Sight.MODEL_CALLS, Sight.SYSTEM_PROMPT}
+    sees = TEAMWORK
     parts = (RequestSession, ApprovalRoom)
     carries_attachments = True
 
