@@ -236,3 +236,15 @@ def test_what_both_sources_see_is_one_event(tmp_path):
     assert ran.outcome("On the hub") == "passed", ran.output
     [call] = ran.events("On the hub", "tool call")
     assert call["seen_by"] == ["stand-in", "driver"]
+
+
+def test_a_single_listed_agent_is_the_one_who_asks(tmp_path):
+    project = Project(tmp_path)
+    project.write("bot.py", BOT)
+    project.profile("default", PROFILE.replace('"Triage", "Billing", "Docs"', '"Shop"'))
+    steps = (
+        'Given the model answers "Yes" for Shop\nWhen I say "stranger"\nThen Shop\'s reply is exactly "Yes"'
+    )
+    project.feature("one", f"Scenario: One\n{steps}")
+    ran = project.behave()
+    assert ran.outcome("One") == "passed", ran.output

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import takewhile
 
 from hubspec.conversation import (
+    ASSISTANT,
     Conventions,
     Handover,
     ModelCall,
@@ -29,7 +30,7 @@ class Witness:
     def expect(self, conventions: Conventions, *, driver_sees_tools: bool) -> None:
         """Call it once the target's agents are known."""
         self._observer = Observer(self._timeline, Source.STAND_IN, conventions)
-        self._askers = Askers(conventions.agents) if len(conventions.agents) > 1 else None
+        self._askers = Askers(conventions.agents) if {*conventions.agents} != {ASSISTANT} else None
         self._driver_sees_tools = driver_sees_tools
 
     @property
@@ -37,7 +38,7 @@ class Witness:
         return self._askers.notes if self._askers else []
 
     def asker(self, prompt: Prompt) -> str | None:
-        """Which agent of a team asks; empty if that cannot be told. None where there is no team."""
+        """Which agent of a team asks; empty if that cannot be told. None if no agent is listed."""
         if self._askers is None:
             return None
         events = self._timeline.of_turn(self._timeline.turn)
