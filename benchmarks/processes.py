@@ -26,14 +26,14 @@ class Cost:
     """Peak resident memory."""
 
 
-def measure(command: Sequence[str], folder: Path) -> Cost:
+def measure(command: Sequence[str], folder: Path, exit_code: int = 0) -> Cost:
     with tempfile.TemporaryFile("w+", errors="replace") as output:
         started = time.perf_counter()
         process = subprocess.Popen(command, cwd=folder, env=_environment(), stdout=output, stderr=output)
         _, status, usage = os.wait4(process.pid, 0)
         wall = time.perf_counter() - started
         process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode:
+        if process.returncode != exit_code:
             output.seek(0)
             raise NotMeasured(
                 f"{' '.join(command)} ended with {process.returncode}:\n{output.read()[-3000:]}"

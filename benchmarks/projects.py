@@ -44,8 +44,8 @@ class Conversations:
 
     def __init__(self, scratch: Path, url: str, count: int) -> None:
         self._url, self._count = url, count
-        self._project = _project(scratch, [_conversation(number) for number in range(count)])
-        _write(
+        self._project = new_project(scratch, [_conversation(number) for number in range(count)])
+        write(
             self._project / "profiles/bot.toml", f'[target]\nkind = "openai"\nurl = "{url}"\nmodel = "bot"\n'
         )
 
@@ -59,7 +59,7 @@ class Conversations:
 
 def reply_lags(scratch: Path, profile: str, *, scenarios: int, replies: int) -> list[float]:
     """For each reply, the seconds from the time that the hub stores with it until its step has returned."""
-    project = _project(scratch, [_awaited_replies(n, replies) for n in range(scenarios)], _STOPWATCH)
+    project = new_project(scratch, [_awaited_replies(n, replies) for n in range(scenarios)], _STOPWATCH)
     behave(project, "-D", f"profile={profile}", passes=scenarios)
     return [float(line) for line in (project / "lags.txt").read_text().split()]
 
@@ -79,19 +79,19 @@ def _awaited_replies(number: int, replies: int) -> list[str]:
     return steps
 
 
-def _project(scratch: Path, scenarios: list[list[str]], hooks: str = "") -> Path:
+def new_project(scratch: Path, scenarios: list[list[str]], hooks: str = "") -> Path:
     root = Path(tempfile.mkdtemp(dir=scratch))
-    _write(root / "pyproject.toml", _PYPROJECT)
-    _write(root / "environment.py", _ENVIRONMENT + hooks)
-    _write(root / "steps/library.py", "import hubspec_steps\n")
+    write(root / "pyproject.toml", _PYPROJECT)
+    write(root / "environment.py", _ENVIRONMENT + hooks)
+    write(root / "steps/library.py", "import hubspec_steps\n")
     for first in range(0, len(scenarios), _SCENARIOS_A_FILE):
         lines = [f"Feature: Orders from {first}"]
         for number, steps in enumerate(scenarios[first : first + _SCENARIOS_A_FILE], first):
             lines += ["", f"  Scenario: Customer {number} asks", *(f"    {step}" for step in steps)]
-        _write(root / f"features/orders-{first}.feature", "\n".join(lines) + "\n")
+        write(root / f"features/orders-{first}.feature", "\n".join(lines) + "\n")
     return root
 
 
-def _write(path: Path, text: str) -> None:
+def write(path: Path, text: str) -> None:
     path.parent.mkdir(exist_ok=True)
     path.write_text(text, encoding="utf-8")

@@ -8,6 +8,7 @@ from pathlib import Path
 from statistics import median, quantiles
 
 from benchmarks.bare_loop import TURNS
+from benchmarks.logs import Log
 from benchmarks.processes import medians
 from benchmarks.projects import CHECKOUT, Conversations, behave, reply_lags
 from benchmarks.server import chat_server
@@ -52,6 +53,18 @@ def _scale(scratch: Path) -> Iterator[Figure]:
     yield Figure("2,000 conversations, memory", large.mib, 120, "MiB")
 
 
+def _recorded(scratch: Path) -> Iterator[Figure]:
+    few, many = (Log(scratch, count) for count in (1000, 10_000))
+    small, large = medians(few.check, many.check, rounds=1)
+    yield Figure("10,000 recorded, five rules", large.wall, 120, "s", f"{large.cpu:.1f} s of CPU")
+    yield Figure(
+        "10,000 recorded, growth", large.wall / small.wall, 11, "x", f"1,000 take {small.wall:.1f} s"
+    )
+    yield Figure("10,000 recorded, memory", large.mib, 300, "MiB", f"1,000 take {small.mib:.0f} MiB")
+    basis = f"{many.report_mib:.0f} MiB in all; {many.breaches:,} rows failed; log {many.mib:.0f} MiB"
+    yield Figure("10,000 recorded, disk a row", many.kib_a_row, 2, "KiB", basis)
+
+
 def _parallel(scratch: Path) -> Iterator[Figure]:
     count, jobs, seconds_a_reply = 128, 16, 0.5
     with chat_server(seconds_a_reply) as url:
@@ -80,6 +93,7 @@ ROWS: dict[str, Callable[[Path], Iterator[Figure]]] = {
     "many": partial(_against_bare_loop, work="200 conversations, CPU", count=200, limit=3.5),
     "one": partial(_against_bare_loop, work="1 conversation, CPU", count=1, limit=8),
     "scale": _scale,
+    "recorded": _recorded,
     "parallel": _parallel,
     "latency": _latency,
     "smoke": partial(_own_suite, path="features/smoke", limit=3),

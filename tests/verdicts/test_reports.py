@@ -295,4 +295,6 @@ def test_the_interval_agrees_with_the_verdict_at_low_rates(percent):
 
 
 def test_pass_k_is_shown_also_for_a_run_that_failed_in_fewer_trials():
-    assert decide(Repetition(pass_rate=80), [Outcome.FAILED] * 3).tally.pass_k == {2: 0, 3: 0, 5: 0, 10: 0}
+    assert decide(Repetition(pass_rate=80), [Outcome.FAILED] * 3).tally.pass_k == dict.fromkeys(
+        range(1, 11), 0
+    )

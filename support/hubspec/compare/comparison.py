@@ -4,10 +4,12 @@ import difflib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cached_property
 from pathlib import Path
 
 from hubspec.errors import BadInput
 from hubspec.results import Outcome, Run, ScenarioInfo, ScenarioResult, differences
+from hubspec.results.chances import mean_pass_k, repeated
 from hubspec.results.differences import Score
 from hubspec.results.stopping import RISK, fixed_interval
 from hubspec.text.wording import count, join
@@ -54,6 +56,8 @@ class Side:
     score: Score
     broken: int
     may_have_stopped_early: bool
+    by_chance: bool
+    """Whether its trials are a sample: of a live model, or of recorded conversations that count together."""
 
     @property
     def at_best(self) -> Score:
@@ -94,10 +98,18 @@ class Comparison:
     after: Run
     changes: list[ScenarioChange]
 
-    @property
+    @cached_property
     def by_chance(self) -> bool:
         """Whether a difference could be luck."""
-        return not {self.before.model_mode, self.after.model_mode} <= {*_WITHOUT_CHANCE}
+        return any(side.by_chance for each in self.changes for side in (each.before, each.after) if side)
+
+    @property
+    def pass_k(self) -> tuple[int, dict[int, tuple[float, float]]]:
+        """How many scenarios have trials in both runs, and for each k their mean in A and in B."""
+        old, new = repeated(self.before.scenarios), repeated(self.after.scenarios)
+        both = [key for key in old if key in new]
+        before, after = (mean_pass_k([tallies[key] for key in both]) for tallies in (old, new))
+        return len(both), {k: (before[k], after[k]) for k in before if k in after}
 
     @property
     def differences(self) -> list[Difference]:
@@ -146,14 +158,10 @@ def compare(before: Run, after: Run) -> Comparison:
     old, new = _sides(before), _sides(after)
     scenarios = {result.scenario.id: result.scenario for result in (*before.scenarios, *after.scenarios)}
     pairs = [(old[key], new[key]) for key in scenarios if key in old and key in new]
-    by_chance = [run.model_mode not in _WITHOUT_CHANCE for run in (before, after)]
-    if all(by_chance):
-        changes = list(_by_statistics(pairs))
-    elif any(by_chance):
-        why = "Only one of the runs sampled a live model."
-        changes = [_change(a, b, Change.CANNOT_TELL, why) for a, b in pairs]
-    else:
-        changes = [_by_outcome(a, b) for a, b in pairs]
+    changes = list(_by_statistics([(a, b) for a, b in pairs if a.by_chance and b.by_chance]))
+    why = "Only one of the runs sampled a live model."
+    changes += [_change(a, b, Change.CANNOT_TELL, why) for a, b in pairs if a.by_chance != b.by_chance]
+    changes += [_by_outcome(a, b) for a, b in pairs if not (a.by_chance or b.by_chance)]
     for key, scenario in scenarios.items():
         if absent := [name for name, sides in (("A", old), ("B", new)) if key not in sides]:
             why = f"Not executed in {join(absent, 'or')}."
@@ -179,7 +187,8 @@ def _side(result: ScenarioResult, run: Run) -> Side:
     may_stop = "trials" not in run.tested and any(
         tag.startswith(_STOPPING_TAGS) for tag in result.scenario.tags
     )
-    return Side(result, score, min(outcomes.count(Outcome.BROKEN), score.failed), may_stop)
+    by_chance = bool(tally) if result.scenario.is_recorded else run.model_mode not in _WITHOUT_CHANCE
+    return Side(result, score, min(outcomes.count(Outcome.BROKEN), score.failed), may_stop, by_chance)
 
 
 def _change(a: Side, b: Side, change: Change, why: str = "") -> ScenarioChange:

@@ -59,6 +59,8 @@ def is_too_deep(value: Any) -> bool:
     for _ in range(DEEPEST):
         containers = (each for each in level if isinstance(each, dict | list))
         level = [item for each in containers for item in (each.values() if isinstance(each, dict) else each)]
+        if not level:
+            break
     return any(isinstance(each, dict | list) for each in level)
 
 

@@ -113,7 +113,7 @@ class _Player:
 
     def _answer(self, said: Said, at: int) -> None:
         words, turn = said.words, self.timeline.turn
-        speaker = self._observer.agent(said.name) or ASSISTANT
+        speaker = self._observer.agent(said.name) if said.name else ASSISTANT
         self._observer.at_work(speaker, turn, at)
         # An agent that goes on to speak has had the results of its calls, although the log lacks them.
         if words.text and any(self.timeline.call(each.ours) for each in self._open):

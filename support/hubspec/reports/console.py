@@ -13,12 +13,15 @@ from rich.text import Text
 from hubspec.conversation import Message
 from hubspec.reports import prose
 from hubspec.reports.folder import INDEX, LATEST
+from hubspec.reports.recorded_rows import FirstRows, counted
 from hubspec.results import Outcome, Run, ScenarioInfo, ScenarioResult
 from hubspec.results.record import exit_code, run_faults
 from hubspec.secrets import mask
 from hubspec.text.wording import count, duration, shorten
 
 SLOWEST = 3
+ROWS_SHOWN = 3
+"""Of one scenario's recorded rows that share an outcome."""
 
 _STYLES = {
     Outcome.PASSED: "green",
@@ -106,6 +109,7 @@ class Console:
         self._run, self._folder, self._screen = run, folder, screen
         self._speaking = ""
         self._after_blank = True
+        self._is_among_first = FirstRows(ROWS_SHOWN)
         heading = [Line(value, f"{label + ':':9}", "bold") for label, value in prose.setting(run).items()]
         screen.show([*heading, _BLANK])
 
@@ -115,9 +119,12 @@ class Console:
         self._screen.advance()
         if outcome not in _STYLES:
             return  # the summary lists these, grouped by reason
+        is_red = outcome in (Outcome.FAILED, Outcome.BROKEN)
+        if scenario.is_recorded_row and not (is_red and self._is_among_first(result)):
+            return  # the summary counts these
         title = f"{scenario.title}  ({scenario.location}, {duration(result.seconds)})"
         lines = [Line(title, f"{outcome:8}", _STYLES[outcome]), *_plain(self._body(result), 4)]
-        self._show([*lines, _BLANK] if outcome in (Outcome.FAILED, Outcome.BROKEN) else lines)
+        self._show([*lines, _BLANK] if is_red else lines)
 
     def message(self, scenario: ScenarioInfo, message: Message) -> None:
         lines = [] if self._speaking == scenario.id else [Line("", f"  {_named(scenario)}", "dim")]
@@ -137,6 +144,7 @@ class Console:
                 *self._grouped("Not run", Outcome.NOT_RUN),
                 *_section("Failed", self._recap(Outcome.FAILED)),
                 *_section("Broken", self._recap(Outcome.BROKEN)),
+                *_section("Recorded conversations", self._recorded()),
                 *_section("Problems with the run", run_faults(run)),
                 *_section("Keep in mind", run.caveats),
                 _BLANK,
@@ -144,6 +152,7 @@ class Console:
                 Line(self._report_command(), "Report:      ", "bold"),
                 _BLANK,
                 Line(self._totals(), prose.counts_line(run), "bold red" if exit_code(run) else "bold green"),
+                *map(Line, filter(None, [prose.mean_line(run)])),
                 *self._slowest(),
             ]
         )
@@ -166,24 +175,30 @@ class Console:
         after.append(f"Run again:  {prose.rerun_command(result.scenario, self._run)}")
         return prose.explanation(result) + prose.indent(after)
 
-    def _with(self, outcome: Outcome) -> list[ScenarioResult]:
-        results = (result for result in self._run.scenarios if result.verdict.outcome is outcome)
-        return sorted(results, key=lambda result: (result.scenario.file, result.scenario.line))
+    def _with(self, outcome: Outcome) -> tuple[list[ScenarioResult], list[str]]:
+        """Those to name, and a line about the rest."""
+        first = FirstRows(ROWS_SHOWN)
+        results = [each for each in self._run.scenarios if each.verdict.outcome is outcome and first(each)]
+        results.sort(key=lambda result: (result.scenario.file, result.scenario.line))
+        more = first.left_out(outcome)
+        return results, [f"... and {count(more, 'more row')} on recorded conversations."] if more else []
 
     def _grouped(self, title: str, outcome: Outcome) -> list[Line]:
         by_reason: dict[str, list[str]] = {}
-        for result in self._with(outcome):
+        results, rest = self._with(outcome)
+        for result in results:
             by_reason.setdefault(result.verdict.reason, []).append(_named(result.scenario))
         lines = []
         for reason, names in by_reason.items():
             lines += [reason, *prose.indent(names)] if reason else names
-        return _section(title, lines)
+        return _section(title, lines + rest)
 
     def _recap(self, outcome: Outcome) -> list[str]:
-        return [
-            f"{_named(result.scenario)}\n  {shorten(prose.headline(result))}"
-            for result in self._with(outcome)
-        ]
+        results, rest = self._with(outcome)
+        return [f"{_named(each.scenario)}\n  {shorten(prose.headline(each))}" for each in results] + rest
+
+    def _recorded(self) -> list[str]:
+        return [f"{row.name}  ({row.location})\n  {text}" for row, text in counted(self._run.scenarios)]
 
     def _report_command(self) -> str:
         if shard := self._run.shard:
@@ -200,7 +215,9 @@ class Console:
         return f" ({count(len(run.scenarios), 'scenario')}){caution}. {times}"
 
     def _slowest(self) -> list[Line]:
-        ran = (result for result in self._run.scenarios if result.attempts)
+        ran = (
+            result for result in self._run.scenarios if result.attempts and not result.scenario.is_recorded
+        )
         slowest = heapq.nlargest(SLOWEST, ran, key=lambda result: result.seconds)
         return _section("Slowest", [f"{duration(r.seconds):>9}  {_named(r.scenario)}" for r in slowest])[1:]
 

@@ -15,12 +15,15 @@ from hubspec.conversation import story
 from hubspec.reports import prose
 from hubspec.reports.layout import Layout
 from hubspec.reports.marking import Marker
+from hubspec.reports.recorded_rows import FirstRows, counted
 from hubspec.results import Attempt, Outcome, Run, ScenarioResult
 from hubspec.results.record import run_faults, without_scenarios
 from hubspec.secrets import mask
 from hubspec.text.wording import count, duration, elapsed
 
 _TEMPLATES = Path(__file__).with_name("templates")
+ROWS_LISTED = 100
+"""Of one scenario's recorded rows that share an outcome."""
 _WORST_FIRST = (
     Outcome.FAILED,
     Outcome.BROKEN,
@@ -50,8 +53,9 @@ def transcript_page(result: ScenarioResult, run: Run) -> bytes:
 
 
 def index_page(run: Run) -> bytes:
+    first = FirstRows(ROWS_LISTED)
     results = sorted(
-        run.scenarios,
+        filter(first, run.scenarios),
         key=lambda result: (
             _WORST_FIRST.index(result.verdict.outcome),
             result.scenario.file,
@@ -60,7 +64,14 @@ def index_page(run: Run) -> bytes:
     )
     facts = without_scenarios(run)
     return _render(
-        "index.html", run=facts, results=results, counts=prose.counts_line(run), faults=run_faults(run)
+        "index.html",
+        run=facts,
+        results=results,
+        recorded=counted(run.scenarios),
+        left_out=first.left_out(*Outcome),
+        mean=prose.mean_line(run),
+        counts=prose.counts_line(run),
+        faults=run_faults(run),
     )
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from hubspec.conversation import Collaboration, Tokens
 from hubspec.results import Attempt, Outcome, Problem, Run, ScenarioInfo, ScenarioResult
+from hubspec.results.chances import mean_pass_k, repeated
 from hubspec.results.record import outcomes
 
 THE_RUN = "The run"
@@ -15,6 +16,7 @@ THE_RUN = "The run"
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 # What GitHub Actions, Azure Pipelines and TeamCity obey in a log: ::error::, ##[group], ##vso[task...].
 _CI_COMMAND = re.compile(r"^[^\S\n]*:(?=:[a-z])|#(?=#[a-z]*\[)", re.MULTILINE | re.IGNORECASE)
+_SHOWN_K = (2, 3, 4, 5, 10)
 _OPENINGS = {Outcome.KNOWN: "Known failure", Outcome.SKIPPED: "Skipped", Outcome.NOT_RUN: "Not run"}
 
 
@@ -104,8 +106,17 @@ def tally_line(result: ScenarioResult) -> str:
         return ""
     counted = "rows" if any(attempt.label for attempt in result.attempts) else "trials"
     low, high = tally.interval
-    chances = "".join(f"; pass^{k} {chance:.0%}" for k, chance in sorted(tally.pass_k.items()))
+    chances = "".join(f"; pass^{k} {tally.pass_k[k]:.0%}" for k in _SHOWN_K if k in tally.pass_k)
     return f"{tally.passed}/{tally.trials} {counted} passed; 95% interval {low:.0%} to {high:.0%}{chances}"
+
+
+def mean_line(run: Run) -> str:
+    """Empty unless several scenarios have trials."""
+    tallies = list(repeated(run.scenarios).values())
+    if len(tallies) < 2:
+        return ""
+    means = ", ".join(f"pass^{k} {mean:.1%}" for k, mean in mean_pass_k(tallies).items())
+    return f"Mean over {len(tallies)} scenarios with trials: {means}"
 
 
 def rerun_command(scenario: ScenarioInfo, run: Run) -> str:

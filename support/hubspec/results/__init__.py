@@ -151,6 +151,14 @@ class ScenarioInfo:
         return f"{self.name} -- {self.row_place or f'line {self.line}'} ({shorten(values, 120)})"
 
     @property
+    def is_recorded(self) -> bool:
+        return any(tag.startswith("conversations=") for tag in self.tags)
+
+    @property
+    def is_recorded_row(self) -> bool:
+        return self.is_recorded and bool(self.row)
+
+    @property
     def location(self) -> str:
         return f"{self.file}:{self.line}"
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 from statistics import NormalDist
 from typing import NamedTuple
 
-from hubspec.results.stopping import RISK
+from hubspec.results.stopping import RISK, log_comb
 
 POWER = 0.8
 """How often the advised number of trials finds a real change."""
@@ -30,8 +30,9 @@ def fisher(a: Score, b: Score) -> float:
     """The two-sided p-value of Fisher's exact test. It needs numbers of trials that were fixed beforehand."""
     passed = a.passed + b.passed
     splits = range(max(0, passed - b.trials), min(passed, a.trials) + 1)
-    ways = {each: math.comb(a.trials, each) * math.comb(b.trials, passed - each) for each in splits}
-    return sum(count for count in ways.values() if count <= ways[a.passed]) / sum(ways.values())
+    ways = {each: log_comb(a.trials, each) + log_comb(b.trials, passed - each) for each in splits}
+    total, seen = log_comb(a.trials + b.trials, passed), ways[a.passed] + 1e-7  # a tie must survive rounding
+    return min(1.0, sum(math.exp(each - total) for each in ways.values() if each <= seen))
 
 
 def whenever_stopped(a: Score, b: Score) -> float:

@@ -86,7 +86,7 @@ def first_ending(rule: Rule, passes: Iterable[bool]) -> Ending | None:
 
 
 def chance_of_passing(rule: Rule, rate: float) -> float:
-    return _chance({end: paths for end, paths in endings(rule).items() if end.verdict}, rate)
+    return _chance(_in_logs({end: paths for end, paths in endings(rule).items() if end.verdict}), rate)
 
 
 def interval(rule: Rule, seen: Ending, *, bar: float | None = None) -> tuple[float, float]:
@@ -96,7 +96,7 @@ def interval(rule: Rule, seen: Ending, *, bar: float | None = None) -> tuple[flo
     It is then at the bar or above exactly when the scenario has passed.
     """
     below = (bar and chance_of_passing(rule, bar)) or RISK / 2  # too few trials have no chance of passing
-    low, high = _bounds(endings(rule), seen, below, RISK - below)
+    low, high = _bounds(_in_logs(endings(rule)), seen, below, RISK - below)
     if bar and not seen.verdict:
         low = min(low, round(bar - 1e-6, 6))  # rounding must not lift a near miss on to the bar
     return low, high
@@ -104,7 +104,7 @@ def interval(rule: Rule, seen: Ending, *, bar: float | None = None) -> tuple[flo
 
 def fixed_interval(passed: int, trials: int, *, tail: float = RISK / 2) -> tuple[float, float]:
     """Clopper and Pearson's bounds, each of which is wrong with a chance of at most `tail`."""
-    ways = {Ending(True, each, trials): math.comb(trials, each) for each in range(trials + 1)}
+    ways = {Ending(True, each, trials): log_comb(trials, each) for each in range(trials + 1)}
     return _bounds(ways, Ending(True, passed, trials), tail, tail)
 
 
@@ -115,6 +115,8 @@ def pass_k(rule: Rule, seen: Ending, k: int) -> float | None:
     """
     if first_ending(rule, [True] * (k - 1)):
         return None
+    if isinstance(rule, Quota) and not rule.stops_early:  # the same share, without counting every path
+        return math.comb(seen.passed, k) / math.comb(seen.trials, k)
     return endings(rule, k).get(seen, 0) / endings(rule)[seen]
 
 
@@ -123,7 +125,7 @@ def quota_for(rate: float, trials: int) -> Quota:
     """The passes that a fixed number of trials needs to show more than `rate`; maybe more than there are."""
     tail = 0.0
     for passed in range(trials, 0, -1):
-        tail += _chance({Ending(True, passed, trials): math.comb(trials, passed)}, rate)
+        tail += _chance({Ending(True, passed, trials): log_comb(trials, passed)}, rate)
         if tail > RISK:
             return Quota(passed + 1, trials)
     return Quota(1, trials)
@@ -146,7 +148,16 @@ def endings(rule: Rule, head_start: int = 0) -> dict[Ending, int]:
     return found
 
 
-def _bounds(ways: dict[Ending, int], seen: Ending, below: float, above: float) -> tuple[float, float]:
+def log_comb(trials: int, passed: int) -> float:
+    """The logarithm of the number of ways to pass so often, which can have thousands of digits."""
+    return math.lgamma(trials + 1) - math.lgamma(passed + 1) - math.lgamma(trials - passed + 1)
+
+
+def _in_logs(ways: dict[Ending, int]) -> dict[Ending, float]:
+    return {end: math.log(paths) for end, paths in ways.items()}
+
+
+def _bounds(ways: dict[Ending, float], seen: Ending, below: float, above: float) -> tuple[float, float]:
     as_good = {end: paths for end, paths in ways.items() if end.rank >= seen.rank}
     as_bad = {end: paths for end, paths in ways.items() if end.rank <= seen.rank}
     low = _least_rate(lambda rate: _chance(as_good, rate) > below)
@@ -154,11 +165,11 @@ def _bounds(ways: dict[Ending, int], seen: Ending, below: float, above: float) -
     return low, high
 
 
-def _chance(ways: dict[Ending, int], rate: float) -> float:
-    """In logarithms, because the number of paths outgrows a float."""
+def _chance(ways: dict[Ending, float], rate: float) -> float:
+    """`ways` has the logarithms of the numbers of paths, which would outgrow a float."""
     success, failure = math.log(rate), math.log1p(-rate)
     return sum(
-        math.exp(math.log(paths) + end.passed * success + (end.trials - end.passed) * failure)
+        math.exp(paths + end.passed * success + (end.trials - end.passed) * failure)
         for end, paths in ways.items()
     )
 

@@ -13,7 +13,7 @@ from hubspec.text.wording import count, shorten
 MOST_TRIALS = 2000
 """The limit on @trials. It is also the most that the highest @pass_rate, 99, can take."""
 
-_PASS_K = (2, 3, 5, 10)
+_PASS_K = range(1, 11)
 
 
 @dataclass(frozen=True)
@@ -85,12 +85,8 @@ def decide(repetition: Repetition, outcomes: Sequence[Outcome]) -> Verdict | Non
         return None
     counted = outcomes[: ending.trials]
     bar = repetition.pass_rate / 100 if repetition.pass_rate else None
-    estimates = {k: stopping.pass_k(rule, ending, k) for k in _PASS_K}
     tally = Tally(
-        ending.passed,
-        ending.trials,
-        stopping.interval(rule, ending, bar=bar),
-        {k: estimate for k, estimate in estimates.items() if estimate is not None},
+        ending.passed, ending.trials, stopping.interval(rule, ending, bar=bar), _pass_k(rule, ending)
     )
     outcome, score = _outcome(rule, ending, counted), _score(counted, "trial")
     if outcome is Outcome.BROKEN:
@@ -100,6 +96,11 @@ def decide(repetition: Repetition, outcomes: Sequence[Outcome]) -> Verdict | Non
         return Verdict(outcome, f"{score}; {needed} must pass.", tally)
     lower = tally.interval[1] < bar and not any(map(_is_unknown, counted))
     return Verdict(outcome, _about_the_rate(ending, bar, score, lower=lower), tally)
+
+
+def _pass_k(rule: Rule, ending: Ending) -> dict[int, float]:
+    estimates = {k: stopping.pass_k(rule, ending, k) for k in _PASS_K}
+    return {k: estimate for k, estimate in estimates.items() if estimate is not None}
 
 
 def decide_stopped(repetition: Repetition, outcomes: Sequence[Outcome], why: str) -> Verdict:
@@ -125,8 +126,8 @@ def _stopped(at_best: Verdict | None, outcomes: Sequence[Outcome], noun: str, wh
     return Verdict(Outcome.BROKEN, f"{why} By then {score}, and the other {noun}s were not run.")
 
 
-def decide_rows(must_pass: int, outcomes: Sequence[Outcome]) -> Verdict:
-    """The verdict on an outline of which `must_pass` rows must pass."""
+def decide_rows(must_pass: int, outcomes: Sequence[Outcome], *, are_trials: bool = False) -> Verdict:
+    """The verdict on rows of which `must_pass` must pass. Recorded ones are trials of one scenario."""
     if not 1 <= must_pass <= len(outcomes):
         raise BadInput(f"@rows_must_pass={must_pass} should be from 1 to its {count(len(outcomes), 'row')}.")
     if len(set(outcomes)) == 1 and outcomes[0] in (Outcome.SKIPPED, Outcome.NOT_RUN):
@@ -135,7 +136,8 @@ def decide_rows(must_pass: int, outcomes: Sequence[Outcome]) -> Verdict:
     ending = Ending(passed >= must_pass, passed, len(outcomes))
     outcome = _outcome(rule, ending, outcomes)
     doubt = ", so the verdict depends on the broken ones" if outcome is Outcome.BROKEN else ""
-    tally = Tally(passed, len(outcomes), stopping.fixed_interval(passed, len(outcomes)))
+    chances = _pass_k(rule, ending) if are_trials else {}
+    tally = Tally(passed, len(outcomes), stopping.fixed_interval(passed, len(outcomes)), chances)
     return Verdict(outcome, f"{_score(outcomes, 'row')}; {must_pass} must pass{doubt}.", tally)
 
 

@@ -91,7 +91,7 @@ class RecordedRows:
         elif set(outcomes) == {Outcome.SKIPPED}:
             verdict = Verdict(Outcome.SKIPPED, self._skip_reason)
         else:
-            verdict = decide_rows(must_pass, outcomes)
+            verdict = decide_rows(must_pass, outcomes, are_trials=True)
             verdict = self._judge(case, verdict, [] if verdict.outcome is Outcome.PASSED else attempts)
         self._publish(ScenarioResult(case.info, verdict, attempts))
         return verdict, attempts

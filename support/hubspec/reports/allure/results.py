@@ -9,6 +9,7 @@ import os
 import re
 import shutil
 import time
+from dataclasses import replace
 from pathlib import Path
 
 from allure_commons import model2
@@ -22,6 +23,7 @@ from hubspec.reports.allure.identity import digest, identify, parameters
 from hubspec.reports.folder import ALLURE, ALLURE_PREFIX, ENVIRONMENT
 from hubspec.results import Attachment, Attempt, Outcome, Problem, Run, ScenarioResult, StepResult, stored
 from hubspec.results.record import UNFINISHED, raw_transcript, run_faults, unseen_faults, without_scenarios
+from hubspec.text.wording import count
 
 # allure-behave takes a scenario's status from its steps. Ours is the verdict's, as in every other report.
 _STATUSES = {
@@ -39,10 +41,17 @@ class AllureResults:
     def __init__(self, folder: Path, run: Run) -> None:
         self._run, self._facts = run, without_scenarios(run)
         self._results, self._files = folder / ALLURE, _AttachmentFiles(folder)
+        self._folded: dict[tuple[str, Outcome], list[ScenarioResult]] = {}
         write_run_facts(self._results, environment(run), [])
         write_run_result(self._results, [UNFINISHED])
 
     def add(self, result: ScenarioResult) -> None:
+        if _is_folded(result):
+            self._folded.setdefault((result.scenario.part_of, result.verdict.outcome), []).append(result)
+        else:
+            self._write(result)
+
+    def _write(self, result: ScenarioResult) -> None:
         test = identify(result, self._facts.profile)
         started = min((attempt.started for attempt in result.attempts), default=time.time())
         ended = max((attempt.started + attempt.seconds for attempt in result.attempts), default=started)
@@ -60,8 +69,19 @@ class AllureResults:
         self._files.logger.report_result(test)
 
     def finish(self) -> None:
+        for (scenario, outcome), rows in self._folded.items():
+            name = f"{rows[0].scenario.name} -- {count(len(rows), 'more conversation')}"
+            together = replace(
+                rows[0].scenario, id=f"{scenario}[{outcome}]", name=name, row={}, row_source=""
+            )
+            self._write(ScenarioResult(together, rows[0].verdict))
         write_run_facts(self._results, environment(self._run), run_faults(self._run))
         write_run_result(self._results, unseen_faults(self._run))
+
+
+def _is_folded(result: ScenarioResult) -> bool:
+    """A recorded row that has kept only its verdict. A file for each of thousands would swamp Allure."""
+    return result.scenario.is_recorded_row and not result.attempts
 
 
 def write_run_result(results: Path, faults: list[str]) -> None:
@@ -87,9 +107,9 @@ def write_run_facts(results: Path, facts: dict[str, str], faults: list[str]) -> 
 def copy_results(folder: Path, run: Run, results: Path, *, label: str = "") -> None:
     """Copy a run's results and attachments. With a `label`, they stay apart from those of other runs."""
     files = [file for file in (folder / ALLURE).glob("*-result.json") if file.name != _RUN_RESULT]
-    if len(files) < len(run.scenarios):
+    if len(files) < (expected := sum(not _is_folded(result) for result in run.scenarios)):
         raise BadInput(
-            f"{folder / ALLURE} holds {len(files)} of the run's {len(run.scenarios)} results.",
+            f"{folder / ALLURE} holds {len(files)} of the run's {expected} results.",
             cure="Keep a run's folder whole when you copy it.",
         )
     for file in (folder / ALLURE).glob("*-attachment.*"):
