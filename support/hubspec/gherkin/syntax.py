@@ -22,10 +22,14 @@ class Finding:
     """The whole line as it was probably meant."""
     certain: bool = False
     """The replacement can mean nothing else, so it may be made without asking."""
+    related: tuple[str, ...] = ()
+    """Without a replacement: up to three example steps to choose from, each one line with its keyword."""
 
     def __str__(self) -> str:
         place = f"{self.file}:{self.line}" if self.line else self.file
         lines = [f"{place}: {self.message}" if place else self.message, *self.suggestion.splitlines()]
+        if self.related:
+            lines += ["Related steps, to choose from:", *(f"  {step}" for step in self.related)]
         return "\n    ".join(lines)
 
 
@@ -121,9 +125,10 @@ class FeatureFile:
     def findings(self) -> list[Finding]:
         return sorted(self._findings.values(), key=lambda finding: finding.line)
 
-    def report(self, line: int, message: str, suggestion: str = "") -> None:
+    def report(self, line: int, message: str, suggestion: str = "", related: tuple[str, ...] = ()) -> None:
         """Note a problem. A line that many scenarios share is reported once."""
-        self._findings.setdefault((line, message), Finding(self.name, line, message, suggestion))
+        finding = Finding(self.name, line, message, suggestion, related=related)
+        self._findings.setdefault((line, message), finding)
 
     def propose(self, line: int, message: str, meant: str, *, certain: bool) -> None:
         """Note a problem together with what the line should say, after its indentation."""
