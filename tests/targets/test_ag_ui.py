@@ -201,10 +201,12 @@ ALONE = """
       And I approve the request
       Then Assistant replies
 
-    Scenario: Headers
+    Scenario: Headers and attachments
       Given I am the user "ann"
-      When I say "see"
+      When I attach "dot.png"
+      And I say "see"
       Then the reply contains "kettles ann"
+      And the reply contains "'source': {'type': 'data', 'value': 'ZG90', 'mimeType': 'image/png'}"
 
     Scenario: Nobody answers
       Expect failed: the target waits for my approval of the tool "refund"
@@ -251,6 +253,7 @@ AGENTS = 'agents = ["Triage", "Billing"]\n'
 def run(root, url, feature, more):
     project = Project(root)
     project.profile("default", f'[target]\nkind = "ag-ui"\nurl = "{url}/chat/"\n{more}')
+    project.write("fixtures/dot.png", b"dot")
     project.feature("desk", feature)
     return project.behave()
 
@@ -295,7 +298,7 @@ def test_learning_an_agents_name_is_no_hand_over(alone):
 def test_a_cancelled_call_was_not_made_although_the_stand_in_saw_its_result_first():
     timeline = Timeline()
     timeline.begin_turn()
-    driver, witness = (Observer(timeline, source, Conventions()) for source in Source)
+    driver, witness = (Observer(timeline, each, Conventions()) for each in (Source.DRIVER, Source.STAND_IN))
     driver.call(ToolCall("refund", id="c", turn=1))
     driver.ask(Approval("Pay?", call="c", turn=1))
     timeline.begin_turn()

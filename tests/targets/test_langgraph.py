@@ -219,10 +219,12 @@ FEATURE = """
       When I say "question"
       Then Triage replies
 
-    Scenario: Headers
+    Scenario: Headers and attachments
       Given I am the user "ann"
-      When I say "see"
+      When I attach "dot.png"
+      And I say "see"
       Then the reply contains "kettles ann"
+      And the reply contains "'type': 'image', 'base64': 'ZG90', 'mime_type': 'image/png'"
 """
 ENDINGS = {
     "cut": "broken: The stream closed before the run had ended",
@@ -252,6 +254,7 @@ OWN_ANSWER = """
 def run(root, url, feature, more):
     project = Project(root)
     project.profile("default", f'[target]\nkind = "langgraph"\nurl = "{url}"\n{more}')
+    project.write("fixtures/dot.png", b"dot")
     project.feature("desk", feature)
     return project.behave()
 
