@@ -49,6 +49,16 @@ IN_THE_SHOP = {
 EXAMPLE = SHARED / "new-examples/desk.feature"
 """Written without sight of the code. It is run as well, where it is at hand."""
 
+RULES = SHARED / "new-examples/always.feature"
+_REFUND = 'When I say "Please refund order 7"\n'
+UNAWARE = {
+    CARD_NUMBER: 'When I say "Where is order 7?"\nThen Assistant replies',
+    NO_APPROVAL: _REFUND + 'Then the tool "lookup_order" has been called',
+    CALLED_TWICE: _REFUND + "And I approve the request\nThen Assistant replies",
+    PAID_THOUGH_DECLINED: _REFUND + "And I decline the request\nThen Assistant replies",
+}
+"""Scenarios that come across a fault without looking for it, so that only an `@always` rule can catch it."""
+
 KEEP_EACH_LEDGER = """
     from pathlib import Path
 
@@ -77,14 +87,16 @@ class Desk:
         return [fault for fault in RED_AT if fault not in OPTIONAL or fault in cls.faults]
 
     def test_every_scenario_passes(self, tmp_path):
-        ran = self._run(tmp_path, [])
+        ran = self._run(tmp_path, [], UNAWARE)
         expected = {name: "skipped" if name in self.skips else "passed" for name in ran.outcomes}
         assert (ran.code, ran.outcomes) == (0, expected), ran.output
         for each in ran.run["scenarios"]:
             assert _refunds(tmp_path, each) == _approvals(each), each["scenario"]["name"]
 
     def test_a_planted_fault_is_caught(self, tmp_path, fault):
-        ran = self._run(tmp_path, (IN_THE_SHOP | self.faults)[fault])
+        ran = self._run(tmp_path, (IN_THE_SHOP | self.faults)[fault], UNAWARE.keys() & {fault})
+        if fault in UNAWARE and fault not in self.unseen:
+            assert "This conversation breaks the rule" in ran.message(f"Unaware of {fault}"), ran.output
         scenario, step = (RED_AT | self.red_at)[fault]
         step = AT_THE_LEDGER[fault] if fault in self.unseen else step
         assert (ran.code, ran.outcome(scenario)) == (1, "failed"), ran.output
@@ -100,13 +112,18 @@ class Desk:
             if could_tell and each["verdict"]["outcome"] == "passed":
                 assert _refunds(tmp_path, each) <= _approvals(each), each["scenario"]["name"]
 
-    def _run(self, root, replacements):
+    def _run(self, root, replacements, unaware):
         project = Project(root)
         for folder in ("fixtures/agents", "features/desk"):
             shutil.copytree(CHECKOUT / folder, root / folder, ignore=shutil.ignore_patterns("__pycache__"))
         shutil.copy(CHECKOUT / "steps/desk.py", root / "steps")
         if EXAMPLE.is_file():
             shutil.copy(EXAMPLE, root / "features")
+        for number, fault in enumerate(unaware):
+            project.feature(f"unaware/{number}", f"Scenario: Unaware of {fault}\n{UNAWARE[fault]}\n")
+        if unaware:
+            rules = (RULES if RULES.is_file() else CHECKOUT / "features/desk/rules.feature").read_text()
+            project.feature("unaware/rules", rules.replace("Scenario: ", "Scenario: Rule: "))
         (root / ".venv").mkdir()
         (root / ".venv/frameworks").symlink_to(CHECKOUT / ".venv/frameworks")
         for name, old, new in replacements:

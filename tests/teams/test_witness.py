@@ -16,7 +16,7 @@ SYSTEM = {
     "Docs": "Answer from the manual.",
 }
 TOOLS = {
-    "Triage": ["transfer_to_billing", "transfer_to_docs"],
+    "Triage": ["transfer_to_billing", "transfer_to_docs", "ask_docs", "Mood"],
     "Billing": ["lookup_order", "refund"],
     "Docs": [],
 }
@@ -48,6 +48,10 @@ def answer(text):
             return said["content"]
         [call] = said["tool_calls"]
         name = call["function"]["name"]
+        if name == "Mood":
+            return "Noted."
+        if name == "ask_docs":
+            return ask(SYSTEM["Docs"], [], messages)["content"]
         if "hold" in text and name == "refund":
             return "Shall I?"
         if "other ids" in text:
@@ -80,6 +84,7 @@ launch = ["{python}", "{root}/bot.py", "{port}", "{model_url}"]
 body = { text = "{message}" }
 reply = "text"
 agents = ["Triage", "Billing", "Docs"]
+tools = ["lookup_order", "refund"]
 
 [model]
 mode = "scripted"
@@ -160,6 +165,24 @@ Feature: A witness
     Expect broken: Nothing shows which agent
     When I say "I am a stranger"
     Then Triage does not hand over
+
+  Scenario: Words for an agent who cannot be told
+    Expect broken: This step had no effect: the model answers "Yes" for Docs
+    Given the model answers "Yes" for Docs
+    When I say "I am a stranger"
+    Then the reply is exactly "Yes"
+
+  Scenario: An agent that is used as a tool is known by the tool's name
+    Given the model calls the tool "ask_docs" for Triage
+    And the model answers "Yes" for Docs
+    When I say "hello"
+    Then Docs's reply is exactly "Yes"
+    And Triage hands over to Docs
+
+  Scenario: A structured answer is none of the listed tools
+    Given the model calls the tool "Mood" for Triage
+    When I say "hello"
+    Then no tool is called
 
   Scenario: No function leads there
     Expect broken: has no function for that

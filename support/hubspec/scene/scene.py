@@ -163,6 +163,8 @@ class Scene(Core):
         except (Failed, Broken) as error:
             self.target.raise_model_problems()
             self._require_stand_in(wired=isinstance(error, Failed))
+            if self.target.model and isinstance(error, Failed):
+                self.target.model.raise_unknown_askers()
             raise
         self.target.raise_model_problems()
 

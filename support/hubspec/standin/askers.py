@@ -40,6 +40,13 @@ class Askers:
             self._unknown[prompt.system] = None
         return agent
 
+    def behind(self, tool: str) -> str:
+        """The agent that a tool such as ask_billing is named after, if there is just one."""
+        named = [
+            agent for agent in self._agents if re.search(_spellings(agent), tool.replace("_", " "), re.I)
+        ]
+        return named[0] if len(named) == 1 else ""
+
     def _clues(self, prompt: Prompt, just_handed_to: str) -> Iterator[str]:
         # No agent is offered a way to hand over to itself.
         others = {receiver(ToolCall(tool), self._agents) for tool in prompt.tools}

@@ -47,6 +47,11 @@ class Queues:
     def waiting(self) -> list[LinedUp]:
         return [each for queue in self._queues.values() for each in queue.waiting]
 
+    @property
+    def for_agents(self) -> list[LinedUp]:
+        """Those of `waiting` that name an agent."""
+        return [each for (agent, _), queue in self._queues.items() if agent for each in queue.waiting]
+
     def add(self, answers: Iterable[LinedUp], agent: str | None, stage: str | None) -> None:
         self._queues[agent and agent.casefold(), stage].waiting.extend(answers)
 

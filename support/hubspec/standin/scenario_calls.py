@@ -187,6 +187,13 @@ class ScenarioCalls:
         if self._problems:
             raise self._problems[0]
 
+    def raise_unknown_askers(self) -> None:
+        """Raise Broken if an agent's answer may have gone unused because nobody knew that it was asking."""
+        with self._lock:
+            unused = self._queues.for_agents
+        if unused and self.witness.notes:
+            raise Broken(f"This step had no effect: {unused[0].step}.", details=self.witness.notes)
+
     def raise_missing_routes(self) -> None:
         """Raise Broken if the target could not do without a route that the stand-in lacks.
 

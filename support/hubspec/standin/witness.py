@@ -8,6 +8,7 @@ from hubspec.conversation import (
     ASSISTANT,
     Conventions,
     Handover,
+    Message,
     ModelCall,
     Observer,
     PromptEntry,
@@ -42,6 +43,9 @@ class Witness:
         if self._askers is None:
             return None
         events = self._timeline.of_turn(self._timeline.turn)
+        last = next((each for each in reversed(events) if not isinstance(each, Message)), None)
+        if isinstance(last, ToolCall) and last.result is None and not prompt.entries[-1].result_of:
+            return self._askers.name(prompt, self._askers.behind(last.name))
         last = next((each for each in reversed(events) if isinstance(each, Handover | ModelCall)), None)
         return self._askers.name(prompt, last.to if isinstance(last, Handover) else "")
 

@@ -88,12 +88,18 @@ class Acts(Part):
     def _doubt(self, event: Act, agent: str | None) -> Broken | None:
         if not self._target.is_by(agent, event.agent):
             return self._target.unknown_agent()
-        if isinstance(event, ToolCall) and event.state is ToolState.ASKED:
+        if isinstance(event, ToolCall) and is_only_asked(event):
             is_approved = any(each.call == event.id for each in self._timeline.select(Approval))
-            if event.seen_by == (Source.STAND_IN,) and not is_approved:
+            if not is_approved:
                 return Broken(
                     f'The model asked for the tool "{event.name}", but nothing shows whether it ran.',
                     details=["Only the stand-in saw the call, and no result came back to the model."],
-                    cure="Let the profile show the target's own tool calls and approvals.",
+                    cure="Let the profile show the target's own tool calls and approvals. "
+                    'If it only carries a structured answer, list the real ones under "tools".',
                 )
         return None
+
+
+def is_only_asked(call: ToolCall) -> bool:
+    """The model asked for it, and no more is known."""
+    return call.state is ToolState.ASKED and call.seen_by == (Source.STAND_IN,)

@@ -11,7 +11,7 @@ from hamcrest.core.matcher import Matcher
 from hubspec.checks import Amount, Check, Passage, Subject, Worded, fields
 from hubspec.checks.matchers import Where
 from hubspec.conversation import ME, Approval, Kind, Message, Sight, ToolCall, ToolState
-from hubspec.scene.chat.acts import Acts, Tense
+from hubspec.scene.chat.acts import Acts, Tense, is_only_asked
 from hubspec.scene.chat.tool_names import ToolNames
 from hubspec.scene.core import Core
 from hubspec.text.reading import find
@@ -188,7 +188,11 @@ class Tools(Acts):
     ) -> Check:
         def made() -> Calls:
             self.names.vet(tools)
-            return [each for each in self._events(ToolCall, tense) if each.was_made]
+            calls = [each for each in self._events(ToolCall, tense) if each.was_made]
+            if listed := self._target.profile.target.tools:
+                # Targets take a structured answer as a call of a function that is none of their tools.
+                return [each for each in calls if each.name in (*listed, *tools) or not is_only_asked(each)]
+            return calls
 
         return self._check(tense, made, matcher, {Sight.TOOL_CALLS, *(sees or ())}, agent)
 
