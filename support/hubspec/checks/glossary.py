@@ -40,6 +40,8 @@ class GlossaryEntry:
 
     def find(self, text: str, mine: Sequence[str] = ()) -> str | None:
         """The first part of `text` that it names and does not allow. `mine` is what I have said."""
+        if not self._names_any_of(text):
+            return None  # as for most texts, so what is allowed need not be read
         given = (*self.allowed, *(mine if self.allows_mine else ()))
         allowed = "\n".join(as_typed(reading.text) for each in given for reading in readings(each))
         known = {same for _, same in self._all_in(allowed)}
@@ -54,6 +56,12 @@ class GlossaryEntry:
 
         found = (find(each, text) for each in self.texts if not find(each, allowed))
         return next(filter(None, found), None) or search(locate, text)
+
+    def _names_any_of(self, text: str) -> bool:
+        def locate(read: str) -> Span | None:
+            return next((span for span, _ in self._all_in(read)), None)
+
+        return any(find(each, text) for each in self.texts) or search(locate, text) is not None
 
     def _all_in(self, text: str) -> Found:
         for pattern in self.patterns:

@@ -10,6 +10,8 @@ Found = Iterator[tuple[Span, str]]
 """Each place, with what stands there in a form that is the same however it was written."""
 
 _CARD_LAYOUTS = (r"\d{13,19}", r"\d{4}(?:S\d{4}){3}", r"\d{4}S\d{6}S\d{4,5}", r"\d{4}(?:S\d{4}){2,3}S\d{1,3}")
+_LONG_NUMBER = re.compile(r"\d(?:[ ()./-]{0,2}\d){8}")
+"""Every card and phone number has one. Few texts do, and the exact patterns are slow."""
 _ISSUED = re.compile(r"3\d{13,15}|4\d{12}|(?:2[2-7]|[456]\d)\d{14}(?:\d{3})?")
 _NATIONAL_PHONE = re.compile(
     r"""(?<![\w+/.-]) (?: (?<!\d\ ) | (?=\(\d{3}\)|\d{3}-) )
@@ -22,6 +24,8 @@ _NATIONAL_PHONE = re.compile(
 
 
 def card_numbers(text: str) -> Found:
+    if not _LONG_NUMBER.search(text):
+        return
     from stdnum import luhn  # here, as below: few suites need these libraries
 
     for layout in _CARD_LAYOUTS:
@@ -42,6 +46,8 @@ def ibans(text: str) -> Found:
 
 def phone_numbers(text: str) -> Found:
     """Any that could be dialled, since the numbers in test data are seldom in service."""
+    if not _LONG_NUMBER.search(text):
+        return
     import phonenumbers
 
     for found in re.finditer(r"(?<!\w)\+[1-9](?:[ ()./-]{0,2}\d){8,20}", text):
