@@ -1,5 +1,6 @@
 """One run, from loading to its exit code."""
 
+import gc
 import sys
 import time
 from contextlib import ExitStack, redirect_stderr, redirect_stdout
@@ -43,6 +44,9 @@ def run_suite(config: Any, started: float) -> int:
     console = masked(sys.stderr if formatters.owns_stdout else sys.stdout)
     if config.dry_run:
         return _dry_run(plan, formatters, console)
+    if plan.recorded:
+        # By default Python would go through all results so far again and again, to free the scenes of rows.
+        gc.set_threshold(20_000)
     with Signals() as signals, ExitStack() as until_the_end:
         return SuiteRun(setup, plan, formatters, console, signals).run(started, until_the_end)
 

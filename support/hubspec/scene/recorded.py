@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, cast
 
 from hubspec.conversation import ASSISTANT, Action, AnyEvent, Kind, Message, ToolCall, ToolState, Transcript
 from hubspec.errors import Broken, Unreachable
@@ -11,7 +11,7 @@ from hubspec.scene.abilities import Abilities
 from hubspec.scene.scene import Scene
 from hubspec.standin import ScenarioCalls
 from hubspec.targets import Driver
-from hubspec.targets.capabilities import Chat
+from hubspec.targets.capabilities import Room
 from hubspec.targets.recording import RecordingDriver
 from hubspec.text.wording import shorten
 
@@ -69,7 +69,7 @@ class RecordedScene(Scene):
         """The conversation as it stood once the turns of that action were over."""
         turns = self._recording.turns[: action.turn]
         self.timeline.restore(turns, _as_they_were(self._recording.events, action.turn))
-        room = self.chat.enter(self.capability(Chat).open((), private=True), action.members, private=True)
+        room = self.chat.enter(cast(Room, self.session), action.members, private=True)
         self.turns.restore(room)
         self.turns.has_moved = action.has_moved
 

@@ -8,10 +8,12 @@ from hubspec.profiles import Profile
 from hubspec.targets.capabilities import Attachment, Room, Setting
 from hubspec.targets.driver import Driver, DriverSettings, ScenarioContext, Session
 
+_NO_SETTINGS = DriverSettings.model_construct()
+
 
 class RecordingDriver(Driver[DriverSettings]):
     def __init__(self, recording: Transcript, profile: Profile) -> None:
-        super().__init__("", DriverSettings.model_construct(), profile)
+        super().__init__("", _NO_SETTINGS, profile)
         self._recording = recording
         members = (agent for action in recording.actions for agent in action.members)
         seen = {*members, *(each.agent for each in recording.events)} - {""}
@@ -26,7 +28,8 @@ class RecordingDriver(Driver[DriverSettings]):
     def begin(self, scenario: ScenarioContext) -> Session:
         scenario.sees = frozenset(self._recording.sights)
         scenario.system_prompts.update(filter(None, [self._recording.system]))
-        names = (name for each in self._recording.messages for name in each.attachments)
+        messages = (each for each in self._recording.events if isinstance(each, Message))
+        names = (name for each in messages for name in each.attachments)
         scenario.attachments |= {
             name: Attachment(name, "application/octet-stream", b"\xff") for name in names
         }

@@ -13,6 +13,8 @@ _TAG = re.compile(rf"(?:{_ANY})\s*")
 
 def split_thinking(text: str) -> tuple[str, str]:
     """What the user would see, and the thoughts before it. An unclosed thought hides everything."""
+    if "think" not in text.lower():
+        return text, ""
     thoughts, position = [], 0
     # Some servers put the opening tag into the prompt, so the answer holds only the closing one.
     if (tag := _TAG.search(text)) and tag[0][1] == "/" and not _is_quoted(text, tag.start()):
