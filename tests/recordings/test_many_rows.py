@@ -6,6 +6,7 @@ import math
 import pytest
 
 from harness import Project
+from hubspec.recordings import entries
 from hubspec.results import Outcome
 from hubspec.results.differences import Score, fisher
 from hubspec.results.trials import decide_rows
@@ -98,6 +99,41 @@ def test_a_run_of_recorded_rows_is_a_recording_of_those_that_were_kept(project, 
     again.feature("again", f'@conversations={ran.folder}\nScenario: Again\n  Then no reply contains "x"')
     outcomes = [each["verdict"]["outcome"] for each in again.behave().run["scenarios"]]
     assert outcomes == ["passed"] * (50 + 50 + 4)
+
+
+def test_a_lost_worker_breaks_its_conversation_for_every_scenario_and_a_group_keeps_few_transcripts(tmp_path):
+    project = Project(tmp_path)
+    project.write("fixtures/log.jsonl", log(1, 120))
+    project.write(
+        "steps/own.py",
+        """
+        import os
+        from behave import then
+
+        @then("the worker survives a bad reply")
+        def survives(context):
+            if context.scene.transcript.messages[-1].text == "good":
+                os._exit(3)
+        """,
+    )
+    project.feature(
+        "log",
+        """
+        @conversations=log.jsonl
+        Feature: Log
+          Scenario: Deadly
+            Then the worker survives a bad reply
+
+          @rows_must_pass=121
+          Scenario: Together
+            Then every reply contains "good"
+        """,
+    )
+    ran = project.behave("-j", "2")
+    assert "121 conversations: 120 passed, 1 broken" in ran.stdout
+    assert "0 of 121 rows passed and 1 was broken" in ran.message("Together")
+    assert sum(bool(each["events"]) for each in ran.transcript("Together")["transcripts"]) in (99, 100)
+    assert len(entries(ran.folder)) in (19 + 99, 19 + 100)
 
 
 def test_statistics_cope_with_fifty_thousand_rows():

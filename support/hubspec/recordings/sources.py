@@ -67,7 +67,12 @@ def _in_run(folder: Path) -> Iterator[tuple[Entry, str]]:
         if not result.transcript:
             continue
         path, scenario = real / raw_transcript(result.transcript), result.scenario
+        empty = set[int]()
+        with suppress(BadInput):  # `load` says what is wrong with the file
+            empty = {index for index, each in enumerate(transcripts_in(path)) if not each.events}
         for index, attempt in enumerate(result.attempts):
+            if index in empty:
+                continue
             which = attempt.label or f"trial {index + 1}"
             name = scenario.title if len(result.attempts) == 1 else f"{scenario.title}, {which}"
             yield Entry(name, f"{real.name}, {scenario.location}", path, index), scenario.location

@@ -33,8 +33,8 @@ class GrowingFile:
         """Close the file, with a new head and perhaps a new tail, of any length."""
         with self._file:
             self._file.seek(self._start)
-            entries = self._file.readall()[: self._end - self._start]
-        _replace(self._path, head + entries + (tail or self._tail))
+            entries = memoryview(self._file.readall())[: self._end - self._start]  # tens of MB, so no copies
+        _replace(self._path, head, entries, tail or self._tail)
 
     def _write_at(self, position: int, data: bytes) -> None:
         self._file.seek(position)
@@ -42,11 +42,12 @@ class GrowingFile:
             data = data[self._file.write(data) :]
 
 
-def _replace(path: Path, content: bytes) -> None:
+def _replace(path: Path, *parts: bytes | memoryview) -> None:
     """All of it or, if the disk is full, nothing."""
     draft = path.with_name(f".{path.name}.{os.getpid()}")
     try:
-        draft.write_bytes(content)
+        with draft.open("wb") as file:
+            file.writelines(parts)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)

@@ -17,12 +17,16 @@ class Job:
     """From 0, in the order of starting."""
     row: int | None = None
     """Which of the scenario's recorded conversations."""
+    also: tuple[str, ...] = ()
+    """Further scenarios to run on that conversation, so that one worker reads it for them all."""
 
 
 @dataclass(frozen=True, slots=True)
 class Done:
     job: Job
     attempt: Attempt
+    also: tuple[Attempt, ...] = ()
+    """For the job's further scenarios. There are fewer if the run was stopped, or the worker lost."""
 
 
 @dataclass(frozen=True, slots=True)

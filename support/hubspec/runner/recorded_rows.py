@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import groupby
 
+from hubspec.conversation import Transcript
 from hubspec.results import Attempt, Outcome, ScenarioInfo, ScenarioResult, Verdict
 from hubspec.results.trials import decide_rows, decide_stopped_rows
 from hubspec.runner.cases import Case
@@ -14,6 +15,9 @@ from hubspec.runner.events import Job
 
 KEPT_ROWS = 20
 """After these, a row that passes or is skipped keeps only its verdict."""
+
+GROUP_TRANSCRIPTS = 100
+"""Rows that count together share one page, and are held in memory until the last. Later ones lose theirs."""
 
 _WORST_FIRST = (
     Outcome.FAILED,
@@ -29,11 +33,11 @@ Judge = Callable[[Case, Verdict, list[Attempt]], Verdict]
 
 
 def row_jobs(cases: Iterable[Case]) -> Iterator[Job]:
-    """All scenarios on one conversation before the next, so that a worker reads it once."""
-    for _, group in groupby(cases, key=lambda case: id(case.conversations)):
-        together = list(group)
-        for row in range(len(together[0].conversations)):
-            yield from (Job(case.info.id, 0, row) for case in together)
+    """One for each conversation. It stays within a feature and a rule, so that their hooks run only once."""
+    for _, group in groupby(cases, key=lambda case: (id(case.conversations), case.info.file, case.info.rule)):
+        first, *others = group
+        also = tuple(case.info.id for case in others)
+        yield from (Job(first.info.id, 0, row, also) for row in range(len(first.conversations)))
 
 
 def is_kept(row: int, attempt: Attempt) -> bool:
@@ -75,6 +79,8 @@ class RecordedRows:
             attempt.label = attempt.label or (
                 case.conversations[row].source if case.conversations_must_pass else ""
             )
+            if len(self._kept) >= GROUP_TRANSCRIPTS and not self._keep:
+                attempt.transcript = Transcript()
             self._kept[row] = attempt
         self._outcomes[row] = verdict.outcome
 

@@ -4,6 +4,7 @@ import gc
 import sys
 import time
 from contextlib import ExitStack, redirect_stderr, redirect_stdout
+from copy import deepcopy
 from functools import partial
 from pathlib import Path
 from typing import Any, TextIO
@@ -137,8 +138,8 @@ class SuiteRun:
 
     def _handle(self, event: WorkerEvent) -> None:
         match event:
-            case Done(job, attempt):
-                self._take(job, attempt)
+            case Done(job, attempt, also):
+                self._take(job, attempt, also)
             case Said(scenario, message):
                 self._reports.log_message(self._units[scenario], message)
                 if self._setup.options.verbose:
@@ -157,18 +158,23 @@ class SuiteRun:
                 if stops:
                     self._why_stopped = self._why_stopped or text
 
-    def _take(self, job: Job, attempt: Attempt) -> None:
+    def _take(self, job: Job, attempt: Attempt, also: tuple[Attempt, ...]) -> None:
         if decided := self._schedule.finish(job, attempt):
             entry, verdict = decided
             for each in entry.attempts:
                 self._rules.add(entry.case.info, each)
             self._verdicts.add(entry.case, verdict, entry.attempts)
         elif job.row is not None:
-            rows = self._rows[job.scenario]
-            self._rules.add(row_info(rows.case, job.row), attempt)
-            rows.add(job.row, attempt)
-            if not rows.to_come:
-                self._formatters.add(rows.case, *self._rows.pop(job.scenario).finish(""))
+            if not (also or self._is_stopping):  # the worker was lost, and all of its job with it
+                also = tuple(deepcopy(attempt) for _ in job.also)
+            for scenario, each in zip((job.scenario, *job.also), (attempt, *also), strict=False):
+                self._take_row(self._rows[scenario], job.row, each)
+
+    def _take_row(self, rows: RecordedRows, row: int, attempt: Attempt) -> None:
+        self._rules.add(row_info(rows.case, row), attempt)
+        rows.add(row, attempt)
+        if not rows.to_come:
+            self._formatters.add(rows.case, *self._rows.pop(rows.case.info.id).finish(""))
 
     def _publish(self, result: ScenarioResult) -> None:
         self._reports.add(result)

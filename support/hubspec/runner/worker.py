@@ -51,21 +51,24 @@ class Worker:
 
     def run(self, job: Job) -> None:
         """Emits `Done` last, whatever happens in the user's code or the target."""
-        case = self._cases[job.scenario]
+        attempts = []
+        for scenario in (job.scenario, *job.also):
+            attempts.append(self._attempt_of(self._cases[scenario], job))
+            self._share_what_is_new()
+            if self._signals.received or self._hooks.context.aborted:
+                self._emit(RunProblem(self._signals.reason or "A hook or step aborted the run.", stops=True))
+                break
+        self._emit(Done(job, attempts[0], tuple(attempts[1:])))
+
+    def _attempt_of(self, case: Case, job: Job) -> Attempt:
         earlier = self._setup.earlier
         reason = "" if is_in_test_plan(self._setup.config, case) else TEST_PLAN_SKIP_REASON
         if reason := reason or (earlier.why_skipped(case) if earlier else ""):
-            self._emit(
-                Done(job, Attempt(Outcome.SKIPPED, time.time(), 0, results_for(case), skip_reason=reason))
-            )
-            return
+            return Attempt(Outcome.SKIPPED, time.time(), 0, results_for(case), skip_reason=reason)
         attempt = self._attempt(case, partial(self._open_scene, case, job))
         if job.row is not None and not (self._setup.options.keep or is_kept(job.row, attempt)):
             attempt.transcript = Transcript()
-        self._share_what_is_new()
-        if self._signals.received or self._hooks.context.aborted:
-            self._emit(RunProblem(self._signals.reason or "A hook or step aborted the run.", stops=True))
-        self._emit(Done(job, attempt))
+        return attempt
 
     def recheck(self, case: Case, recording: Transcript) -> Attempt:
         """The scenario's checks, on a conversation that it has had. Nothing is emitted."""
