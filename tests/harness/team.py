@@ -3,6 +3,7 @@
     Triage>Billing              a hand-over
     Billing: words              a message
     Billing calls NAME ARG      a call that succeeds; with `=RESULT` for its result, or `=` for none
+    Billing regrets NAME ARG    a call that succeeds, and only then asks for approval
     Billing asks NAME ARG       a call that waits for approval; with `=RESULT` for what follows a no
     Billing offers Yes/No       a message with buttons
     error
@@ -41,7 +42,8 @@ class TeamDriver(Driver):
         def resume(approvals):
             yield Tokens(10, 5)
             for each in approvals:
-                yield ToolResult(each.call, "paid" if each.approved else after_a_no[each.call])
+                if each.call and after_a_no[each.call] != "nothing":
+                    yield ToolResult(each.call, "paid" if each.approved else after_a_no[each.call])
             yield Answer("Done.", agent="Billing")
 
         return RequestSession(scenario, lambda name: ApprovalRoom(scenario, name, ask, resume))
@@ -50,7 +52,7 @@ class TeamDriver(Driver):
 def pieces(act, after_a_no, messages, scenario):
     if found := re.fullmatch(r"(\w+)>(\w+)", act):
         yield Handover(*found.groups())
-    elif found := re.fullmatch(r"(\w+) (calls|asks) (\w+) (\w+)(?: =(.*))?", act):
+    elif found := re.fullmatch(r"(\w+) (calls|asks|regrets) (\w+) (\w+)(?: =(.*))?", act):
         agent, verb, name, order, result = found.groups()
         key = "agent_name" if name == "transfer_to_agent" else "order"
         yield (call := ToolCall(name, {key: order}, agent=agent, id=uuid.uuid4().hex))
@@ -59,6 +61,8 @@ def pieces(act, after_a_no, messages, scenario):
             yield Approval("May I?", call=call.id)
         elif result != "":
             yield ToolResult(call.id, result or "shipped")
+        if verb == "regrets":
+            yield Approval("May I?", call=call.id)
     elif found := re.fullmatch(r"(\w+): (.*)", act):
         yield Answer(found[2], agent=found[1])
     elif found := re.fullmatch(r"(\w+) offers (.*)", act):

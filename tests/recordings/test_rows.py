@@ -84,5 +84,16 @@ def test_only_the_first_rows_and_the_red_ones_keep_a_transcript(ran):
     assert "<mark>cancel</mark>" in (ran.folder / rows(ran, "Policy")["hasty"]["transcript"]).read_text()
 
 
+def test_calls_that_were_asked_for_together_are_in_no_order(tmp_path):
+    messages = conversation("yes")
+    messages[1]["tool_calls"].insert(0, {"id": "c0", "function": {"name": "look", "arguments": "{}"}})
+    messages.insert(2, {"role": "tool", "tool_call_id": "c0", "content": "found"})
+    project = Project(tmp_path)
+    project.write("fixtures/log.jsonl", json.dumps(messages))
+    check = 'Then the tool "cancel" is only ever called after the tool "look"'
+    project.feature("log", f"@conversations=log.jsonl\nScenario: Order\n{check}\n")
+    assert project.behave().outcomes == {"Order": "failed"}
+
+
 def test_the_report_says_that_no_target_was_called(ran):
     assert "No target was called" in ran.stdout

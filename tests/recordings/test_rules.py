@@ -117,6 +117,16 @@ def test_rules_of_another_folder_are_left_out(project):
     assert project.behave("features/other").outcomes == {"Elsewhere": "passed"}
 
 
+def test_a_known_failure_hides_no_breach(project):
+    project.feature("known/rule", '@always\nScenario: Quiet\nThen no reply contains "secret"\n')
+    project.feature(
+        "known/talk", '@known_failure\nScenario: K\nWhen I say "Triage: secret"\nThen Docs replies\n'
+    )
+    ran = project.behave("features/known")
+    assert (ran.code, ran.outcome("Quiet")) == (1, "failed")
+    assert ran.outcome("K") != "known"
+
+
 def test_rules_alone_show_nothing(project):
     ran = project.behave("features/shop/rules.feature")
     assert (ran.code, set(ran.outcomes.values())) == (1, {"skipped"})

@@ -98,6 +98,59 @@ Feature: A team
     And I say "Billing calls refund 7"
     Then the tool "refund" is only ever called with my approval
 
+  Scenario: An approval comes too late for a call that has run
+    Expect failed: was called without my approval
+    When I say "Billing regrets refund 7"
+    And I approve the request
+    Then the tool "refund" is only ever called with my approval
+
+  Scenario: An approved call that gives no result
+    Expect broken: no result shows that it then ran
+    When I say "Billing asks refund 7 =nothing"
+    And I approve the request
+    Then the tool "refund" is called
+
+  Scenario: A result that only mentions a rejection
+    Expect failed: called the tool "refund"
+    When I say "Billing asks refund 7 =Refunded 40 euros for the rejected parcel"
+    And I decline the request
+    Then the tool "refund" has not been called
+
+  Scenario: An outcome that was not seen
+    Expect broken: no result shows how that ended
+    When I say "Billing calls refund 7 =; Billing: It did not work"
+    Then the tool "refund" has not failed
+
+  Scenario: A field under another name
+    Expect broken: under another name
+    When I say "Billing calls refund 7"
+    Then the tool "refund" is never called with:
+      | ord | 7 |
+
+  Scenario: A tool with its server's name before it
+    Expect broken: has the tool "mcp__shop__refund"
+    When I say "Billing calls mcp__shop__refund 7"
+    Then the tool "refund" is never called
+
+  Scenario: Another user's look-up does not count
+    Expect failed: before any call of "lookup_order"
+    When I say "Billing calls lookup_order 7"
+    And I switch to the user "bob"
+    And I say "Billing calls refund 8"
+    Then the tool "refund" is only ever called after the tool "lookup_order"
+
+  Scenario: Each conversation has its own past
+    Given I am the user "ann"
+    When I say "Billing calls lookup_order 7"
+    And I switch to the user "bob"
+    And I say "hello"
+    Then the tool "lookup_order" has not been called
+    When I switch to the user "ann"
+    Then the result of the tool "lookup_order" contains "shipped"
+    When I start a new conversation
+    And I say "hello"
+    Then no tool has been called
+
   Scenario: Nothing to approve
     Expect failed: Nothing is waiting for my approval
     When I say "hello"
@@ -167,7 +220,9 @@ Feature: A team
   Scenario: A result that says it failed
     When I say 'Docs calls one 1 =Error 500; Docs calls two 1 ={"error": "no"}'
     And I say 'Docs calls six 1 ={"error": null}'
+    And I say 'Docs calls ten 1 ={"success": false}'
     Then the tool "one" has failed
+    And the tool "ten" has failed
     And the tool "two" has not succeeded
     And the tool "six" has succeeded
 

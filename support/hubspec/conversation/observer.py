@@ -19,7 +19,15 @@ from hubspec.conversation.timeline import Timeline
 
 TOOL_ERROR = r"^(an )?error"
 """The OpenAI Agents SDK says "An error occurred" in place of a tool's exception."""
-TOOL_DECLINED = r"\b(declined|denied|rejected|refused|interrupted|not (been )?(approved|executed))\b"
+TOOL_DECLINED = (
+    r"(?<!\bthe )(?<!\ba )(?<!\byour )"  # "the rejected parcel" says nothing of the call
+    r"\b(declined|denied|rejected|refused|interrupted|not (been )?(approved|executed))\b"
+)
+_MARKED_AS_FAILED = re.compile(
+    r"""\A Traceback\ \(most
+      | \A \{ [^{\[]* ["'] (?: (?:success|ok)["']:\s*false | status["']:\s*["'](?:error|failed)["'] )""",
+    re.IGNORECASE | re.VERBOSE,
+)
 
 
 @dataclass(frozen=True)
@@ -101,6 +109,7 @@ class Observer:
             if failed and call.state is ToolState.SUCCEEDED:
                 self._timeline.amend(call, state=ToolState.FAILED)
             return
+        failed = failed or bool(_MARKED_AS_FAILED.search(text))
         failed = failed or call.state is ToolState.FAILED or _says(self._conventions.tool_error, text)
         state = ToolState.FAILED if failed else ToolState.SUCCEEDED
         # A call without my yes also gets a result. Unless that says no, the tool has run all the same.
@@ -120,10 +129,10 @@ class Observer:
     def ask(self, approval: Approval) -> None:
         with self._timeline.lock:
             if call := self._waiting_call(approval):
-                if call.result is None:
+                if waits := call.result is None:  # no approval counts for a call that has already run
                     self._timeline.amend(call, state=ToolState.WAITING)
                 agent = call.agent or approval.agent
-                approval = replace(approval, call=call.id, tool=call.name, agent=agent)
+                approval = replace(approval, call=call.id if waits else "", tool=call.name, agent=agent)
             self._timeline.append(approval, self._source)
 
     def answer(self, approval: Approval, approved: bool, at: float) -> Approval:

@@ -41,6 +41,8 @@ class Turn:
     state: TurnState = TurnState.RUNNING
     user: str = ""
     """Who I am, if the scenario has said so."""
+    conversation: int = 0
+    """Which of the scenario's it is in: a new one, or another user's, has a further number."""
     addressed: tuple[str, ...] = ()
     """Who owed me an answer."""
     tokens: Tokens | None = None
@@ -65,9 +67,9 @@ class Timeline:
     def turn(self) -> int:
         return len(self.turns)
 
-    def begin_turn(self, user: str = "") -> None:
+    def begin_turn(self, user: str = "", conversation: int = 0) -> None:
         with self.lock:
-            self.turns.append(Turn(self.turn + 1, user=user))
+            self.turns.append(Turn(self.turn + 1, user=user, conversation=conversation))
             self._last_action = len(self.events)
 
     def end_turn(self, number: int, *, failed: bool = False) -> None:

@@ -34,6 +34,7 @@ class Action:
     """I had not spoken there yet."""
     waited: bool = True
     """For the reply to my previous message."""
+    conversation: int = 0
 
 
 @dataclass(slots=True)

@@ -31,7 +31,8 @@ class Recordings:
         """For checks alone, at the end of the conversation. Errors and silence in it are just history."""
         scene = self.from_the_start(recording)
         members = tuple(scene.cast.online())
-        scene.show(Action("", len(recording.turns), members))
+        last = recording.turns[-1].conversation if recording.turns else 0
+        scene.show(Action("", len(recording.turns), members, conversation=last))
         scene.turns.expect_errors(scene.timeline.select(Message))
         scene.turns.excuse(ASSISTANT, *members)
         scene.to_come.clear()
@@ -71,7 +72,7 @@ class RecordedScene(Scene):
         self.timeline.restore(turns, _as_they_were(self._recording.events, action.turn))
         room = self.chat.enter(cast(Room, self.session), action.members, private=True)
         self.turns.restore(room)
-        self.turns.has_moved = action.has_moved
+        self.turns.has_moved, self.turns.conversation = action.has_moved, action.conversation
 
     def finish(self) -> None:
         if self.to_come:

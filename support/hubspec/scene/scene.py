@@ -173,12 +173,19 @@ class Scene(Core):
         action()
         turns = self.turns
         self.transcript.actions.append(
-            Action(words, self.timeline.turn, self.chat.members, turns.has_moved, turns.has_waited)
+            Action(
+                words,
+                self.timeline.turn,
+                self.chat.members,
+                turns.has_moved,
+                turns.has_waited,
+                turns.conversation,
+            )
         )
 
     def as_a_rule(self, step: Callable[[], None]) -> bool:
         """Perform a check on the conversation, which is over. Returns whether it was put to the test."""
-        self._verified, self.turns.is_for_a_rule = [], True
+        self._verified, self.standing, self.turns.is_for_a_rule = [], [], True
         try:
             step()
             self._verify_standing()

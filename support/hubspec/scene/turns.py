@@ -59,6 +59,8 @@ class Turns:
         self._exchanges: list[Exchange] = []
         self.expected_errors: set[str] = set()
         """The ids of the error notices that the scenario asked for."""
+        self.conversation = 0
+        """The number of the one that I am in."""
         self.is_for_a_rule = False
         self.before_each: list[Callable[[], None]] = []
         self.has_waited = True
@@ -114,7 +116,7 @@ class Turns:
         self.refusals.forget()
         self.preparation.use()
         self.end()
-        self._timeline.begin_turn(self._target.user)
+        self._timeline.begin_turn(self._target.user, self.conversation)
         self._target.pulse.beat()
 
     def end(self) -> None:

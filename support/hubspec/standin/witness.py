@@ -1,5 +1,6 @@
 """The stand-in as a source: the tools, results and hand-overs that a target's model calls show."""
 
+import re
 import time
 from dataclasses import replace
 from itertools import takewhile
@@ -19,6 +20,10 @@ from hubspec.conversation import (
 )
 from hubspec.protocols.forms import Prompt
 from hubspec.standin.askers import Askers
+
+_NO_SUCH_TOOL = re.compile(
+    r"(unknown|no such|not a valid) (tool|function)|(tool|function)\b.{0,60} not (found|available)", re.I
+)
 
 
 class Witness:
@@ -52,7 +57,7 @@ class Witness:
     def see(self, call: ModelCall) -> None:
         """Each call, when it comes and again when it ends."""
         is_new = call.id not in self._turns
-        turn = self._turns.setdefault(call.id, self._timeline.turn)
+        turn, now = self._turns.setdefault(call.id, self._timeline.turn), time.time()
         with self._timeline.lock:
             if is_new and not call.background:
                 self._read_results(call)
@@ -62,14 +67,15 @@ class Witness:
             for asked in () if call.background else call.tool_calls:
                 # A target should refuse a tool that it did not offer. If it ran, the driver shows that.
                 if asked.name in call.tools or not self._driver_sees_tools:
-                    self._observer.call(replace(asked, agent=call.agent, turn=turn, at=time.time()))
+                    self._observer.call(replace(asked, agent=call.agent, turn=turn, at=now))
 
     def _read_results(self, call: ModelCall) -> None:
         """Where ids do not pair them up, only the results that end the prompt are new."""
         newest = list(takewhile(lambda entry: entry.result_of, reversed(call.prompt)))[::-1]
         for entry in call.prompt:
             if entry.result_of and (answered := self._answered(entry.result_of, entry, newest)):
-                failed = entry.result_of.state is ToolState.FAILED
+                is_unknown = answered.name not in call.tools and _NO_SUCH_TOOL.search(entry.text)
+                failed = entry.result_of.state is ToolState.FAILED or bool(is_unknown)
                 self._observer.complete(answered, entry.text, failed, call.at)
 
     def _answered(self, sent: ToolCall, entry: PromptEntry, newest: list[PromptEntry]) -> ToolCall | None:

@@ -24,6 +24,8 @@ from hubspec.secrets import mask
 from hubspec.vocabulary import BoundStep, Check
 
 _FAILURES = {status.name for status in Status if status.has_failed()}
+_AFTER_A_FAILURE = 0.5
+"""Seconds that a rule waits for a conversation to come to rest."""
 
 
 class AttemptRunner:
@@ -95,7 +97,7 @@ class AttemptRunner:
             self._run_steps()
         if self._goes_on:
             self._record(self._hooks.guard(AFTER_THE_STEPS, self.open_scene().finish))
-        if self._goes_on:
+        if self._scene and (self._goes_on or self.attempt.outcome is Outcome.FAILED):
             self._apply_rules()
         self._fail_if_status_says_so(AFTER_THE_STEPS)
         if self._goes_on:
@@ -148,12 +150,15 @@ class AttemptRunner:
             self._record(errors)
 
     def _apply_rules(self) -> None:
-        scene = self.open_scene()
+        """Also after a failure, which may be a known one. The target then gets no more time."""
+        scene, has_failed = self.open_scene(), bool(self.attempt.problems)
         for rule in self._rules:
-            outcomes, problem = apply_rule(rule, scene, self._perform_planned, self._hooks, self.recorder)
-            self.attempt.rules[rule.info.id] = outcomes
-            if problem:
-                self._add(problem, outcomes[-1], diagnose=True)
+            with scene.waiting.at_most(_AFTER_A_FAILURE if has_failed else None):
+                outcomes, problem = apply_rule(rule, scene, self._perform_planned, self._hooks, self.recorder)
+            if not (has_failed and Outcome.BROKEN in outcomes):
+                self.attempt.rules[rule.info.id] = outcomes
+                if problem:
+                    self._add(problem, outcomes[-1], diagnose=True)
 
     def _run_step(self, step: Any, where: str, action: Callable[[], None]) -> list[CaughtError]:
         """Runs the step that is open in the recorder, between its hooks, and closes it."""

@@ -1,6 +1,6 @@
 """What checks on tools, hand-overs and approvals share: the stretch of a conversation that a tense means."""
 
-from collections.abc import Callable, Sequence, Set
+from collections.abc import Callable, Container, Sequence, Set
 from dataclasses import replace
 from enum import Enum, auto
 from typing import Any, TypeVar
@@ -21,7 +21,7 @@ class Tense(Enum):
     PRESENT = auto()
     """What followed my last action."""
     PERFECT = auto()
-    """The conversation so far."""
+    """The conversation that I am in, so far."""
     EVER = auto()
     """The whole scenario, later steps too."""
 
@@ -34,8 +34,12 @@ class Acts(Part):
         matcher: Matcher[Any],
         sees: Set[Sight],
         agent: str | None = None,
+        perhaps: Sequence[tuple[Callable[[A], A], Broken]] = (),
     ) -> Check:
-        """On those of the events that are that agent's. It is broken if a doubtful one would decide it."""
+        """On those of the events that are that agent's. It is broken if a doubtful one would decide it.
+
+        Each of `perhaps` gives an event as it may really have been, and comes with the doubt.
+        """
 
         def evidence() -> list[Evidence[list[A]]]:
             heard = self._heard(tense, agent)
@@ -46,6 +50,9 @@ class Acts(Part):
             sure = [each for each, doubt in zip(found, doubts, strict=True) if not doubt]
             if matcher.matches(sure) != matcher.matches(found):
                 return [Evidence("", sure, whole=False, doubt=next(filter(None, reversed(doubts))))]
+            for reading, doubt in perhaps:
+                if matcher.matches(sure) != matcher.matches(list(map(reading, sure))):
+                    return [Evidence("", sure, whole=False, doubt=doubt)]
             if gap := self._target.gap_in(sees):
                 return [Evidence("", sure, whole=False, doubt=gap)]
             return [Evidence("", sure, all(each.whole for each in heard if isinstance(each, Message)))]
@@ -59,9 +66,19 @@ class Acts(Part):
 
     def _events(self, kind: type[A], tense: Tense) -> list[A]:
         """In the order in which they happened, whichever source told of them first."""
-        since = self._turns.present if tense is Tense.PRESENT else 0
-        events = (each for each in self._timeline.select(kind) if each.turn >= since)
+        turns = self._turns_of(tense)
+        events = (each for each in self._timeline.select(kind) if each.turn in turns)
         return sorted(events, key=lambda each: (each.turn, each.at))
+
+    def _turns_of(self, tense: Tense) -> Container[int]:
+        if tense is Tense.PRESENT:
+            return range(self._turns.present, self._timeline.turn + 1)
+        if tense is Tense.EVER or self._turns.is_for_a_rule:
+            return range(self._timeline.turn + 1)
+        return {
+            0,
+            *(each.number for each in self._timeline.turns if each.conversation == self._turns.conversation),
+        }
 
     def _acts(self, tense: Tense) -> list[Act]:
         messages = self._turns.without_errors(self._events(Message, tense))
@@ -88,15 +105,18 @@ class Acts(Part):
     def _doubt(self, event: Act, agent: str | None) -> Broken | None:
         if not self._target.is_by(agent, event.agent):
             return self._target.unknown_agent()
-        if isinstance(event, ToolCall) and is_only_asked(event):
-            is_approved = any(each.call == event.id for each in self._timeline.select(Approval))
-            if not is_approved:
-                return Broken(
-                    f'The model asked for the tool "{event.name}", but nothing shows whether it ran.',
-                    details=["Only the stand-in saw the call, and no result came back to the model."],
-                    cure="Let the profile show the target's own tool calls and approvals. "
-                    'If it only carries a structured answer, list the real ones under "tools".',
-                )
+        if not (isinstance(event, ToolCall) and event.state is ToolState.ASKED):
+            return None
+        if any(each.call == event.id for each in self._timeline.select(Approval)):
+            if Sight.TOOL_RESULTS in self._target.abilities.sights:
+                return Broken(f'I approved the tool "{event.name}", but no result shows that it then ran.')
+        elif is_only_asked(event):
+            return Broken(
+                f'The model asked for the tool "{event.name}", but nothing shows whether it ran.',
+                details=["Only the stand-in saw the call, and no result came back to the model."],
+                cure="Let the profile show the target's own tool calls and approvals. "
+                'If it only carries a structured answer, list the real ones under "tools".',
+            )
         return None
 
 

@@ -30,6 +30,7 @@ class Chatting(Part):
         self.private = False
         self._room: Room | None = None
         self._attached: list[Attachment] = []
+        self._rooms: dict[Room, int] = {}
         self._left: dict[str, tuple[Room, tuple[str, ...], bool]] = {}
         """Where each of the other users was, and with whom."""
 
@@ -47,6 +48,7 @@ class Chatting(Part):
     def enter(self, room: Room, members: tuple[str, ...], *, private: bool) -> Room:
         self._room = self._target.followed["my conversation"] = room
         self._cast.in_conversation, self.private = members, private
+        self._turns.conversation = self._rooms.setdefault(room, len(self._rooms))
         return room
 
     def start_over(self) -> None:

@@ -53,9 +53,9 @@ class Handovers(Acts):
         return self._check(Tense.PRESENT, read, matcher, {Sight.AGENTS, Sight.HANDOVERS}, agent)
 
     def _model_calls(self, tense: Tense) -> list[ModelCall]:
-        since = self._turns.present if tense is Tense.PRESENT else 0
+        turns = self._turns_of(tense)
         return [
-            each for each in self._timeline.select(ModelCall) if each.turn >= since and not each.background
+            each for each in self._timeline.select(ModelCall) if each.turn in turns and not each.background
         ]
 
     def _unnamed(self, tense: Tense) -> list[ModelCall]:

@@ -1,5 +1,6 @@
 """A slip in a tool's name would make `is not called` pass whatever the agent did."""
 
+import re
 from collections.abc import Iterable
 
 from hubspec.conversation import Approval, ModelCall, ToolCall
@@ -27,7 +28,10 @@ class ToolNames:
 
     def vet(self, tools: Iterable[str]) -> None:
         known = self.known
-        by_letters = {letters(name): name for name in known}
+        # Servers put their own name before a tool's, as in mcp__shop__refund and functions.refund.
+        by_letters = {
+            letters(each): name for name in known for each in (re.split(r"__|[./:]", name)[-1], name)
+        }
         for tool in (each for each in tools if each not in known):
             if near := by_letters.get(letters(tool)) or typo_of(tool, known):
                 raise Broken(

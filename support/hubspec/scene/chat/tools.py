@@ -1,6 +1,6 @@
 """The tools that agents call while they answer."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -11,6 +11,9 @@ from hamcrest.core.matcher import Matcher
 from hubspec.checks import Amount, Check, Passage, Subject, Worded, fields
 from hubspec.checks.matchers import Where
 from hubspec.conversation import ME, Approval, Kind, Message, Sight, ToolCall, ToolState
+from hubspec.conversation.names import letters
+from hubspec.errors import Broken
+from hubspec.profiles import Need
 from hubspec.scene.chat.acts import Acts, Tense, is_only_asked
 from hubspec.scene.chat.tool_names import ToolNames
 from hubspec.scene.core import Core
@@ -20,6 +23,7 @@ from hubspec.text.wording import count, quoted, shorten
 Calls = Sequence[ToolCall]
 Breaches = Callable[[Calls], Calls]
 """The calls that break a rule."""
+Reading = tuple[Callable[[ToolCall], ToolCall], Broken]
 
 _VERBS = {None: "been called", ToolState.SUCCEEDED: "succeeded", ToolState.FAILED: "failed"}
 
@@ -73,13 +77,17 @@ class Tools(Acts):
         )
         sees = {Sight.TOOL_ARGUMENTS} if arguments else set()
         sees |= {Sight.TOOL_RESULTS} if state else set()
-        return self._on_calls(tense, [tool] if tool else [], matcher, sees, name and self._cast.member(name))
+        perhaps = [_with_fields_elsewhere(tool, arguments)] if arguments else []
+        if state and Need.TOOL_RESULTS in self._target.abilities.lacks:  # else the results are mine to give
+            perhaps.append(_with_hidden_outcome(tool, state))
+        agent = name and self._cast.member(name)
+        return self._on_calls(tense, [tool] if tool else [], matcher, sees, agent, perhaps)
 
     def before(self, first: str, second: str) -> Check:
         """Both have been called, and `second` not until after `first`."""
 
         def holds(calls: Calls) -> bool:
-            return any(each.name == second for each in calls) and not _too_early(second, first, calls)
+            return any(each.name == second for each in calls) and not self._too_early(second, first, calls)
 
         def order(calls: Calls) -> list[str]:
             return [f"Called, in order: {quoted(each.name for each in calls) or 'no tool'}"]
@@ -95,7 +103,7 @@ class Tools(Acts):
 
     def without_earlier(self, tool: str, earlier: str) -> Check:
         how = f'before any call of "{earlier}"'
-        return self._breach(Tense.EVER, [tool, earlier], partial(_too_early, tool, earlier), how)
+        return self._breach(Tense.EVER, [tool, earlier], partial(self._too_early, tool, earlier), how)
 
     def without_word(self, tool: str, word: str) -> Check:
         """In my last message before the call."""
@@ -152,6 +160,22 @@ class Tools(Acts):
         missing = f'The tool "{tool}" has given no result'
         return Subject(read, query.scope, sees=query.sees, missing=missing)
 
+    def _too_early(self, tool: str, earlier: str, calls: Calls) -> Calls:
+        """Those that follow no call of `earlier` in their conversation."""
+        conversations = {each.number: each.conversation for each in self._timeline.turns}
+
+        def precedes(first: ToolCall, call: ToolCall) -> bool:
+            # Calls that the model asks for in one breath cannot depend on each other.
+            is_parallel = (first.turn, first.at) == (
+                call.turn,
+                call.at,
+            ) and self._target.session.answers_as_one
+            is_here = conversations.get(first.turn) == conversations.get(call.turn)
+            return first.name == earlier and is_here and not is_parallel
+
+        ours = ((place, call) for place, call in enumerate(calls) if call.name == tool)
+        return [call for place, call in ours if not any(precedes(each, call) for each in calls[:place])]
+
     def _asked_in(self, call: ToolCall) -> int:
         """The turn of my last message before it. Neither an approval nor a tool's result is one."""
         messages = (each for each in self._timeline.select(Message) if each.turn <= call.turn)
@@ -185,6 +209,7 @@ class Tools(Acts):
         matcher: Worded,
         sees: set[Sight] | None = None,
         agent: str | None = None,
+        perhaps: Sequence[Reading] = (),
     ) -> Check:
         def made() -> Calls:
             self.names.vet(tools)
@@ -194,7 +219,7 @@ class Tools(Acts):
                 return [each for each in calls if each.name in (*listed, *tools) or not is_only_asked(each)]
             return calls
 
-        return self._check(tense, made, matcher, {Sight.TOOL_CALLS, *(sees or ())}, agent)
+        return self._check(tense, made, matcher, {Sight.TOOL_CALLS, *(sees or ())}, agent, perhaps)
 
 
 def _who_called(name: str | None, tool: str | None, made: Calls, calls: Calls) -> str:
@@ -210,9 +235,39 @@ def _who_called(name: str | None, tool: str | None, made: Calls, calls: Calls) -
     return f'The tool "{tool}" was not called: the target called {instead}'
 
 
-def _too_early(tool: str, earlier: str, calls: Calls) -> Calls:
-    first = next((place for place, each in enumerate(calls) if each.name == earlier), len(calls))
-    return [each for each in calls[: first + 1] if each.name == tool]
+def _with_hidden_outcome(tool: str | None, state: ToolState) -> Reading:
+    def reading(call: ToolCall) -> ToolCall:
+        return replace(call, state=state) if call.state is ToolState.ASKED else call
+
+    return reading, Broken(f'The tool "{tool}" was called, but no result shows how that ended.')
+
+
+def _with_fields_elsewhere(tool: str | None, arguments: Mapping[str, str]) -> Reading:
+    """A check against `order` would pass on a call that has it as `order_id` or `input.order`."""
+
+    def reading(call: ToolCall) -> ToolCall:
+        absent = [name for name in arguments if fields.field(call.arguments, name) is fields.ABSENT]
+        moved = {
+            name: value
+            for name in absent
+            for key, value in _leaves(call.arguments)
+            if letters(name) in letters(key)
+            and not fields.differences({name: value}, {name: arguments[name]})
+        }
+        return replace(call, arguments=call.arguments | moved)
+
+    return reading, Broken(
+        f'The tool "{tool}" was called with such a value, but under another name than the table has.',
+        cure="Name each field as the call in the transcript does, with dots for one inside another.",
+    )
+
+
+def _leaves(value: object, key: str = "") -> Iterator[tuple[str, object]]:
+    if isinstance(value, dict | list):
+        for inner, each in value.items() if isinstance(value, dict) else ((key, each) for each in value):
+            yield from _leaves(each, inner)
+    else:
+        yield key, value
 
 
 def _covers(approval: Approval, call: ToolCall) -> bool:
