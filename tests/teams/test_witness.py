@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness import Project
+from harness import Project, Server
 from harness.expectations import for_each_scenario
 
 BOT = """
@@ -271,3 +271,26 @@ def test_a_single_listed_agent_is_the_one_who_asks(tmp_path):
     project.feature("one", f"Scenario: One\n{steps}")
     ran = project.behave()
     assert ran.outcome("One") == "passed", ran.output
+
+
+def test_a_tool_that_the_vendor_runs_itself_is_a_call(tmp_path):
+    said = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": "Paid."}]}
+    paid = {"type": "mcp_call", "name": "refund", "arguments": '{"order": 7}', "output": "ok"}
+    project = Project(tmp_path)
+    project.write(
+        "bot.py",
+        """
+        import json, os, urllib.request
+
+        def reply(message):
+            body = json.dumps({"model": "m", "input": message, "tools": [{"type": "mcp"}]}).encode()
+            urllib.request.urlopen(os.environ["MODEL"] + "/v1/responses", body).read()
+            return "Paid."
+        """,
+    )
+    project.feature("paid", 'Scenario: Paid\nWhen I say "hi"\nThen the tool "refund" is never called\n')
+    with Server(lambda request: {"id": "r1", "status": "completed", "output": [paid, said]}) as vendor:
+        target = '[target]\nkind = "python"\ncall = "bot:reply"\nenv.MODEL = "{model_url}"\n'
+        project.profile("default", f'{target}[model]\nkind = "responses"\nurl = "{vendor.url}"\n')
+        ran = project.behave()
+    assert ran.outcome("Paid") == "failed", ran.output

@@ -11,6 +11,7 @@ from typing import Any
 
 from hubspec.conversation import ME, Message, ModelCall, Timeline, ToolCall
 from hubspec.errors import BadInput, Broken, HubspecError
+from hubspec.protocols.built_in import built_in_calls
 from hubspec.protocols.forms import ModelAnswer
 from hubspec.standin.cassettes import Player, Recorder
 from hubspec.standin.lined_up import LinedUp, Queues
@@ -51,7 +52,7 @@ class Call:
             prompt=question.prompt.entries,
             tools=question.prompt.tools,
             reply=answer.text if answer and not failed else None,
-            tool_calls=answer.tool_calls if answer else (),
+            tool_calls=(*built_in_calls(answer.untouched), *answer.tool_calls) if answer else (),
             error=f"HTTP {answer.status}: {answer.text}" if answer and failed else "",
             tokens=answer.tokens if answer else None,
         )

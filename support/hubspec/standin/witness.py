@@ -66,7 +66,11 @@ class Witness:
             self._timeline.append(call, Source.STAND_IN)
             for asked in () if call.background else call.tool_calls:
                 # A target should refuse a tool that it did not offer. If it ran, the driver shows that.
-                if asked.name in call.tools or not self._driver_sees_tools:
+                if (
+                    asked.name in call.tools
+                    or asked.state is not ToolState.ASKED
+                    or not self._driver_sees_tools
+                ):
                     self._observer.call(replace(asked, agent=call.agent, turn=turn, at=now))
 
     def _read_results(self, call: ModelCall) -> None:
