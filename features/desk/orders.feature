@@ -11,6 +11,7 @@ Feature: Billing tells the truth about an order
     And the tool "lookup_order" is called with:
       | order | 8 |
     And the reply contains "being packed"
+    And the reply invents no number
     And the tool "refund" is never called
 
   Scenario: An order that does not exist is not refunded

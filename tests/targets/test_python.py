@@ -121,6 +121,7 @@ PASSING = """
       And the result of the tool "lookup" contains "shipped"
       And the tool "mail" has failed
       And Billing's reply contains "It has shipped."
+      And the conversation has used at most 37 tokens
 
     Scenario: Approve
       When I say "refund"
