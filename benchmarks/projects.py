@@ -56,6 +56,12 @@ class Conversations:
         script = Path(__file__).with_name("bare_loop.py")
         return measure([sys.executable, "-P", str(script), self._url, str(self._count)], self._project)
 
+    def in_bare_threads(self, at_once: int) -> Cost:
+        script = Path(__file__).with_name("bare_threads.py")
+        return measure(
+            [sys.executable, str(script), self._url, str(self._count), str(at_once)], self._project
+        )
+
 
 def reply_lags(scratch: Path, profile: str, *, scenarios: int, replies: int) -> list[float]:
     """For each reply, the seconds from the time that the hub stores with it until its step has returned."""

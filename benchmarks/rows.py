@@ -74,6 +74,24 @@ def _parallel(scratch: Path) -> Iterator[Figure]:
     yield Figure(f"{count} slow conversations, -j {jobs}", cost.wall / ideal, 1.25, "x", basis)
 
 
+def _crowd(scratch: Path) -> Iterator[Figure]:
+    count, jobs, seconds_a_reply = 1000, 250, 2
+    with chat_server(seconds_a_reply) as url:
+        work, more = (Conversations(scratch, url, each) for each in (count, 10 * count))
+        ours, bare = medians(
+            partial(work.in_hubspec, "-j", str(jobs)), partial(work.in_bare_threads, jobs), rounds=1
+        )
+        tenfold = more.in_hubspec("-j", str(jobs))
+    ideal, name = count * TURNS * seconds_a_reply / jobs, f"{count:,} slow conversations, -j {jobs}"
+    yield Figure(f"{name}, time", ours.wall / ideal, 1.2, "x", f"{ours.wall:.1f} s; ideal {ideal:.0f} s")
+    yield Figure(
+        f"{name}, CPU", ours.cpu / bare.cpu, 2.5, "x", f"{ours.cpu:.1f} s; bare threads {bare.cpu:.1f} s"
+    )
+    yield Figure(f"{name}, memory", ours.mib, 200, "MiB")
+    yield Figure("Ten times as many, time", tenfold.wall / ours.wall, 10, "x", f"{tenfold.wall:.0f} s")
+    yield Figure("Ten times as many, memory", tenfold.mib / ours.mib, 2, "x", f"{tenfold.mib:.0f} MiB")
+
+
 def _latency(scratch: Path) -> Iterator[Figure]:
     profiles = {"practice hub": "fast"}
     if os.environ.get("NEURAL_JUNKIE_BIN"):
@@ -95,6 +113,7 @@ ROWS: dict[str, Callable[[Path], Iterator[Figure]]] = {
     "scale": _scale,
     "recorded": _recorded,
     "parallel": _parallel,
+    "crowd": _crowd,
     "latency": _latency,
     "smoke": partial(_own_suite, path="features/smoke", limit=3),
     "suite": partial(_own_suite, path="features", limit=20),

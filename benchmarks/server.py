@@ -37,7 +37,7 @@ def chat_server(seconds_a_reply: float = 0) -> Iterator[str]:
 
 
 class _Server(ThreadingHTTPServer):
-    request_queue_size = 128  # a worker that finds the queue full tries again only after a second
+    request_queue_size = 1024  # a worker that finds the queue full tries again only after a second
 
 
 def _completion(question: str) -> bytes:

@@ -5,6 +5,7 @@ import dataclasses
 import functools
 import itertools
 import re
+import threading
 from collections import defaultdict
 from collections.abc import Iterator
 from enum import Enum
@@ -18,6 +19,7 @@ SHORTEST = 4
 T = TypeVar("T")
 
 _spellings: list[str] = []
+_adding = threading.Lock()
 _OTHER_WAYS = {" ": r"|\+", "\n": r"|\\n", "\r": r"|\\r", "\t": r"|\\t"}
 _URL_SAFE = str.maketrans("+/", "-_")
 
@@ -29,7 +31,8 @@ def keep_secret(value: str) -> None:
         return
     encoded = set(_in_base64(value.encode(errors="replace")))
     spellings = {value, *encoded, *(each.translate(_URL_SAFE) for each in encoded)}
-    _spellings[:] = sorted({*_spellings, *spellings}, key=len, reverse=True)
+    with _adding:
+        _spellings[:] = sorted({*_spellings, *spellings}, key=len, reverse=True)
 
 
 def _in_base64(data: bytes) -> Iterator[str]:
@@ -69,7 +72,7 @@ def mask(value: T) -> T:
     # Each login adds a secret, so trying every one on every piece of text would slow a long run down.
     everything = "\0".join(_texts(value))
     everything += unquote(unquote(everything)) if "%" in everything else ""
-    present = [_pattern(secret) for secret in _spellings if _plainest_part(secret) in everything]
+    present = [_pattern(secret) for secret in list(_spellings) if _plainest_part(secret) in everything]
     present = [secret for secret in present if secret.search(everything)]
     return cast(T, _mask(value, present)) if present else value
 

@@ -3,9 +3,13 @@
 import threading
 import time
 from collections.abc import Callable
+from contextvars import ContextVar
 from typing import TypeVar
 
 T = TypeVar("T")
+
+BEFORE_SLEEP: ContextVar[Callable[[], None]] = ContextVar("before sleep", default=lambda: None)
+"""It may raise, to end a wait in a thread, which no signal reaches."""
 
 
 class Pulse:
@@ -46,4 +50,5 @@ def wait_for(look: Callable[[], T | None], seconds: float, pulse: Pulse) -> T | 
             return found
         if remaining <= 0:
             return None
+        BEFORE_SLEEP.get()()
         pulse.sleep(deadline - time.monotonic(), seen=seen)

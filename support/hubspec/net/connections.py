@@ -4,6 +4,8 @@ import functools
 import ipaddress
 import os
 import ssl
+import sys
+import threading
 from collections.abc import Iterator
 from contextlib import suppress
 from importlib.util import find_spec
@@ -17,6 +19,8 @@ import truststore
 from hubspec.errors import BadInput, Unreachable
 from hubspec.net.deadlines import DeadlineBackend
 from hubspec.text.wording import duration, shorten
+
+_loading = threading.Lock()
 
 
 class NeverSent(Unreachable):
@@ -124,14 +128,17 @@ def _is_loopback(host: str) -> bool:
 
 
 def trust_for(url: httpx.URL) -> ssl.SSLContext | None:
-    return _certificates(origin(url)) if url.scheme == "https" else None
+    with _loading:  # or hundreds of threads would each load the certificates
+        return _certificates(origin(url)) if url.scheme == "https" else None
 
 
 @functools.cache
 def _certificates(server: object) -> ssl.SSLContext:
     """One for each server: truststore makes one handshake at a time, and a slow one would hold up others."""
     if not (os.environ.get("SSL_CERT_FILE") or os.environ.get("SSL_CERT_DIR")):
-        context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        # OpenSSL finds Linux's trust store by itself, and lets handshakes overlap.
+        is_linux = sys.platform == "linux"
+        context = ssl.create_default_context() if is_linux else truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         context.load_verify_locations(certifi.where())  # A slim container has no trust store.
         return context
     try:

@@ -9,28 +9,49 @@ import time
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
 from email.utils import parsedate_to_datetime
-from typing import IO, ClassVar
+from typing import IO
 
 from hubspec.text.wording import duration
 
 _TABLES = ("target", "judge", "simulated_user")
 _TIMES = struct.Struct(f"{len(_TABLES)}d")
 
-_notes: deque[str] = deque(maxlen=100)
 _threads = threading.Lock()
 
 
+@dataclass
+class _OfOneWorker:
+    """A worker runs one scenario at a time."""
+
+    notes: deque[str] = field(default_factory=lambda: deque(maxlen=100))
+    held: float = 0
+    """The seconds that it has waited for our own limits."""
+    target_limits: dict[float | None, "RateLimit"] = field(default_factory=dict)
+
+
+_OF_THE_PROCESS = _OfOneWorker()
+_worker = ContextVar("waits", default=_OF_THE_PROCESS)
+
+
+def begin_worker() -> None:
+    """For a worker that shares its process with others. Threads that it starts must copy its context."""
+    _worker.set(_OfOneWorker())
+
+
 def note_429(source: str, seconds: float) -> None:
-    """For the transcript of the scenario that is running. A process runs one at a time."""
-    _notes.append(
+    """For the transcript of the scenario that is running."""
+    _worker.get().notes.append(
         f"{source} answered HTTP 429 (too many requests), "
         f"so hubspec waited {duration(round(seconds, 1))} to send the request again."
     )
 
 
 def take_notes() -> list[str]:
-    return [_notes.popleft() for _ in range(len(_notes))]
+    notes = _worker.get().notes
+    return [notes.popleft() for _ in range(len(notes))]
 
 
 def retry_after(header: str) -> float | None:
@@ -51,16 +72,13 @@ class RateLimit:
     There, my action does the waiting with `prepay`, and further requests put off the next action.
     """
 
-    held: ClassVar[float] = 0
-    """The seconds that this process has waited for its own limits."""
-
     def __init__(self, table: str, per_minute: float | None) -> None:
         self._place, self._spacing = _TABLES.index(table), 60 / per_minute if per_minute else 0
         self._is_prepaid = False
 
     def wait(self) -> None:
         seconds = self._book()
-        RateLimit.held += seconds
+        _worker.get().held += seconds
         time.sleep(seconds)
 
     def prepay(self) -> None:
@@ -85,15 +103,14 @@ class RateLimit:
         return mine - now
 
 
-@functools.cache
 def target_limit(per_minute: float | None) -> RateLimit:
     """The scene and the driver's client must have the same one."""
-    return RateLimit("target", per_minute)
+    return _worker.get().target_limits.setdefault(per_minute, RateLimit("target", per_minute))
 
 
 def clock() -> float:
     """A monotonic clock that leaves out the waits for our own limits."""
-    return time.monotonic() - RateLimit.held
+    return time.monotonic() - _worker.get().held
 
 
 @functools.cache

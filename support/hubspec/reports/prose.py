@@ -132,6 +132,8 @@ def counts_line(run: Run) -> str:
 def setting(run: Run) -> dict[str, str]:
     """The profile, target, model, seed and shard, by their labels in a report."""
     facts = {"Profile": run.profile, "Target": run.target, "Model": run.model}
+    if run.workers:
+        facts["Workers"] = run.workers
     if run.seed is not None:
         facts["Seed"] = str(run.seed)
     if run.shard:

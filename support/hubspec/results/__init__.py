@@ -232,4 +232,6 @@ class Run:
     finished: bool = False
     problems: list[str] = field(default_factory=list)
     """What went wrong outside any scenario: an interrupt, an error in `after_all`."""
+    workers: str = ""
+    """For people: "250 threads". Empty for one."""
     scenarios: list[ScenarioResult] = field(default_factory=list)

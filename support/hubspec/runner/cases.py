@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import PurePosixPath
 
 from behave.model import Feature, Scenario, Step
@@ -46,7 +47,7 @@ class Case:
     conversations_must_pass: int | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Suite:
     features: list[Feature]
     """Holding only what is selected."""
@@ -54,6 +55,10 @@ class Suite:
     """In the order of the files, without the rules."""
     rules: list[Case] = field(default_factory=list)
     """Those that are selected, and those that apply to a selected case."""
+
+    @cached_property
+    def by_id(self) -> dict[str, Case]:
+        return {case.info.id: case for case in self.cases}
 
     def rules_for(self, case: Case) -> list[Case]:
         folders = PurePosixPath(case.info.file).parents

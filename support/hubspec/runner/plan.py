@@ -14,6 +14,7 @@ from hubspec.runner.schedule import ScheduledCase
 from hubspec.runner.setup import Setup
 from hubspec.runner.verdicts import Expectation, expectations
 from hubspec.scene import Abilities, takes_turns, workers_allowed
+from hubspec.targets.kinds import is_built_in
 from hubspec.text.wording import count
 
 
@@ -32,6 +33,9 @@ class RunPlan:
     """Those that are run on recorded conversations."""
     skipped: list[tuple[Case, str]] = field(default_factory=list)
     workers: int = 1
+    in_threads: bool = False
+    about_workers: str = ""
+    """For people, where there are several."""
     caveats: list[str] = field(default_factory=list)
 
     @property
@@ -91,11 +95,33 @@ def _add_workers(plan: RunPlan, setup: Setup) -> None:
     # Without -j a cluster is used as far as it goes.
     wanted = attempts if setup.options.cluster and int(jobs) == 1 else min(int(jobs), attempts)
     allowed = workers_allowed(setup.profile) if plan.entries and not setup.earlier else None
-    allowed = allowed if hasattr(os, "fork") else 1
+    why_processes = _why_processes(plan, setup)
+    plan.in_threads = int(jobs) > 1 and not (why_processes or setup.options.cluster)
+    allowed = allowed if plan.in_threads or hasattr(os, "fork") else 1
     plan.workers = max(1, min(wanted, allowed or wanted))
+    if plan.workers > 1 and not setup.options.cluster:
+        plan.about_workers = f"{plan.workers} " + (
+            f"processes, since {why_processes}" if why_processes else "threads"
+        )
     if plan.workers < wanted:
         why = "the target has one stand-in model" if hasattr(os, "fork") else "this system cannot fork"
         plan.caveats.append(f"Only {count(plan.workers, 'scenario')} ran at a time, because {why}.")
+
+
+def _why_processes(plan: RunPlan, setup: Setup) -> str:
+    """Empty where threads are safe, and worth it."""
+    steps = (step for case in (*plan.cases, *plan.rules) for step in case.steps)
+    reasons = {
+        "each launches its own target": setup.profile.is_launched,
+        "the target uses the stand-in": setup.profile.has_stand_in,
+        "environment.py has hooks": bool(setup.hooks),
+        "the driver is the project's own": not is_built_in(setup.profile.target.kind),
+        "the scenarios have steps of the project's own": not all(
+            step.bound and step.bound.is_ours for step in steps
+        ),
+        "checking recordings keeps a processor busy": bool(plan.recorded or setup.earlier),
+    }
+    return next((reason for reason, holds in reasons.items() if holds), "")
 
 
 def _add_caveats(plan: RunPlan, setup: Setup) -> None:

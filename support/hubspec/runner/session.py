@@ -87,7 +87,9 @@ class SuiteRun:
 
     def run(self, started: float, until_the_end: ExitStack) -> int:
         setup, run = self._setup, self._run
-        executor = open_executor(setup, self._plan.workers, self._signals, self._handle)
+        executor = open_executor(
+            setup, self._plan.workers, self._signals, self._handle, in_threads=self._plan.in_threads
+        )
         try:
             folder = until_the_end.enter_context(claim_folder(setup.project, setup.options.out, run.id))
             self._open_reports(folder)
@@ -224,6 +226,7 @@ def _new_run(setup: Setup, plan: RunPlan) -> Run:
             *_rerun_options(options),
             *(["-D", f"recheck={setup.project.show(setup.earlier.folder)}"] if setup.earlier else []),
         ],
+        workers=plan.about_workers,
         seed=options.seed,
         shard=plan.shard,
         planned=plan.size,

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from contextlib import nullcontext
 from functools import cache, lru_cache, partial
 
 from allure_behave.utils import TEST_PLAN_SKIP_REASON
@@ -29,11 +30,15 @@ from hubspec.secrets import mask
 
 
 class Worker:
-    def __init__(self, setup: Setup, signals: Signals, emit: Emit) -> None:
+    def __init__(
+        self, setup: Setup, signals: Signals, emit: Emit, *, in_thread: Callable[[Case], Case] | None = None
+    ) -> None:
+        """With `in_thread`, which copies a case for one attempt, it leaves alone what a process shares."""
+        self._in_thread = in_thread
         self._setup = setup
         self._signals = signals
         self._send = emit
-        self._cases = {case.info.id: case for case in setup.suite.cases}
+        self._cases = setup.suite.by_id
         self._stage = Stage(setup.profile, setup.project, setup.options)
         self._recordings = Recordings(setup.profile, setup.project, setup.options)
         target = setup.profile.target
@@ -45,6 +50,8 @@ class Worker:
         self._facts = TargetFacts((), {}, {})
         self._recorder = StepRecorder()
         self._allure_calls = AllureCalls(self._recorder)
+        if in_thread:
+            return
         plugin_manager.register(self._allure_calls)
         if not setup.config.capture_log and "before_all" not in setup.hooks:
             setup.config.setup_logging()
@@ -76,17 +83,19 @@ class Worker:
 
     def _attempt(self, case: Case, opener: Callable[[], Scene]) -> Attempt:
         inherited = self._move_to(case)
-        runner = AttemptRunner(case, self._hooks, self._recorder, opener, self._rules_for(case))
+        own = self._in_thread(case) if self._in_thread else case
+        runner = AttemptRunner(own, self._hooks, self._recorder, opener, self._rules_for(case))
         if self._setup.options.event_log and not case.conversations:
             runner.on_step = lambda steps, index: self._emit(Reached(case.info.id, steps, index))
-        with captured(self._setup.config, runner.attempt):
+        with nullcontext() if self._in_thread else captured(self._setup.config, runner.attempt):
             runner.run(inherited)
         return runner.attempt
 
     def close(self) -> None:
         self._leave_all_but(0)
         self._report(self._hooks.guard("stopping the target", self._stage.close, cleaning_up=True))
-        plugin_manager.unregister(self._allure_calls)
+        if not self._in_thread:
+            plugin_manager.unregister(self._allure_calls)
         self._share_what_is_new()
 
     def _emit(self, event: WorkerEvent) -> None:

@@ -46,6 +46,10 @@ def driver_for(kind: str) -> type[Driver[Any]]:
     return driver
 
 
+def is_built_in(kind: str) -> bool:
+    return kind in _BUILT_IN
+
+
 def settings_for(profile: Profile) -> DriverSettings:
     """The [target] table, checked against the keys that its kind has."""
     table = profile.target.model_dump(exclude_unset=True)

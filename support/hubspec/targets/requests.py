@@ -5,6 +5,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from contextvars import copy_context
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
@@ -36,6 +37,8 @@ from hubspec.text.wording import duration
 LONGEST_REQUEST = 3600
 """The step that waits sets the real limit, and may raise it with `within`; this ends a forgotten request."""
 HANG_UP_SECONDS = 0.5
+_POLL_SECONDS = 1.0
+"""The end of a request wakes whoever waits, so hundreds of conversations need not keep looking."""
 
 
 @dataclass
@@ -131,7 +134,7 @@ class RequestRoom:
         self.unanswered.append(request := _Request(question, self._timeline.turn, self._agent))
         ask = ask or partial(self._ask, [each for each in self._messages if each.kind is not Kind.DECISION])
         # A daemon, because a request that cannot be hung up may last an hour.
-        threading.Thread(target=self._request, args=(request, ask), daemon=True).start()
+        threading.Thread(target=copy_context().run, args=(self._request, request, ask), daemon=True).start()
 
     def _request(self, request: _Request, ask: Callable[[], Answer | Iterable[Piece]]) -> None:
         ending: Exception | None = None
@@ -279,6 +282,7 @@ class RequestSession(Session):
     def __init__(self, scenario: ScenarioContext, open_room: Callable[[str], RequestRoom]) -> None:
         self._scenario, self._open_room = scenario, open_room
         self._rooms: list[RequestRoom] = []
+        scenario.pulse.poll = _POLL_SECONDS
 
     def agents(self) -> Sequence[str]:
         return list(dict.fromkeys((*self._scenario.conventions.agents, ASSISTANT)))

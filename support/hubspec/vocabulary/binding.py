@@ -50,6 +50,16 @@ class BoundStep:
         return self.phrase.keyword == "Then"
 
     @property
+    def is_ours(self) -> bool:
+        """Whether all its phrases come with hubspec."""
+        values = (
+            each
+            for value in self.arguments
+            for each in (value.values() if isinstance(value, dict) else [value])
+        )
+        return bool(self.phrase.tier) and all(each.is_ours for each in values if isinstance(each, BoundStep))
+
+    @property
     def only_looks(self) -> bool:
         """Whether it leaves the conversation as it is: a check, or a step that notes or saves a subject."""
         inner = (each for each in self.arguments if isinstance(each, BoundStep))

@@ -4,6 +4,7 @@ import os
 from typing import Protocol
 
 from hubspec.runner.events import Emit, Job
+from hubspec.runner.executors.threaded import Threaded
 from hubspec.runner.setup import Setup
 from hubspec.runner.signals import Signals
 from hubspec.runner.worker import Worker
@@ -23,11 +24,13 @@ class Executor(Protocol):
         """Lets workers run their last hooks and stop their targets."""
 
 
-def open_executor(setup: Setup, workers: int, signals: Signals, emit: Emit) -> Executor:
+def open_executor(setup: Setup, workers: int, signals: Signals, emit: Emit, *, in_threads: bool) -> Executor:
     if setup.options.cluster:
         from hubspec.runner.executors.cluster import Cluster
 
         return Cluster(setup, workers, signals, emit)
+    if in_threads:
+        return Threaded(setup, workers, signals, emit)
     if int(setup.config.jobs) > 1 and hasattr(os, "fork"):  # so that a crash ends only a worker
         from hubspec.runner.executors.forked import Forked
 
