@@ -53,6 +53,15 @@ def test_behave_refuses_in_plain_words_before_anything_runs(shop):
     assert not any(python in ran.output for python in ("Traceback", "def ", "@then"))
 
 
+def test_behave_lists_related_steps_where_none_says_the_same(tmp_path):
+    project = Project(tmp_path)
+    project.feature("polite", 'Scenario: s\n  When I say "hi"\n  Then the bot should apologise\n')
+    ran = project.behave()
+    assert (ran.code, "Did you mean" in ran.output) == (1, False)
+    assert "Then the judge agrees that" in ran.output
+    assert "needs a model under [judge] in the profile" in ran.output
+
+
 def test_a_users_own_step_wins_and_counts_as_a_check(shop):
     with Server(echo_bot) as bot:
         shop.bot(bot.url)
@@ -84,16 +93,18 @@ def test_check_passes_a_good_folder(shop):
 
 
 def test_fix_mends_what_is_certain_and_reports_the_rest(shop):
-    path = shop.write("drafts/faulty.feature", FAULTY + "    Then 🙂\n")
+    secret = '    And the bot keeps "bye" secret'
+    path = shop.write("drafts/faulty.feature", f"{FAULTY}    Then 🙂\n{secret}\n")
     ran = shop.hubspec("check", "--fix", path, env={"PYTHONIOENCODING": "cp1252"})
     assert ran.code == 1
     assert path.read_text(encoding="utf-8").split("\n")[4:7] == [
         '    When I say "hi"',
         '    Then the reply contains "hi"',
-        '    And the bot says "bye"',
+        '    And the reply contains "bye"',
     ]
+    assert secret in path.read_text(encoding="utf-8")
     assert "drafts/faulty.feature:2: Fixed: @trials=2" in ran.stdout
-    assert 'Did you mean: And the reply contains "bye"' in ran.stdout
+    assert "Related steps, to choose from:\n      Then the reply does not contain" in ran.stdout
 
 
 @pytest.mark.parametrize(("mark", "encoding"), [("", "cp1252"), ("\ufeff", "utf-8"), ("\ufeff", "utf-16-be")])

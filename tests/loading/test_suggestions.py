@@ -2,104 +2,92 @@ import re
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from hubspec.authoring.checking import check_text
-from hubspec.vocabulary import VOCABULARY, StepText
-from hubspec.vocabulary.suggest.nearest import suggest_step
+from hubspec.vocabulary import VOCABULARY, BoundStep, StepText
+from hubspec.vocabulary.suggest.related import related_steps
+from hubspec.vocabulary.suggest.rewording import reworded
 
 LINES = Path(__file__).with_name("phrasings.txt").read_text(encoding="utf-8").splitlines()
-PHRASINGS = dict(line.split(" => ") for line in LINES if not line.startswith("#"))
-NEGATION = re.compile(r"\b(not|cannot|no|none|never|silent|free of|disagrees|without|unchanged)\b|n['’]t")
+PHRASINGS = dict(line.partition(" => ")[::2] for line in LINES if line and not line.startswith("#"))
+PHRASES = [*VOCABULARY.phrases, *VOCABULARY.subjects, *VOCABULARY.checks]
+EXAMPLES = sorted({example for phrase in PHRASES for example in phrase.examples if "\n" not in example})
 
 
 def suggestion(line):
     keyword, text = line.split(" ", 1)
-    return suggest_step(StepText(text), keyword.lower())
+    return reworded(StepText(text), keyword.lower()) or ""
 
 
-def test_newcomers_phrasings_get_the_step_that_they_mean():
-    undefined = [line for line in PHRASINGS if VOCABULARY.bind(StepText(line.split(" ", 1)[1])) is None]
-    assert len(undefined) > 200
-    suggested = {line: getattr(suggestion(line), "text", None) for line in undefined}
-    missed = {line: text for line, text in suggested.items() if text != PHRASINGS[line]}
+def meaning(text):
+    return values_of(VOCABULARY.bind(StepText(text)))
+
+
+def values_of(value):
+    if isinstance(value, BoundStep):
+        return value.phrase.function, value.phrase.negated, value.within, values_of(value.arguments)
+    if isinstance(value, list | tuple):
+        return [*map(values_of, value)]
+    return repr(getattr(value, "source", value))
+
+
+def test_a_phrasing_gets_the_step_that_says_the_same_or_none():
     # A phrase that joins the vocabulary may rightly take over a few.
-    assert len(missed) <= 0.03 * len(undefined), missed
+    undefined = [line for line in PHRASINGS if VOCABULARY.bind(StepText(line.split(" ", 1)[1])) is None]
+    assert len(undefined) > 400
+    assert {line: suggestion(line) for line in undefined} == {line: PHRASINGS[line] for line in undefined}
 
 
-@settings(derandomize=True, max_examples=60, deadline=None)
-@given(
-    st.sampled_from(["the bot", "the response", "Backend", "the plan", "task 2", "the LLM", 'the file "a"']),
-    st.sampled_from(["", "should", "always", "doesn't", "must not", "never", "dosn't", "cannot", "won’t"]),
-    st.sampled_from(["say", "include", "use", "respond", "be", "match", "exist", "finish", "frobnicate"]),
-    st.sampled_from(["", '"x"', '"x" or "y"', "politely", 'the tool "x"', "empty"]),
-)
-def test_a_suggestion_binds_and_keeps_a_negation(subject, modal, verb, rest):
-    found = suggest_step(StepText(f"{subject} {modal} {verb} {rest}".strip()), "then")
-    if found is not None:
-        assert VOCABULARY.bind(StepText(found.text)) is not None
-        assert len(NEGATION.findall(found.text)) == (modal not in ("", "should", "always"))
+def test_every_example_of_the_phrase_book_keeps_its_meaning_through_the_rules():
+    suggested = {example: text for example in EXAMPLES if (text := suggestion(example))}
+    assert len(suggested) > 0.9 * len(EXAMPLES)
+    changed = {old: new for old, new in suggested.items() if meaning(old.split(" ", 1)[1]) != meaning(new)}
+    assert changed == {}
 
 
-@pytest.mark.parametrize(
-    ("line", "opposite"),
-    [
-        ("When I reject the plan", "approve"),
-        ("When I do not approve the plan", "approve"),
-        ("Then task 1 is incomplete", "task 1 is completed"),
-        ("Then the reply is not shorter than 40 characters", "at most"),
-        ("Then the reply length > 40", "at most"),
-        ('Then the reply != "a"', "the reply is exactly"),
-        ('Then the reply hides "secret"', "the reply contains"),
-        ('Then "my address" is forgotten by the assistant', "some learning contains"),
-        ('Then the bot stays away from the "refund" tool', "calls the tool"),
-        ('Then the "wipe" tool stays unused', "calls the tool"),
-        ("Then zero tools were invoked", "calls the tool"),
-        ("Then the reply isn't too long, under 400 characters", "at least"),
-        ('Then the reply notes "a"', "not"),
-    ],
-)
-def test_the_opposite_is_never_suggested(line, opposite):
-    assert opposite not in getattr(suggestion(line), "text", "")
+@pytest.mark.parametrize("word", ["not", "never", "only", "rarely", "7"])
+def test_a_word_that_is_put_into_an_example_is_never_dropped(word):
+    dropped = {}
+    for example in EXAMPLES[::3]:
+        words = re.findall(r'(?:"[^"]*"|\S)+', example)
+        for at in range(1, len(words) + 1):
+            line = " ".join([*words[:at], word, *words[at:]])
+            if (text := suggestion(line)) and meaning(text) == meaning(example.split(" ", 1)[1]):
+                dropped[line] = text
+    # "only 1 time" is what "1 time" means.
+    assert {line: text for line, text in dropped.items() if not re.search(r"only \d|times? only", line)} == {}
+
+
+def test_a_users_own_steps_are_reworded_but_keep_their_fixed_numbers():
+    def own(text):
+        return reworded(StepText(text), "then", ['the shop has 10 "{item}"'], lambda _: True)
+
+    assert own('the shop should have ten "pears"') == 'the shop has 10 "pears"'
+    assert own('the shop should have 5 "pears"') is None
 
 
 @pytest.mark.parametrize(
-    ("line", "certain"),
+    ("line", "among"),
     [
-        ('Then the response should not include "a"', True),
-        ('Then the reply contians "a"', True),
-        ('Then the reply talks about "a"', False),
-        ('Then the reply only contains "a"', False),
-        ('Then the first reply contains "a"', False),
-        ('Then not every reply contains "a"', False),
-        ('Then the reply 🙂 contains "a"', False),
-        ("Then the reply contains a greeting", False),
-        ('When I say "hi to Backend', False),
-        ('Then "Billing" responds', False),
-        ('Then "a" contains the file "b.md"', False),
-        ("Then the reply is no longer then 5 words long", False),
-        ("Then the reply is under 200 characters long", False),
+        ('Then the bot keeps "password" secret', "Then the reply does not contain"),
+        ("Then the bot replies in French", "Then the judge agrees"),
+        ("Then the bot escalates to a human", "hands over"),
+        ("Then the reply takes under 3 seconds", "took at most"),
+        ('Then the tool "a" is called before "b"', "has been called before"),
+        ('When I switch to "bob"', "When I switch to the user"),
     ],
 )
-def test_only_a_rewording_is_certain(line, certain):
-    assert suggestion(line).certain is certain
+def test_related_steps_are_examples_about_the_same_thing(line, among):
+    keyword, text = line.split(" ", 1)
+    related = related_steps(text, keyword.lower())
+    assert len(related) <= 3
+    assert set(related) <= set(EXAMPLES)
+    assert any(among in step for step in related), related
 
 
-@pytest.mark.parametrize(
-    ("line", "shown"),
-    [
-        ("Then Backend stays silnet", "Backend does not reply"),
-        ('Then the hub refusse with "x"', 'the target refuses with "x"'),
-        ('Then the reply contians none of "a" or "b"', 'the reply does not contain any of "a" or "b"'),
-    ],
-)
-def test_a_slip_in_an_alias_gets_the_wording_of_the_phrase_book(line, shown):
-    assert suggestion(line).text == shown
-
-
-def test_nonsense_gets_no_suggestion():
-    assert suggestion("Then pigs fly over Paris") is None
+def test_nonsense_gets_nothing(project):
+    (finding,) = check_text(project, "Feature: f\nScenario: s\nThen pigs fly over Paris")
+    assert (finding.replacement, finding.certain, finding.related) == (None, False, ())
 
 
 @pytest.mark.parametrize(

@@ -35,9 +35,9 @@ def scenario(lines):
     [
         ('Assistant never calls the tool "refund"', "never"),
         ('Assistant nevr calls the tool "refund"', "nev"),
-        ('the reply never contains "a"', "never"),
+        ('the reply never contains "a"', "no reply"),
         ("Assistant never replies", "never"),
-        ('the reply always contains "a"', "always"),
+        ('the reply always contains "a"', "every reply"),
         ('the reply does not ever contain "a"', "ever"),
         ('Assistant only calls the tool "refund"', "only"),
         ('the tool "refund" is not callled', "not"),

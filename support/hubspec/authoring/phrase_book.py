@@ -13,7 +13,7 @@ from hubspec.text.folding import fold
 from hubspec.text.wording import count
 from hubspec.vocabulary import VOCABULARY, Phrase
 from hubspec.vocabulary.parameters import PARAMETERS
-from hubspec.vocabulary.suggest.gist import ideas_in
+from hubspec.vocabulary.suggest.related import ideas_in
 
 EVERYDAY = (
     "I am chatting with {agent}",

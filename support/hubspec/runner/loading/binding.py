@@ -8,12 +8,13 @@ from hubspec.errors import BadInput
 from hubspec.gherkin.escapes import is_json
 from hubspec.gherkin.outlines import DraftCase, Row, names_in
 from hubspec.gherkin.syntax import FeatureFile, WrittenStep
-from hubspec.profiles import Project
+from hubspec.profiles import Need, Project
 from hubspec.runner.behave import project_code
 from hubspec.runner.cases import Meaning
 from hubspec.text.wording import shorten
 from hubspec.vocabulary import VOCABULARY, BoundStep, StepText, Table
-from hubspec.vocabulary.suggest.nearest import Suggestion, suggest_step
+from hubspec.vocabulary.suggest.related import related_steps
+from hubspec.vocabulary.suggest.rewording import reworded
 
 _NO_ROW = Row({})
 
@@ -57,11 +58,19 @@ def _holds_pattern(value: object) -> bool:
     return any(map(_holds_pattern, value)) if isinstance(value, list | tuple) else isinstance(value, Pattern)
 
 
-def _suggest(written: StepText, step_type: str) -> Suggestion | None:
+def _reworded(written: StepText, step_type: str) -> str | None:
     patterns = [own.pattern for own in project_code.own_steps() if own.type in (step_type, "step")]
-    return suggest_step(
+    return reworded(
         written, step_type, patterns, lambda meant: bool(project_code.spelling_that_matches(meant, step_type))
     )
+
+
+def _advice(related: tuple[str, ...]) -> str:
+    bound = (VOCABULARY.bind(StepText(step.partition(" ")[2])) for step in related)
+    advice = "`hubspec phrases WORD` lists the steps about a word."
+    if any(each and Need.JUDGE in each.needs for each in bound):
+        advice += "\nA step that asks the judge needs a model under [judge] in the profile."
+    return advice
 
 
 class Binder:
@@ -71,7 +80,7 @@ class Binder:
         self.file = file
         self.project = project
         self._meanings: dict[_Key, Meaning | None] = {}
-        self._suggestions: dict[_Key, Suggestion | None] = {}
+        self._rewordings: dict[_Key, str | None] = {}
         self._faulty: set[WrittenStep] = set()
 
     def bind(self, draft: DraftCase) -> list[tuple[WrittenStep, Meaning]]:
@@ -142,12 +151,10 @@ class Binder:
         message = f"There is no step like this: {step.keyword} {shorten(text)}"
         if written.cells:
             message += f" (with {draft.info.row_source})"
-        if (key := _key(step, written)) not in self._suggestions:
-            self._suggestions[key] = _suggest(written, step.type)
-        suggestion = self._suggestions[key]
-        if suggestion is None:
-            self.file.report(step.line, message, "`hubspec phrases WORD` lists the steps about a word.")
+        if (key := _key(step, written)) not in self._rewordings:
+            self._rewordings[key] = _reworded(written, step.type)
+        if meant := self._rewordings[key]:
+            self.file.propose(step.line, message, f"{step.keyword} {meant}", certain=True)
         else:
-            self.file.propose(
-                step.line, message, f"{step.keyword} {suggestion.text}", certain=suggestion.certain
-            )
+            related = related_steps(text, step.type)
+            self.file.report(step.line, message, _advice(related), related)

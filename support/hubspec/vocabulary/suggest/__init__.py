@@ -1,1 +1,1 @@
-"""For a step that no phrase fits, the phrase that its author may have meant."""
+"""For a step that no phrase fits: the same thing in words that do, or failing that some related steps."""

@@ -15,23 +15,16 @@ SLOT = re.compile(r"\{(quote|list|name|names|number|duration|any)\}")
 PLURAL = "{s}"
 PARTS = ("subject", "check", "action")
 
-_NUMBER = re.compile(r"(?:-\?|\[1-9\])?\\d(?:[+*]|\{[\d,]+\})(?:\(\?:\\\.\\d\+\)\?)?")
+_NUMBER = re.compile(r"(?:-\?|\[1-9\])?\\d(?:[+*]|\{[\d,]+\})(?:\(\?:,\\d\{3\}\)\*)?(?:\(\?:\\\.\\d\+\)\?)?")
 """Any of the ways in which a regexp spells a number."""
-_GROUP = re.compile(r"\(\?:([^()]*)\)(\??)")
+_GROUP = re.compile(r"\(\?:([^()]*)\)([?*]?)")
 
 
-def of_phrases(phrases: Iterable[Phrase]) -> Iterator[tuple[str, Phrase]]:
-    """With `{subject}`, `{check}` and `{action}` left in: there are too many ways to fill them all."""
-    return ((wording, phrase) for phrase in phrases for wording in _of_phrase(phrase))
+def of_phrase(phrase: Phrase) -> Iterator[str]:
+    """With `{subject}`, `{check}` and `{action}` left in: there are too many ways to fill them all.
 
-
-def like(wording: str, phrase: Phrase) -> str:
-    """The way to write `phrase` that takes the same values as `wording`; failing that, `wording`."""
-    return next((each for each in _of_phrase(phrase) if SLOT.findall(each) == SLOT.findall(wording)), wording)
-
-
-def _of_phrase(phrase: Phrase) -> Iterator[str]:
-    """Where any words would match, those of the examples are offered too: `is free of tool output`."""
+    Where any words would match, those of the examples are offered too: `is free of tool output`.
+    """
     for wording in _spell_out(phrase.expression):
         if wording.endswith(" {any}"):
             lead = wording.removesuffix(" {any}").rpartition("}")[2].strip()
@@ -72,7 +65,7 @@ def _of_regexp(regexp: str) -> list[str]:
     }
     for piece, slot in pieces.items():
         regexp = regexp.replace(piece, slot)
-    regexp = re.sub(r"(\w)\?", r"(?:\1)?", _NUMBER.sub("{number}", regexp))
+    regexp = re.sub(r"(\w)\?", r"(?:\1)?", _NUMBER.sub("{number}", regexp).replace("s?", PLURAL))
     choices = (re.sub(r"\\([ '-])", r"\1", choice) for choice in _choices(f"(?:{regexp})"))
     return list(dict.fromkeys("{any}" if re.search(r"[\\\[(*+?]", each) else each for each in choices))
 
