@@ -1,3 +1,4 @@
+import dataclasses
 import re
 from pathlib import Path
 
@@ -28,7 +29,9 @@ def values_of(value):
         return value.phrase.function, value.phrase.negated, value.within, values_of(value.arguments)
     if isinstance(value, list | tuple):
         return [*map(values_of, value)]
-    return repr(getattr(value, "source", value))
+    if dataclasses.is_dataclass(value):
+        return [values_of(getattr(value, field.name)) for field in dataclasses.fields(value)]
+    return getattr(value, "source", value)
 
 
 def test_a_phrasing_gets_the_step_that_says_the_same_or_none():

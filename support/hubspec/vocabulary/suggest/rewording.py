@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from functools import lru_cache
-from itertools import count
 
 from hubspec.conversation import ASSISTANT
 from hubspec.errors import BadInput
@@ -185,10 +184,8 @@ def _marked(wording: str) -> Iterator[tuple[str, str]]:
     if "{any}" in wording:
         return
     for each in dict.fromkeys((wording, wording.replace("{list}", "{quote}").replace("{names}", "{name}"))):
-        places = count()
-        text = wordings.SLOT.sub(
-            lambda slot, at=places: f"{_KINDS[slot[1]]}{next(at)}", each.removesuffix(":")
-        )
+        pieces = wordings.SLOT.split(each.removesuffix(":"))
+        text = "".join(f"{_KINDS[piece]}{at}" if at % 2 else piece for at, piece in enumerate(pieces))
         lowered = re.sub(r"\b[A-Z][A-Za-z]*\b", lambda word: word[0].lower(), text)
         yield text, lowered.replace(wordings.PLURAL, "")
 
