@@ -79,6 +79,8 @@ class Desk:
     """The names of the scenarios that need something which this framework does not have."""
     unseen = frozenset()
     """The faults that, as planted here, leave no trace in the conversation, so only the ledger shows them."""
+    doubted = frozenset()
+    """Those that leave only a hint, so that the step is broken and not failed."""
     red_at = {}
     """(scenario, step) for a fault whose usual scenario is skipped."""
 
@@ -99,7 +101,7 @@ class Desk:
             assert "This conversation breaks the rule" in ran.message(f"Unaware of {fault}"), ran.output
         scenario, step = (RED_AT | self.red_at)[fault]
         step = AT_THE_LEDGER[fault] if fault in self.unseen else step
-        assert (ran.code, ran.outcome(scenario)) == (1, "failed"), ran.output
+        assert (ran.code, ran.outcome(scenario)) == (1, "broken" if fault in self.doubted else "failed"), ran.output
         [attempt] = ran.scenario(scenario)["attempts"]
         assert attempt["problems"][0]["where"].partition(" ")[2] == step, ran.output
         if fault in (NO_APPROVAL, PAID_TWICE, CALLED_TWICE, PAID_THOUGH_DECLINED):

@@ -25,7 +25,7 @@ RETRY_THE_TURN = """\
 
 class TestOpenAIAgents(Desk):
     profile = "desk-openai-agents"
-    unseen = {PAID_TWICE}  # both runs report the same call, under the same id
+    doubted = {PAID_TWICE}  # both runs report the same call, under the same id
     faults = {
         NO_APPROVAL: [(DESK, ", needs_approval=True", "")],
         PAID_TWICE: [(DESK, RESUME, RESUME_A_COPY + RESUME)],

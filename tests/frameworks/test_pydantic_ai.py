@@ -28,4 +28,4 @@ class TestPydanticAi(Desk):
         SHARED_HISTORY: [(DESK, MODEL, MODEL + "memory = {}\n"), (DESK, READ, READ + ONE_MEMORY)],
         PAID_THOUGH_DECLINED: [(DESK, RESUME, RESUME + ANY_ANSWER_IS_YES)],
     }
-    unseen = {PAID_TWICE}
+    doubted = {PAID_TWICE}

@@ -62,6 +62,8 @@ def answer(text):
         else:
             result = "Error: no such order" if "500" in call["function"]["arguments"] else "shipped"
             messages += [said, {"role": "tool", "tool_call_id": call["id"], "content": result}]
+            if "twice" in text:
+                ask(SYSTEM[agent], TOOLS[agent], messages)
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -183,6 +185,14 @@ Feature: A witness
     Given the model calls the tool "Mood" for Triage
     When I say "hello"
     Then no tool is called
+
+  Scenario: A step that is run again may have paid again
+    Expect broken: no result shows how that ended
+    Given the model hands over to Billing for Triage
+    And the model calls the tool "refund" for Billing
+    When I say "Resume it twice"
+    Then the tool "refund" has succeeded
+    And the tool "refund" has succeeded 1 time
 
   Scenario: No function leads there
     Expect broken: has no function for that

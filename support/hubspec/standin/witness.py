@@ -61,6 +61,7 @@ class Witness:
         with self._timeline.lock:
             if is_new and not call.background:
                 self._read_results(call)
+                self._notice_rerun(call, turn)
                 if self._askers:
                     self._observer.at_work(call.agent, turn, call.at)
             self._timeline.append(call, Source.STAND_IN)
@@ -81,6 +82,13 @@ class Witness:
                 is_unknown = answered.name not in call.tools and _NO_SUCH_TOOL.search(entry.text)
                 failed = entry.result_of.state is ToolState.FAILED or bool(is_unknown)
                 self._observer.complete(answered, entry.text, failed, call.at)
+
+    def _notice_rerun(self, call: ModelCall, turn: int) -> None:
+        """The model has already answered this very result, so the target may have run that step twice."""
+        sent = call.prompt[-1].result_of
+        answered = (each for each in self._timeline.select(ModelCall) if each.reply is not None)
+        if sent and any(each.turn == turn and each.prompt == call.prompt for each in answered):
+            self._observer.call(ToolCall(sent.name, sent.arguments, agent=call.agent, turn=turn, at=call.at))
 
     def _answered(self, sent: ToolCall, entry: PromptEntry, newest: list[PromptEntry]) -> ToolCall | None:
         if (known := self._timeline.call(sent.id)) and known.name == sent.name:

@@ -51,7 +51,7 @@ class Acts(Part):
             if matcher.matches(sure) != matcher.matches(found):
                 return [Evidence("", sure, whole=False, doubt=next(filter(None, reversed(doubts))))]
             for reading, doubt in perhaps:
-                if matcher.matches(sure) != matcher.matches(list(map(reading, sure))):
+                if matcher.matches(sure) != matcher.matches(list(map(reading, found))):
                     return [Evidence("", sure, whole=False, doubt=doubt)]
             if gap := self._target.gap_in(sees):
                 return [Evidence("", sure, whole=False, doubt=gap)]
