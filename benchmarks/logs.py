@@ -6,6 +6,7 @@ fifth break the policy.
 
 import json
 import random
+import shutil
 import sys
 from collections import Counter
 from pathlib import Path
@@ -45,10 +46,11 @@ class Log:
                 print(json.dumps({"id": f"chat-{number}", "messages": _conversation(number)}), file=file)
         self.mib = log.stat().st_size / 2**20
 
-    def check(self) -> Cost:
-        """In one process, with every report on. Only a run with the right verdicts counts."""
+    def check(self, jobs: int) -> Cost:
+        """With every report on. Only a run with the right verdicts counts."""
+        shutil.rmtree(self._project / "out", ignore_errors=True)  # clearing an earlier run is other work
         behave = str(Path(sys.executable).with_name("behave"))
-        cost = measure([behave, "-D", "out=out"], self._project, exit_code=1)
+        cost = measure([behave, "-j", str(jobs), "-D", "out=out"], self._project, exit_code=1)
         with (self._project / "out/run.json").open(encoding="utf-8") as record:
             rows = (json.loads(line.rstrip(",\n")) for line in record if line.startswith('{"scenario"'))
             found = Counter(row["verdict"]["outcome"] for row in rows)

@@ -55,12 +55,12 @@ def _scale(scratch: Path) -> Iterator[Figure]:
 
 def _recorded(scratch: Path) -> Iterator[Figure]:
     few, many = (Log(scratch, count) for count in (1000, 10_000))
-    small, large = medians(few.check, many.check, rounds=1)
-    yield Figure("10,000 recorded, five rules", large.wall, 120, "s", f"{large.cpu:.1f} s of CPU")
-    yield Figure(
-        "10,000 recorded, growth", large.wall / small.wall, 11, "x", f"1,000 take {small.wall:.1f} s"
-    )
-    yield Figure("10,000 recorded, memory", large.mib, 300, "MiB", f"1,000 take {small.mib:.0f} MiB")
+    small, large = few.check(jobs=2), many.check(jobs=2)
+    yield Figure("10,000 recorded, five rules, -j 2", large.wall, 120, "s", f"{large.cpu:.0f} s of CPU")
+    basis = f"1,000 take {small.wall:.1f} s"
+    yield Figure("10,000 recorded, growth", large.wall / small.wall, 11, "x", basis)
+    alone = many.check(jobs=1)  # the system tells the peak of only the largest process
+    yield Figure("10,000 recorded, memory, -j 1", alone.mib, 300, "MiB", f"in {alone.wall:.0f} s")
     basis = f"{many.report_mib:.0f} MiB in all; {many.breaches:,} rows failed; log {many.mib:.0f} MiB"
     yield Figure("10,000 recorded, disk a row", many.kib_a_row, 2, "KiB", basis)
 
