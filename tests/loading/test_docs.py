@@ -41,6 +41,9 @@ def test_every_example_loads(tmp_path):
             sheets = re.findall(r"@examples=(\S+)", example)
             for sheet, (_, rows) in zip(sheets, blocks(page, "csv"), strict=False):
                 project.write(f"features/{page.stem}/{sheet}", rows)
+            logs = re.findall(r"@conversations=(\S+)", example)
+            for log, (_, item) in zip(logs, blocks(page, "json"), strict=False):
+                project.write(f"features/{page.stem}/{log}", item * 200)  # enough for its @rows_must_pass
     for number, phrase in enumerate(PHRASES):
         name = f"features/docstrings/{phrase.function.__name__}-{number}.feature"
         project.write(name, as_feature("\n".join(phrase.examples)))
