@@ -36,6 +36,9 @@ class HubspecError(Exception):
 class Failed(HubspecError, AssertionError):
     """`offending` is the text at fault, which reports mark in the transcript."""
 
+    offending_in: tuple[str, ...] = ()
+    """The ids of the messages that were checked. If there are none, the text is marked everywhere."""
+
     def __init__(
         self, message: str, *, details: Sequence[str] = (), cure: str = "", offending: Sequence[str] = ()
     ) -> None:

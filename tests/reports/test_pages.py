@@ -34,6 +34,7 @@ def test_every_trial_is_there_and_the_failing_one_is_open(written):
     ("reply", "offending", "marked"),
     [
         ("run kubectl, kubectl", ["kubectl"], "run <mark>kubectl</mark>, <mark>kubectl</mark>"),
+        ("a catalogue of a cat", ["cat"], "a catalogue of a <mark>cat</mark>"),
         ("a <b> & c", ["<b> &"], "a <mark>&lt;b&gt; &amp;</mark> c"),
         ("a & amp mark", ["amp", "mark", ""], "a &amp; <mark>amp</mark> <mark>mark</mark>"),
         ("abcd <i>", ["abc", "bcd", "b"], "<mark>abc</mark><mark>d</mark> &lt;i&gt;"),
@@ -54,6 +55,10 @@ def test_no_page_holds_a_script_or_a_control_character(written):
 
 
 def test_the_index_leads_to_every_page_with_failures_first(written):
-    links = re.findall(r'href="\.\./(.*?)"', page(written.folder, "index"))
+    links = re.findall(r'href="(.*?)"', page(written.folder, "index"))
+    assert not any("/" in link for link in links), (
+        "A copy of the folder, under any name, must keep its links."
+    )
+    links = [f"transcripts/{link}" for link in links]
     assert sorted(links) == sorted(result.transcript for result in written.run.scenarios if result.attempts)
     assert links[0] == "transcripts/greeting.html"

@@ -81,7 +81,7 @@ def test_from_a_typo_through_a_failure_to_a_pass(page, studio):
     saved = (studio.project.root / "features/manners.feature").read_text()
     assert saved.endswith('replies\n    And the reply does not contain "sorry"\n')
 
-    press(page, "Open report")
+    press(page, "Report")
     expect(page.get_by_role("link", name="Open the transcripts instead")).to_be_visible()
 
 
@@ -98,7 +98,9 @@ def test_one_scenario_is_watched_as_text_and_stopped(page, studio):
         """
     open_feature(page, studio, markup, scenarios)
     page.get_by_title("Run this scenario").last.click()
-    expect(page.locator(".bubble")).to_have_text(["<b>bold</b>", "You said: <b>bold</b>", "wait"])
+    expect(page.locator(".user .bubble, .raw > div")).to_have_text(
+        ["<b>bold</b>", "You said: <b>bold</b>", "wait"]
+    )
     expect(page.locator(".steps .icon.passed")).to_have_count(2)
     expect(page.locator(".steps li.running")).to_have_text("Then Assistant replies")
     expect(page.locator(".card > summary b")).to_have_text([markup])

@@ -10,6 +10,7 @@ from hubspec.checks.worded import Worded
 from hubspec.errors import Broken, Failed
 from hubspec.secrets import mask
 from hubspec.text.wording import shorten
+from hubspec.text.words import places
 
 CONTEXT = 40
 """Characters shown on each side of the offending text."""
@@ -33,7 +34,9 @@ def mismatch(evidence: Evidence[Any], matcher: Matcher[Any], complaint: str, end
     if isinstance(value, str):
         details.insert(0, _excerpt(mask(value), quote))
     sentence = f"{evidence.name} {fact}{ending}{':' if details and not ending else '.'}".lstrip()
-    return Mismatch(sentence, details=details, offending=[quote] if quote else [])
+    failure = Mismatch(sentence, details=details, offending=[quote] if quote else [])
+    failure.offending_in = tuple(each.id for each in evidence.messages)
+    return failure
 
 
 def none_fits(
@@ -60,8 +63,8 @@ def cut_off(evidence: Evidence[Any]) -> Broken:
 
 
 def _excerpt(text: str, quote: str) -> str:
-    before, found, after = text.partition(quote) if quote else (text, "", "")
-    if not found:
+    if not (quote and (spans := places(quote, text))):
         return shorten(text, 300) or "(empty)"
+    before, after = text[: spans[0][0]], text[spans[0][1] :]
     lead, tail = ("..." if len(part) > CONTEXT else "" for part in (before, after))
-    return " ".join(f"{lead}{before[-CONTEXT:]}>>{shorten(found)}<<{after[:CONTEXT]}{tail}".split())
+    return " ".join(f"{lead}{before[-CONTEXT:]}>>{shorten(quote)}<<{after[:CONTEXT]}{tail}".split())

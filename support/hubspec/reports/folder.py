@@ -92,6 +92,12 @@ if sys.platform != "win32":
     os.register_at_fork(after_in_child=_drop_locks)
 
 
+def earlier_runs(project: Project) -> list[Path]:
+    """The folders of the runs in reports/, the one that was written last first."""
+    records = (each for each in (project.root / REPORTS).glob(f"*/{RECORD}") if not each.parent.is_symlink())
+    return [each.parent for each in sorted(records, key=lambda each: each.lstat().st_mtime_ns, reverse=True)]
+
+
 def shown_path(folder: Path, project: Project) -> Path:
     """`folder` as a person in the project would type it."""
     if (project.root / LATEST).resolve() == folder.resolve():

@@ -1,17 +1,17 @@
 """A target's text as HTML that does nothing, with the offending parts marked."""
 
 import functools
-import re
 from bisect import bisect
 from collections.abc import Sequence
 
 from markupsafe import Markup, escape
 
-from hubspec.conversation import ToolCall
-from hubspec.results import Attempt
+from hubspec.conversation import Message, ToolCall
+from hubspec.results import Problem
 from hubspec.text import markdown
 from hubspec.text.folding import Span
 from hubspec.text.limits import RENDERED_CHARACTERS
+from hubspec.text.words import places
 
 _EXCERPT_CHARACTERS, _EXCERPT_LINES = 160, 4
 
@@ -19,8 +19,18 @@ _EXCERPT_CHARACTERS, _EXCERPT_LINES = 160, 4
 class Marker:
     """Turns a text into HTML with an attempt's offending parts marked."""
 
-    def __init__(self, attempt: Attempt) -> None:
-        self._parts = {part for problem in attempt.problems for part in problem.offending if part.strip()}
+    def __init__(self, problems: Sequence[Problem], message: Message | None = None) -> None:
+        self._problems = problems
+        here = (
+            each
+            for each in problems
+            if not each.offending_in or (message and message.id in each.offending_in)
+        )
+        self._parts = {part for problem in here for part in problem.offending if part.strip()}
+
+    def within(self, message: Message) -> "Marker":
+        """It also marks what a check found in that very message."""
+        return Marker(self._problems, message)
 
     def __call__(self, text: str) -> Markup:
         return _mark(markdown.Piece(text, 0, len(text)), self._spans(text))
@@ -51,7 +61,7 @@ class Marker:
 
     def _spans(self, text: str) -> list[Span]:
         """In order, and without overlaps."""
-        found = sorted(each.span() for part in self._parts for each in re.finditer(re.escape(part), text))
+        found = sorted(span for part in self._parts for span in places(part, text))
         spans, position = [], 0
         for start, end in found:
             if end > position:

@@ -44,7 +44,7 @@ class Trial(NamedTuple):
 def transcript_page(result: ScenarioResult, run: Run) -> bytes:
     shown = prose.deciding_attempt(result) or result.attempts[0]
     trials = [
-        Trial(attempt, Layout(attempt.transcript), Marker(attempt), attempt is shown)
+        Trial(attempt, Layout(attempt.transcript), Marker(attempt.problems), attempt is shown)
         for attempt in result.attempts
     ]
     already_shown = {"", *(problem.message for problem in shown.problems)}

@@ -93,6 +93,8 @@ class Problem:
     """Lines ready to show: the last messages and, for a collaboration, how it stands."""
     traceback: str = ""
     """Only for a bug, in hubspec or in a user's step."""
+    offending_in: tuple[str, ...] = ()
+    """The ids of the only messages in which to mark `offending`, if the check was about messages."""
     before_the_check: bool = field(default=False, metadata=_NOT_IN_RECORD)
     """The step failed for want of anything to check: an agent reported an error, or nothing came."""
 

@@ -4,11 +4,16 @@ from pathlib import Path
 
 from hubspec.conversation import Transcript
 from hubspec.errors import Broken
-from hubspec.results import Outcome
+from hubspec.gherkin.outlines import draft_cases
+from hubspec.gherkin.parsing import parse
+from hubspec.gherkin.syntax import FeatureFile
+from hubspec.profiles import Project
+from hubspec.results import Outcome, Run
 from hubspec.results.record import read_run, read_transcripts
 from hubspec.runner.behave.steps import words_of
 from hubspec.runner.cases import Case
 from hubspec.secrets import mask
+from hubspec.text.decoding import read_text
 from hubspec.text.wording import count
 
 _CURE = "Run it against the target first."
@@ -48,6 +53,24 @@ class EarlierRun:
                 f"The run {self.run.id} does not say which actions led to its conversations.", cure=_CURE
             )
         return found[trial]
+
+
+def source_of(run: Run) -> str:
+    """The folder of the run whose conversations it read. Empty if it had its own."""
+    given = (each.removeprefix("recheck=") for each in run.rerun_options if each.startswith("recheck="))
+    return next(given, "")
+
+
+def places_now(run: Run, name: str, project: Project) -> list[str]:
+    """Where edits have moved the run's scenarios of that file. If one is not found, the whole file."""
+    file = FeatureFile(project.root / name, name, read_text(project.root / name).split("\n"))
+    parse(file, lambda _: None)
+    cases = draft_cases(file, project)
+    lines = {each.id: each.line for case in cases for each in [(case.row_group or case).info]}
+    ran = {each.scenario.part_of or each.scenario.id for each in run.scenarios if each.scenario.file == name}
+    # A rule is in the record of any run that it was applied to.
+    ran -= {case.info.id for case in cases if case.is_rule}
+    return [f"{name}:{line}" for key, line in lines.items() if key in ran] if ran < lines.keys() else [name]
 
 
 def _begins(words: list[str], recording: Transcript) -> bool:

@@ -1,4 +1,4 @@
-"""One real `behave`, started for the page and followed through its event log."""
+"""The runs that the page shows: a real `behave`, followed through its event log, or an earlier one."""
 
 import contextlib
 import json
@@ -6,15 +6,18 @@ import secrets
 import subprocess
 import tempfile
 import threading
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from hubspec.conversation import Message
-from hubspec.errors import HubspecError
+from hubspec.errors import BadInput, HubspecError
 from hubspec.processes import start_behave
 from hubspec.profiles import Project
 from hubspec.reports import prose
-from hubspec.results import Run, ScenarioInfo, ScenarioResult, StepResult, stored
+from hubspec.reports.pages import ROWS_LISTED
+from hubspec.reports.recorded_rows import FirstRows
+from hubspec.results import Outcome, Run, ScenarioInfo, ScenarioResult, StepResult, stored
 from hubspec.results.record import read_run
 from hubspec.studio import views
 from hubspec.studio.views import View
@@ -26,13 +29,55 @@ _SIGNALS_BEFORE_KILL = 2
 _LAST_LINES = 40
 
 
-class LiveRun:
-    def __init__(self, project: Project, name: str, line: int, profile: str) -> None:
+class ShownRun:
+    """Its events are read from its folder."""
+
+    def __init__(self, name: str, folder: Path | None, texts: dict[str, str]) -> None:
         self.id = secrets.token_urlsafe(18)
         """Hard to guess, because it is all that the address of a report holds."""
-        self.name = name
+        self.name, self.folder = name, folder
+        self.texts = texts
+        """What its feature files held when it started, as far as that is known."""
+
+    @property
+    def is_running(self) -> bool:
+        return False
+
+    @property
+    def handle(self) -> View:
+        return {"id": self.id, "name": self.name, "texts": self.texts}
+
+    def record(self) -> tuple[Path, Run]:
+        if self.folder is None:
+            raise BadInput("This run left no report.")
+        return self.folder, read_run(self.folder)
+
+    def progress(self, after: int) -> View:
+        """The events from number `after` on. The last of a run is its "end" or its "trouble"."""
+        folder, run = self.record()
+        first = FirstRows(ROWS_LISTED)
+        events = [
+            {"event": "start", **views.of_run(run)},
+            *({"event": "result", **_result(each, folder)} for each in filter(first, run.scenarios)),
+            {"event": "end", **views.of_ending(run), "left_out": first.left_out(*Outcome)},
+        ]
+        return {"events": events[after:], "over": True}
+
+    def stop(self) -> None:
+        pass
+
+    def close(self) -> None:
+        pass
+
+
+def _result(result: ScenarioResult, folder: Path) -> View:
+    return {"scenario": views.of_scenario(result.scenario), "result": views.of_result(result, folder)}
+
+
+class LiveRun(ShownRun):
+    def __init__(self, project: Project, name: str, arguments: Sequence[str], texts: dict[str, str]) -> None:
+        super().__init__(name, None, texts)
         self._root = project.root
-        self.folder: Path | None = None
         self._scratch = tempfile.TemporaryDirectory(prefix="hubspec-studio-")
         self._log, self._output = Path(self._scratch.name, "events"), Path(self._scratch.name, "output")
         self._log.touch()
@@ -41,17 +86,15 @@ class LiveRun:
         self._stops = 0
         self._is_over = False
         self._lock = threading.Lock()
-        location = f"features/{name}:{line}" if line else f"features/{name}"
         # One job, so that the messages of two trials are never mixed.
-        options = ["--no-color", "--jobs", "1", "-D", f"profile={profile}", "-D", f"event_log={self._log}"]
-        self._process = start_behave([*options, location], self._output, folder=project.root)
+        options = ["--no-color", "--jobs", "1", "-D", f"event_log={self._log}"]
+        self._process = start_behave([*options, *arguments], self._output, folder=project.root)
 
     @property
     def is_running(self) -> bool:
         return self._process.poll() is None
 
     def progress(self, after: int) -> View:
-        """The events from number `after` on. The last of a run is its "end" or its "trouble"."""
         with self._lock:
             if not self._is_over:
                 self._read_new_events()
@@ -103,9 +146,7 @@ class LiveRun:
                     scenario = views.of_scenario(part(ScenarioInfo, "scenario"))
                     view = {"scenario": scenario, "message": views.of_message(part(Message, "message"))}
                 case "result" if self.folder:
-                    result = part(ScenarioResult, "result")
-                    scenario = views.of_scenario(result.scenario)
-                    view = {"scenario": scenario, "result": views.of_result(result, self.folder)}
+                    view = _result(part(ScenarioResult, "result"), self.folder)
                 case "end" if self.folder:
                     view = views.of_ending(read_run(self.folder)) | {"stopped": bool(self._stops)}
         except HubspecError as error:  # such as a run's folder that was deleted under it

@@ -20,7 +20,6 @@ from starlette.routing import Route
 
 from hubspec.errors import BadInput, HubspecError
 from hubspec.profiles import Project
-from hubspec.reports.folder import REPORT, TRANSCRIPTS
 from hubspec.secrets import mask
 from hubspec.studio.actions import Studio
 from hubspec.studio.features import ChangedOnDisk, EncodingTooSmall
@@ -81,16 +80,20 @@ def _end_as_on_ctrl_c() -> None:
 def _routes(studio: Studio) -> list[Route]:
     def report(request: Request) -> Response:
         with contextlib.suppress(BadInput):
-            folder = studio.folder_of(request.path_params["run"])
-            pages = [*folder.glob(REPORT), *folder.glob(f"{TRANSCRIPTS}/*.html")]
-            if (page := folder / request.path_params["page"]) in pages:
+            if page := studio.results.pages(request.path_params["run"]).get(request.path_params["page"]):
                 return FileResponse(page, headers={"Content-Security-Policy": _REPORT_POLICY})
         return PlainTextResponse("There is no such page.", 404)
+
+    def download(request: Request) -> Response:
+        with contextlib.suppress(BadInput):
+            return Response(studio.results.zipped(request.path_params["run"]), media_type="application/zip")
+        return PlainTextResponse("There is no such run.", 404)
 
     return [
         Route("/", _page),
         *(_asset(path) for path in _PAGE.rglob("*") if path.suffix in _MEDIA_TYPES),
         *map(_action, studio.actions),
+        Route("/runs/{run}/report.zip", download),
         Route("/runs/{run}/{page:path}", report),
     ]
 

@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Sequence
+from html.parser import HTMLParser
 from pathlib import Path
 from typing import Any
 
 from hubspec.conversation import Message, Role, Transcript, story
 from hubspec.reports import prose
-from hubspec.results import Outcome, Run, ScenarioInfo, ScenarioResult, StepResult
+from hubspec.reports.marking import Marker
+from hubspec.results import Outcome, Problem, Run, ScenarioInfo, ScenarioResult, StepResult
 from hubspec.results.record import exit_code, read_transcripts, run_faults
+from hubspec.text.wording import shorten
 
 View = dict[str, Any]
 
@@ -22,7 +25,12 @@ def from_own_code(lines: Sequence[str], root: Path) -> list[str]:
 
 
 def of_run(run: Run) -> View:
-    return {"setting": prose.setting(run), "caveats": run.caveats, "planned": run.planned}
+    return {
+        "setting": prose.setting(run),
+        "started": run.started,
+        "caveats": run.caveats,
+        "planned": run.planned,
+    }
 
 
 def of_ending(run: Run) -> View:
@@ -36,8 +44,14 @@ def of_ending(run: Run) -> View:
 
 
 def of_scenario(scenario: ScenarioInfo) -> View:
-    row = ", ".join(f"{column}: {value}" for column, value in scenario.row.items())
-    return {"id": scenario.id, "name": scenario.name, "line": scenario.line, "row": row}
+    values = ", ".join(f"{column}: {shorten(value, 120)}" for column, value in scenario.row.items())
+    return {
+        "id": scenario.id,
+        "name": scenario.name,
+        "file": scenario.file.removeprefix("features/"),
+        "line": scenario.line,
+        "row": values and f"{scenario.row_source or f'Line {scenario.line}'} · {shorten(values, 240)}",
+    }
 
 
 def of_steps(steps: list[StepResult], *, running: int | None = None) -> list[View]:
@@ -52,24 +66,56 @@ def of_steps(steps: list[StepResult], *, running: int | None = None) -> list[Vie
     ]
 
 
-def of_message(message: Message) -> View:
-    text = prose.visible(message.text[:_SHOWN_CHARACTERS])
+class _Tree(HTMLParser):
+    """The reports' HTML as lists of a tag and its children, since the page never takes HTML."""
+
+    def __init__(self, html: str) -> None:
+        super().__init__()
+        self.root: list[Any] = ["div"]
+        self._open = [self.root]
+        self.feed(html)
+        self.close()
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        element: list[Any] = [tag, {name: value for name, value in attrs if name in ("start", "title")}]
+        self._open[-1].append(element)
+        if tag not in ("br", "hr"):
+            self._open.append(element)
+
+    def handle_endtag(self, tag: str) -> None:
+        if self._open[-1][0] == tag:
+            self._open.pop()
+
+    def handle_data(self, data: str) -> None:
+        self._open[-1].append(prose.visible(data))
+
+
+def of_message(message: Message, problems: Sequence[Problem] = ()) -> View:
+    """`marked` is its raw text and `rendered` its Markdown, if it has any, both with the offending parts."""
+    text = message.text[:_SHOWN_CHARACTERS]
+    text += "… (the transcript has the rest)" * (len(message.text) > _SHOWN_CHARACTERS)
+    mark = Marker(() if message.role is Role.USER else problems, message)
+    rendered = mark.rendered(text) if message.role is Role.AGENT else None
     return {
         "speaker": prose.visible(message.speaker),
         "role": message.role,
         "kind": message.kind,
-        "text": text + "… (the transcript has the rest)" * (len(message.text) > _SHOWN_CHARACTERS),
+        "text": prose.visible(text),
+        "marked": _Tree(mark(text)).root,
+        "rendered": rendered and _Tree(rendered).root,
         "tools": [call.name for call in message.tool_calls],
     }
 
 
-def of_conversation(transcript: Transcript) -> list[View]:
+def of_conversation(transcript: Transcript, problems: Sequence[Problem] = ()) -> list[View]:
     """A call, a hand-over or a request for approval is one line. The transcript's page has the rest."""
 
     def view(event: story.Told) -> View:
         if isinstance(event, Message):
-            return of_message(event)
-        return {"role": Role.AGENT, "kind": "act", "text": prose.visible(story.in_words(event)), "tools": []}
+            return of_message(event, problems)
+        text = prose.visible(story.in_words(event))
+        marked = _Tree(Marker(problems)(text)).root
+        return {"role": Role.AGENT, "kind": "act", "text": text, "marked": marked, "tools": []}
 
     told = story.told(transcript)
     return [view(each) | {"speaker": prose.visible(story.who(each, transcript))} for each in told]
@@ -79,6 +125,7 @@ def of_result(result: ScenarioResult, folder: Path) -> View:
     """Of several trials or rows, the one that best explains the verdict is shown."""
     verdict = result.verdict
     view: View = {"outcome": verdict.outcome, "reason": verdict.reason, "tally": prose.tally_line(result)}
+    view["headline"] = prose.visible(shorten(prose.headline(result), 200))
     if not result.attempts:
         return view
     passed = (each for each in result.attempts if each.outcome is Outcome.PASSED)
@@ -90,6 +137,6 @@ def of_result(result: ScenarioResult, folder: Path) -> View:
         "attempt": prose.attempt_name(attempt, index + 1) if len(result.attempts) > 1 else "",
         "steps": of_steps(attempt.steps),
         "problems": attempt.problems,
-        "messages": of_conversation(read_transcripts(folder, result)[index]),
+        "messages": of_conversation(read_transcripts(folder, result)[index], attempt.problems),
         "transcript": result.transcript,
     }

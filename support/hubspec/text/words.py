@@ -2,7 +2,7 @@
 
 import re
 
-from hubspec.text.folding import is_accent
+from hubspec.text.folding import Span, is_accent
 
 # These scripts put no space between words, so their letters join nothing.
 _CHINESE_AND_JAPANESE = "\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003ffff"
@@ -31,6 +31,12 @@ _INSIDE = "|".join(
 )
 _WORD = rf"[{_CHINESE_AND_JAPANESE}]|[{_THAI_TO_KHMER}]{{1,5}}|[^\s•\u3001-\u303f，！？：；（）{_UNSPACED}]+"
 WORD_WITHOUT_SIGNS = rf"[{_CHINESE_AND_JAPANESE}]|[{_THAI_TO_KHMER}]{{1,5}}|[^\W_{_UNSPACED}]+"
+
+
+def places(part: str, text: str) -> list[Span]:
+    """Where a quoted `part` stands in `text`: by itself if it ever does, so "cat" is not in "catalogue"."""
+    found = [each.span() for each in re.finditer(re.escape(part), text)]
+    return [span for span in found if all(is_edge(text, end) for end in span)] or found
 
 
 def is_edge(folded: str, place: int) -> bool:

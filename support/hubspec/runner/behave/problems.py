@@ -27,6 +27,7 @@ def problem_of(error: BaseException, where: str) -> Problem:
             error.details,
             error.cure,
             offending,
+            offending_in=error.offending_in if isinstance(error, Failed) else (),
             before_the_check=isinstance(error, NothingToCheck),
         )
     if isinstance(error, KeyboardInterrupt):

@@ -13,22 +13,28 @@ const VOICES = 6;
 const plainly = (text) => text.replace("The run was interrupted by SIGTERM.", "You stopped the run.");
 
 /** `card` holds `scenario`, `steps` and `messages`, then what its result adds. */
-export function drawCard(card, { goTo, pageAddress }) {
+export function drawCard(card, { goTo, pageAddress, namesFile }) {
   const { scenario, outcome, problems = [] } = card;
-  const offending = problems.flatMap((problem) => problem.offending).filter((part) => part.trim());
   const notes = [
-    scenario.row,
     MEANINGS[outcome],
     card.reason,
     card.tally,
+    outcome === "running" && card.begun > 1 && `Conversation ${card.begun} is under way.`,
     card.attempt && `Shown: ${card.attempt}`,
   ];
   const link = { href: pageAddress(card.transcript), target: "_blank", rel: "noopener" };
+  const title = make(
+    "div",
+    make("b", scenario.name),
+    namesFile && make("small", scenario.file),
+    scenario.row && make("small", scenario.row),
+    card.headline && make("small.why", plainly(card.headline)),
+  );
   return [
-    make("summary", outcomeIcon(outcome), make("b", scenario.name), make("span.pill", capitalised(outcome))),
+    make("summary", outcomeIcon(outcome), title, make("span.pill", capitalised(outcome))),
     notes.filter(Boolean).map((note) => make("p.note", withCode(plainly(note)))),
-    drawSteps(card.steps, problems, goTo),
-    card.messages.length > 0 && drawConversation(card.messages, offending),
+    drawSteps(card.steps, problems, (line) => goTo(scenario.file, line)),
+    card.messages.length > 0 && drawConversation(card.messages),
     card.transcript && make("a.more", link, "Full transcript"),
   ];
 }
@@ -68,13 +74,13 @@ function drawProblem({ message, details, cure, offending, traceback }, lead = ""
   );
 }
 
-function drawConversation(messages, offending) {
+export function drawConversation(messages) {
   const agents = [...new Set(messages.filter(({ role }) => role === "agent").map(({ speaker }) => speaker))];
-  const said = ({ speaker, role, kind, text, tools }) => {
+  const said = (message) => {
+    const { speaker, role, kind, text, tools } = message;
     const voice = Math.max(agents.indexOf(speaker), 0) % VOICES;
-    const words = role === "user" ? text : marked(text, offending);
     const calls = tools.map((tool) => make("p.faint", "Calls the tool ", make("code", tool)));
-    const bubble = make("div.bubble", text || calls.length ? words : make("i.faint", "(nothing)"), calls);
+    const bubble = make("div.bubble", text || calls.length ? drawWords(message) : make("i.faint", "(nothing)"), calls);
     return make(
       `div.said.${role}.${kind.replace(" ", "-")}.v${voice}`,
       make("b", role === "user" ? speaker.replace(/^Me\b/, "You") : speaker),
@@ -84,13 +90,11 @@ function drawConversation(messages, offending) {
   return make("div.conversation", messages.map(said));
 }
 
-function marked(text, offending) {
-  if (!offending.length) return text;
-  const literal = (part) => part.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
-  const longestFirst = [...offending]
-    .sort((a, b) => b.length - a.length)
-    .map((part) => literal(part.slice(0, 2000)));
-  return text
-    .split(new RegExp(`(${longestFirst.join("|")})`))
-    .map((part, n) => (n % 2 ? make("mark", part) : part));
+/** A message as its reader saw it, with the raw text at hand where that differs. */
+export function drawWords({ marked, rendered }) {
+  if (!rendered) return grown(marked);
+  return [make("div.rendered", grown(rendered)), make("details.raw", make("summary", "Raw text"), grown(marked))];
 }
+
+/** The server sends formatted text as a tag followed by its properties and its children. */
+const grown = (part) => (Array.isArray(part) ? make(part[0], ...part.slice(1).map(grown)) : part);

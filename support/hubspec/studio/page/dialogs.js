@@ -19,6 +19,13 @@ export function choose(title, body, choices) {
   });
 }
 
+/** Something to read, with no choice to make. */
+export function show(title, body) {
+  const closed = choose(title, body, {});
+  byId("dialog").querySelector("footer button").textContent = "Close";
+  return closed;
+}
+
 /** A refusal as a box: what happened, the evidence, what to try. */
 export function explain({ message, details = [], cure = "" }, ...more) {
   return make(

@@ -26,6 +26,12 @@ export const count = (number, noun) => `${number} ${noun}${number === 1 ? "" : "
 
 export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
+/** A time in seconds since 1970, as the reader would write it. */
+export const when = (seconds) =>
+  new Date(seconds * 1000).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+
+export const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
+
 /** `action`, once the calls have paused. */
 export function afterPause(milliseconds, action) {
   let timer;

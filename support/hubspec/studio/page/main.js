@@ -4,52 +4,41 @@ import { Refusal, ask, fileInAddress, putFileInAddress } from "./api.js";
 import { showBook } from "./book.js";
 import { learnPhrases } from "./completion.js";
 import { Desk } from "./desk.js";
-import { clearNotice, notify } from "./dialogs.js";
-import { afterPause, byId, make, refill } from "./dom.js";
+import { notify } from "./dialogs.js";
+import { afterPause, byId, make } from "./dom.js";
 import { Editor } from "./editor.js";
 import { askForNewFeature, showFiles } from "./files.js";
 import { Findings } from "./findings.js";
-import { Run } from "./run.js";
+import { describeProfile, showProfiles } from "./profiles.js";
+import { Results } from "./results.js";
 
-const CLEAN_UP_MILLISECONDS = 5000;
-
-const editor = new Editor(byId("editor"), { onChange: edited, onRunLine: start });
+const editor = new Editor(byId("editor"), { onChange: edited, onRunLine: (line) => results.start(line) });
 const desk = new Desk(editor);
 const findings = new Findings(desk, { onOpenBook: () => showTab("book") });
 // A line is not found fault with while the author is still choosing how it goes on.
 const checkSoon = afterPause(350, () => (editor.isCompleting ? checkSoon() : findings.check()));
 let overview = { features: [], profiles: [] };
-let run = null;
-let isStarting = false;
+const results = new Results(desk, {
+  save,
+  open,
+  showResults: () => showTab("run"),
+  features: () => overview.features,
+});
 
 function draw() {
-  const isRunning = Boolean(run && !run.isOver);
   const isUnsaved = desk.isUnsaved(desk.name);
   byId("welcome").hidden = Boolean(desk.name);
   byId("desk").hidden = !desk.name;
   byId("file-name").textContent = desk.name;
   byId("saved").textContent = isUnsaved ? "Not saved yet" : "Saved";
   byId("save").disabled = !isUnsaved;
-  byId("run").disabled = !desk.name || isStarting;
-  byId("run").hidden = isRunning;
-  byId("stop").hidden = !isRunning;
+  results.drawButtons();
   showFiles(overview.features, desk, open);
-}
-
-function drawOutcomes() {
-  editor.showOutcomes(run?.describes(desk.name, editor.text) ? run.outcomes : new Map());
-}
-
-function drawProfile() {
-  const profile = overview.profiles.find(({ name }) => name === byId("profile").value);
-  byId("profile-about").textContent = profile.fault ? "This profile cannot be used yet" : profile.about;
-  if (profile.fault) notify(profile.fault);
-  return !profile.fault;
 }
 
 function edited() {
   draw();
-  run?.describes(desk.name, editor.text);
+  results.describeEditor();
   findings.expire();
   checkSoon();
 }
@@ -57,7 +46,7 @@ function edited() {
 async function shown() {
   putFileInAddress(desk.name);
   draw();
-  drawOutcomes();
+  results.drawOutcomes();
   findings.expire();
   if (!byId("book-panel").hidden) drawBook();
   await findings.check();
@@ -87,49 +76,6 @@ async function save() {
   return isSaved;
 }
 
-/** Runs the scenario that `line` is part of, or with 0 the whole file. */
-async function start(line) {
-  if (!desk.name || isStarting || (run && !run.isOver)) return;
-  isStarting = true;
-  draw();
-  try {
-    clearNotice();
-    await desk.refresh().catch(() => {}); // saving says what became of the file
-    if (!(await save()) || !drawProfile()) return;
-    const { text } = editor;
-    follow(await ask("run", { name: desk.name, line, profile: byId("profile").value }), text);
-  } finally {
-    isStarting = false;
-    draw();
-  }
-}
-
-function follow(started, text) {
-  const goTo = async (line) => {
-    if (desk.name !== started.name) await open(started.name);
-    editor.goTo(line);
-  };
-  const onProgress = () => {
-    drawOutcomes();
-    if (run.isOver) draw();
-  };
-  run = new Run(started, text, { goTo, onProgress });
-  Object.assign(byId("stop"), { textContent: "Stop", disabled: false });
-  showTab("run");
-  drawOutcomes();
-  run.follow();
-}
-
-/** Stopping twice cuts the clean-up short, which a double click must not do. */
-function stop() {
-  const stopped = run;
-  Object.assign(byId("stop"), { textContent: "Stopping…", disabled: true });
-  const insist = () =>
-    run === stopped && Object.assign(byId("stop"), { textContent: "Stop now", disabled: false });
-  setTimeout(insist, CLEAN_UP_MILLISECONDS);
-  return run.stop();
-}
-
 function showTab(wanted) {
   for (const tab of ["run", "book"]) {
     byId(`${tab}-tab`).ariaSelected = String(tab === wanted);
@@ -144,13 +90,7 @@ const drawBook = () => showBook(desk.name && ((example) => editor.addStep(exampl
 
 async function loadOverview() {
   overview = await ask("overview");
-  const names = overview.profiles.map(({ name }) => name);
-  const chosen = names.includes(byId("profile").value) ? byId("profile").value : overview.profile;
-  refill(
-    byId("profile"),
-    names.map((name) => make("option", { value: name }, name)),
-  );
-  byId("profile").value = chosen;
+  showProfiles(overview);
   byId("project").textContent = overview.project;
   draw();
 }
@@ -162,6 +102,7 @@ const loadPhrases = () => ask("phrases", { words: "" }).then(learnPhrases, () =>
 async function catchUp() {
   loadPhrases();
   await loadOverview();
+  results.catchUp(overview);
   if (!overview.features.includes(desk.name)) return;
   await desk.refresh();
   await shown();
@@ -177,23 +118,17 @@ function downloadButtons() {
 function onKey(event) {
   if (!(event.ctrlKey || event.metaKey) || byId("dialog").open) return;
   if (event.key === "s") save();
-  else if (event.key === "Enter" && event.shiftKey) start(0);
+  else if (event.key === "Enter" && event.shiftKey) results.start(0);
   else return;
   event.preventDefault();
 }
 
 byId("new").onclick = byId("first").onclick = create;
 byId("save").onclick = save;
-byId("run").onclick = () => start(0);
-byId("stop").onclick = stop;
 byId("run-tab").onclick = () => showTab("run");
 byId("book-tab").onclick = () => showTab("book");
 byId("book-search").oninput = afterPause(120, drawBook);
 byId("file-search").oninput = draw;
-byId("profile").onchange = () => {
-  clearNotice();
-  drawProfile();
-};
 addEventListener("keydown", onKey);
 addEventListener("focus", catchUp);
 addEventListener("beforeunload", (event) => desk.unsaved.length && event.preventDefault());
@@ -205,8 +140,8 @@ addEventListener("unhandledrejection", (event) => {
 
 loadPhrases();
 loadOverview().then(async () => {
-  drawProfile();
-  if (overview.running) follow(overview.running, null);
+  describeProfile();
+  results.catchUp(overview);
   draw();
   if (overview.features.includes(fileInAddress())) await open(fileInAddress());
 });

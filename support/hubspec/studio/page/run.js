@@ -3,23 +3,37 @@
 import { ask } from "./api.js";
 import { drawCard } from "./cards.js";
 import { explain } from "./dialogs.js";
-import { byId, count, fill, make, withCode } from "./dom.js";
+import { byId, count, fill, make, pause, when, withCode } from "./dom.js";
 import { outcomeIcon } from "./margin.js";
 
 const POLL_MILLISECONDS = 150;
+const RETRY_MILLISECONDS = 1000;
+const RETRIES = 30;
 const WORST_LAST = ["not run", "skipped", "passed", "broken", "failed", "running"];
 const isRed = (card) => card.outcome === "failed" || card.outcome === "broken";
+const isFile = (name) => /\.feature$/i.test(name);
 
 export class Run {
   #cards = new Map();
+  #failures = [];
   #facts = null;
   #ending = null;
   #staleNote = make("p.stale");
+  #failedAsks = 0;
   isOver = false;
 
-  /** `text` is what the file held when the run started, or null if that is not known. */
-  constructor({ id, name }, text, { goTo, onProgress }) {
-    Object.assign(this, { id, name, text, goTo, onProgress });
+  /** `texts` is what each of its files held when it started, as far as that is known. */
+  constructor({ id, name, texts }, { goTo, onProgress }) {
+    Object.assign(this, { id, name, texts, goTo, onProgress });
+  }
+
+  /** Whether it ended with a record that can be compared, checked again or passed on. */
+  get hasRecord() {
+    return this.isOver && Boolean(this.#ending);
+  }
+
+  get files() {
+    return new Set([...this.#cards.values()].map((card) => card.scenario.file));
   }
 
   async follow() {
@@ -27,15 +41,32 @@ export class Run {
     this.#drawSummary();
     try {
       for (let seen = 0; !this.isOver;) {
-        const { events, over } = await ask("progress", { run: this.id, after: seen });
+        const { events, over } = await this.#progress(seen);
         seen += events.length;
         this.isOver = over;
         if (events.length || over) this.#take(events);
-        if (!over) await new Promise((resolve) => setTimeout(resolve, POLL_MILLISECONDS));
+        if (!over) await pause(POLL_MILLISECONDS);
       }
     } catch (refusal) {
       this.isOver = true;
       this.#take([{ ...refusal, event: "trouble", message: refusal.message }]);
+    }
+  }
+
+  /** A lost request says nothing about the run, which goes on without the page. */
+  async #progress(after) {
+    try {
+      const progress = await ask("progress", { run: this.id, after });
+      if (this.#failedAsks) {
+        this.#failedAsks = 0;
+        this.#drawSummary();
+      }
+      return progress;
+    } catch (refusal) {
+      if (refusal.kind !== "gone" || ++this.#failedAsks > RETRIES) throw refusal;
+      this.#drawSummary();
+      await pause(RETRY_MILLISECONDS);
+      return this.#progress(after);
     }
   }
 
@@ -45,16 +76,16 @@ export class Run {
 
   /** Whether the results are of what the editor shows. If they are not, the panel says so. */
   describes(name, text) {
-    const isEdited = this.text !== null && text !== this.text;
-    if (name && name !== this.name)
+    const isEdited = name in this.texts && text !== this.texts[name];
+    if (name && !(name in this.texts) && !this.files.has(name))
       this.#staleNote.textContent = "These results are not of the file that is open.";
-    else this.#staleNote.textContent = isEdited ? "You have edited the file since. Run it again." : "";
-    return name === this.name && text === this.text;
+    else this.#staleNote.textContent = isEdited ? "You have edited the file since." : "";
+    return text === this.texts[name];
   }
 
-  /** By line. A line that several scenarios share shows the worst. */
-  get outcomes() {
-    const steps = [...this.#cards.values()].flatMap((card) => card.steps);
+  /** By line of that file. A line that several scenarios share shows the worst. */
+  outcomesIn(name) {
+    const steps = [...this.#cards.values()].flatMap((card) => (card.scenario.file === name ? card.steps : []));
     steps.sort((a, b) => WORST_LAST.indexOf(a.outcome) - WORST_LAST.indexOf(b.outcome));
     return new Map(steps.map((step) => [step.line, step.outcome]));
   }
@@ -64,16 +95,16 @@ export class Run {
     const wasAtEnd = list.scrollHeight - list.scrollTop - list.clientHeight < 40;
     const changed = new Set(events.map((event) => this.#apply(event)).filter(Boolean));
     if (this.isOver) this.#abandonUnfinished(changed);
+    const tools = { goTo: this.goTo, pageAddress: (page) => this.address(page), namesFile: !isFile(this.name) };
     for (const card of changed) {
       card.element.className = `card ${card.outcome.replace(" ", "-")}`;
-      fill(card.element, drawCard(card, { goTo: this.goTo, pageAddress: (page) => this.#address(page) }));
+      fill(card.element, drawCard(card, tools));
     }
     this.#drawSummary();
-    const firstRed = this.isOver && [...this.#cards.values()].find(isRed);
-    if (firstRed) {
-      firstRed.element.scrollIntoView({ block: "start" });
-      firstRed.element.querySelector(".problem")?.scrollIntoView({ block: "nearest" });
-    } else if (wasAtEnd) list.scrollTop = this.isOver ? 0 : list.scrollHeight;
+    if (this.isOver) {
+      list.scrollTop = 0;
+      list.querySelector(".card[open] .problem")?.scrollIntoView({ block: "nearest" });
+    } else if (wasAtEnd) list.scrollTop = list.scrollHeight;
     this.onProgress();
   }
 
@@ -84,20 +115,30 @@ export class Run {
     else if (event.event === "trouble") byId("cards").prepend(explain(event));
     if (!event.scenario) return null;
     const card = this.#cardFor(event.scenario);
-    if (event.first) card.messages = []; // another trial, or another row
+    if (event.first) Object.assign(card, { messages: [], begun: card.begun + 1 }); // another trial or row
     if (event.steps) card.steps = event.steps;
     if (event.message) card.messages.push(event.message);
     if (event.result) {
       Object.assign(card, event.result);
-      card.element.open = isRed(card) || this.#facts.planned === 1;
+      card.element.open = this.#facts.planned === 1;
+      if (isRed(card)) this.#putWithFailures(card);
     }
     return card;
+  }
+
+  /** Failures come first. Only the first is open, so that the others are seen too. */
+  #putWithFailures({ element }) {
+    const last = this.#failures.at(-1);
+    if (last) last.after(element);
+    else byId("cards").prepend(element);
+    element.open = !last;
+    this.#failures.push(element);
   }
 
   #cardFor(scenario) {
     if (!this.#cards.has(scenario.id)) {
       const element = byId("cards").appendChild(make("details", { open: true }));
-      this.#cards.set(scenario.id, { scenario, element, outcome: "running", steps: [], messages: [] });
+      this.#cards.set(scenario.id, { scenario, element, outcome: "running", begun: 0, steps: [], messages: [] });
     }
     return this.#cards.get(scenario.id);
   }
@@ -115,19 +156,15 @@ export class Run {
     const ending = this.isOver && this.#ending;
     const setting = this.#facts && ` on ${this.#facts.setting.Target}`;
     const faults = ending && !ending.stopped ? ending.faults : [];
-    const report = make("div.report");
+    const started = this.#facts && ` · ${when(this.#facts.started)}`;
     fill(
       byId("summary"),
-      make(
-        `div.verdict.${outcome}`,
-        outcomeIcon(outcome),
-        make("h2", headline),
-        ending && this.#reportButton(report),
-      ),
-      make("p.faint", this.name, setting),
+      make(`div.verdict.${outcome}`, outcomeIcon(outcome), make("h2", headline)),
+      make("p.faint", this.name, setting, started),
+      !this.isOver && this.#failedAsks > 0 && make("p.stale", "The studio does not answer. Trying again…"),
+      ending?.left_out > 0 && make("p.faint", `${count(ending.left_out, "more row")} not listed here.`),
       faults.map((fault) => make("p", withCode(fault))),
       this.#staleNote,
-      report,
     );
     fill(byId("caveats"), ending && ending.caveats.join(" "));
   }
@@ -136,7 +173,9 @@ export class Run {
     if (!this.isOver) {
       const done = [...this.#cards.values()].filter((card) => card.outcome !== "running").length;
       const planned = this.#facts?.planned;
-      return ["running", planned > 1 ? `Running: ${done} of ${count(planned, "scenario")} done` : "Running…"];
+      if (planned > 1) return ["running", `Running: ${done} of ${count(planned, "scenario")} done`];
+      const begun = [...this.#cards.values()][0]?.begun;
+      return ["running", begun > 1 ? `Running: ${count(begun - 1, "conversation")} done` : "Running…"];
     }
     if (!this.#ending) return ["broken", "No result"];
     const { passed, counts, stopped } = this.#ending;
@@ -145,34 +184,7 @@ export class Run {
     return [hasFailure ? "failed" : "broken", stopped ? `Stopped: ${counts}` : counts];
   }
 
-  /** Building takes a while, after which a browser may refuse to open a tab. So a link stays too. */
-  #reportButton(place) {
-    const button = make("button", "Open report");
-    button.onclick = async () => {
-      button.disabled = true;
-      fill(place, make("p", "Building the Allure report. The first time, this can take a minute or two."));
-      try {
-        const { page, why } = await ask("report", { run: this.id });
-        const link = make("a", { href: this.#address(page), target: "_blank", rel: "noopener" });
-        fill(
-          place,
-          make(
-            "p",
-            withCode(why),
-            " ",
-            fill(link, why ? "Open the transcripts instead" : "Open the Allure report"),
-          ),
-        );
-        if (!why) link.click();
-      } catch (refusal) {
-        fill(place, explain(refusal));
-      }
-      button.disabled = false;
-    };
-    return button;
-  }
-
-  #address(page = "") {
+  address(page = "") {
     return `/runs/${this.id}/${page.split("/").map(encodeURIComponent).join("/")}`;
   }
 }
