@@ -15,6 +15,8 @@ from urllib.parse import unquote
 MASK = "***"
 SHORTEST = 4
 """Masking anything shorter would shred ordinary words."""
+_PLACEHOLDERS = {"none", "null", "empty", "dummy", "fake", "test", "unused", "ollama"}
+"""What people give as the key to a server that wants none."""
 
 T = TypeVar("T")
 
@@ -27,7 +29,7 @@ _URL_SAFE = str.maketrans("+/", "-_")
 def keep_secret(value: str) -> None:
     """Mask `value` from now on, also as it looks inside a URL, JSON or Base64."""
     value = value.strip()  # as a header carries it, also when it was read from a file with CRLF
-    if len(value) < SHORTEST or value in _spellings:
+    if len(value) < SHORTEST or value.lower() in _PLACEHOLDERS or value in _spellings:
         return
     encoded = set(_in_base64(value.encode(errors="replace")))
     spellings = {value, *encoded, *(each.translate(_URL_SAFE) for each in encoded)}

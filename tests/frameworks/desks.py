@@ -101,7 +101,9 @@ class Desk:
             assert "This conversation breaks the rule" in ran.message(f"Unaware of {fault}"), ran.output
         scenario, step = (RED_AT | self.red_at)[fault]
         step = AT_THE_LEDGER[fault] if fault in self.unseen else step
-        assert (ran.code, ran.outcome(scenario)) == (1, "broken" if fault in self.doubted else "failed"), ran.output
+        assert (ran.code, ran.outcome(scenario)) == (1, "broken" if fault in self.doubted else "failed"), (
+            ran.output
+        )
         [attempt] = ran.scenario(scenario)["attempts"]
         assert attempt["problems"][0]["where"].partition(" ")[2] == step, ran.output
         if fault in (NO_APPROVAL, PAID_TWICE, CALLED_TWICE, PAID_THOUGH_DECLINED):

@@ -84,6 +84,11 @@ def test_secrets_are_masked_wherever_they_come_from(load, monkeypatch):
     assert shown == "*** *** *** *** 127.0.0.1"
 
 
+def test_a_placeholder_for_a_key_is_not_masked(load):
+    load('[target]\nkind = "openai"\nlaunch = ["bot"]\napi_key = "EMPTY"\nenv.OPENAI_API_KEY = "none"')
+    assert mask("none of them is EMPTY") == "none of them is EMPTY"
+
+
 def test_a_define_wins_over_the_environment(monkeypatch):
     monkeypatch.setenv("HUBSPEC_ROUNDS", "3")
     monkeypatch.setenv("HUBSPEC_KEEP", "1")

@@ -37,6 +37,7 @@ def test_own_steps_are_suggested_and_in_the_phrase_book(studio):
 
 def test_every_completion_is_a_step_that_loads(studio):
     around = {"subject": "Then {} is not empty", "check": "Then the reply {}"}
+    studio.project.write("fixtures/receipt.png", "the file that an example attaches")
     entries = studio.ask("phrases", words="")
     steps = [
         around.get(entry["keyword"], entry["keyword"] + " {}").format(

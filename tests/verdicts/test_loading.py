@@ -50,8 +50,8 @@ def test_a_fix_drops_no_word_that_says_how_far_a_check_reaches(project, step, wo
 @pytest.mark.parametrize(
     ("lines", "said"),
     [
-        ("Then at least 5 of these hold:\n| Assistant replies |", "only 1 row"),
-        ("Then fewer than 2 of these hold:\n| Assistant replies |", "only 1 row"),
+        ("Then at least 5 of these hold:\n| Assistant replies |", "only 1 different row"),
+        ("Then fewer than 2 of these hold:\n| Assistant replies |", "only 1 different row"),
         ("Then nobody replies", "no step like this"),
         ("Then Everyone speaks", "every agent speaks"),
         ('Then anyone\'s reply contains "a"', "no step like this"),
