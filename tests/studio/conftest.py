@@ -1,9 +1,11 @@
 """A real `hubspec studio` in a project of its own, and a bot for it to talk to."""
 
+import shutil
 import threading
 
 import httpx
 import pytest
+from playwright.sync_api import expect, sync_playwright
 
 from harness import Project, Server, completion, echo_bot, wait_until
 
@@ -76,3 +78,29 @@ def studio(tmp_path_factory, bot):
     if studio.process.poll() is None:
         ended = studio.close()
         assert (ended.code, ended.stderr) == (0, "")
+
+
+@pytest.fixture(scope="module")
+def tab(studio):
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    if not chromium:
+        pytest.skip("There is no chromium on the PATH, so the studio's page is not tested.")
+    expect.set_options(timeout=60_000)
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium)
+        tab = browser.new_page(viewport={"width": 1366, "height": 768})
+        tab.set_default_timeout(60_000)
+        tab.faults = []
+        tab.on("pageerror", lambda error: tab.faults.append(str(error)))
+        tab.on("console", lambda line: "Policy" in line.text and tab.faults.append(line.text))
+        tab.on("request", lambda sent: sent.url.startswith(studio.url) or tab.faults.append(sent.url))
+        tab.goto(studio.address)
+        yield tab
+        browser.close()
+
+
+@pytest.fixture
+def page(tab):
+    """No test may raise an error in the page, break its policy, or ask anything of another server."""
+    yield tab
+    assert tab.faults == []

@@ -1,37 +1,8 @@
 """The page, as an author uses it in a browser."""
 
-import shutil
-
-import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 GREETING = 'Feature: Shared\n  Scenario: One\n    When I say "hi"\n    Then Assistant replies\n'
-
-
-@pytest.fixture(scope="module")
-def tab(studio):
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-    if not chromium:
-        pytest.skip("There is no chromium on the PATH, so the studio's page is not tested.")
-    expect.set_options(timeout=60_000)
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium)
-        tab = browser.new_page(viewport={"width": 1366, "height": 768})
-        tab.set_default_timeout(60_000)
-        tab.faults = []
-        tab.on("pageerror", lambda error: tab.faults.append(str(error)))
-        tab.on("console", lambda line: "Policy" in line.text and tab.faults.append(line.text))
-        tab.on("request", lambda sent: sent.url.startswith(studio.url) or tab.faults.append(sent.url))
-        tab.goto(studio.address)
-        yield tab
-        browser.close()
-
-
-@pytest.fixture
-def page(tab):
-    """No test may raise an error in the page, break its policy, or ask anything of another server."""
-    yield tab
-    assert tab.faults == []
 
 
 def press(page, name):

@@ -40,6 +40,14 @@ def load_profile(name: str, project: Project, *, url: str | None = None) -> Prof
     return validate(Profile, {**expand(data, source, project=project), "name": path.stem}, source)
 
 
+def profile_of(data: Table, name: str, project: Project) -> Profile:
+    """The profile that a file of that name would give, if it held `data`."""
+    if "extends" in data:
+        parent = _locate(data["extends"], project, beside=project.root)
+        data = _overlay(_read(parent, project, ()), _without(data, "extends"))
+    return validate(Profile, {**expand(data, "The profile", project=project), "name": name}, "The profile")
+
+
 def _locate(name: str, project: Project, *, beside: Path) -> Path:
     if name.endswith(".toml") or "/" in name:
         for folder in (beside, project.root, project.root / "profiles"):

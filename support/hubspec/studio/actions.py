@@ -5,6 +5,7 @@ from pathlib import Path
 
 from hubspec.profiles import Project
 from hubspec.studio.adviser import Adviser
+from hubspec.studio.connect import Connecting
 from hubspec.studio.features import Document, FeatureFolder
 from hubspec.studio.results import Results
 from hubspec.studio.views import View
@@ -24,12 +25,13 @@ class Studio:
         self._project = project
         self._features = FeatureFolder(project.root / "features")
         self._adviser = Adviser(project)
+        self._connecting = Connecting(project)
         self.results = Results(project, self._features, profile)
 
     @property
     def actions(self) -> list[Callable[..., object]]:
         writing = (self.overview, self.read, self.create, self.copy, self.save, self.check, self.phrases)
-        return [*writing, *self.results.actions]
+        return [*writing, *self._connecting.actions, *self.results.actions]
 
     def overview(self) -> View:
         return {

@@ -1,6 +1,8 @@
 """Where a chat endpoint's answer has the reply, as keys of an `http` profile."""
 
-from collections.abc import Sequence
+import json
+import re
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, Self
@@ -22,6 +24,16 @@ CONVERSATION_KEYS = (
     *("conversation_id", "session_id", "thread_id", "chat_id", "conversationId", "sessionId", "threadId"),
     *("chatId", "conversation", "session", "thread"),
 )
+_KIND = r"[\w.:-]+"
+_DEEPEST, _MOST_PLACES = 12, 100
+
+
+@dataclass(frozen=True)
+class Place:
+    """A text in a request or an answer."""
+
+    path: str
+    text: str
 
 
 @dataclass(frozen=True)
@@ -75,6 +87,20 @@ class Said:
                 break
         return path, "".join(_words(path, each) for each in holders)
 
+    def places(self) -> list[Place]:
+        """Each path that could be the profile's "reply", with what it would find."""
+        paths: dict[str, None] = {}
+        for value in (values := self.values):
+            labels = ((label, search(label, value)) for label in ("type", "event") if self.events)
+            kinds = (
+                f"{label} == '{name}' && " for label, name in labels if re.fullmatch(_KIND, str(name or ""))
+            )
+            paths |= dict.fromkeys(map(next(kinds, "").__add__, _paths(value, "", _DEEPEST)))
+        places = (
+            Place(path, "".join(_words(path, each) for each in values)) for path in [*paths][:_MOST_PLACES]
+        )
+        return [each for each in places if each.text.strip()]
+
     def end(self) -> str | None:
         if self.events and self.events[-1].is_last:
             return "data == '[DONE]'"
@@ -86,6 +112,20 @@ class Said:
 
     def conversation_key(self) -> str | None:
         return next((key for key in CONVERSATION_KEYS for each in self.values if search(key, each)), None)
+
+
+def _paths(value: Any, path: str, depth: int) -> Iterator[str]:
+    """To its texts. A list may be the parts of one reply, or a history that ends with the reply."""
+    if isinstance(value, str) and path:
+        yield path
+    elif isinstance(value, dict) and depth:
+        for key, inner in value.items():
+            step = key if key.isascii() and key.isidentifier() else json.dumps(key)
+            yield from _paths(inner, f"{path}.{step}" if path else step, depth - 1)
+    elif isinstance(value, list) and depth:
+        is_history = any(search("role", each) == "user" for each in value)
+        for inner in value[-1:] if is_history else value:
+            yield from _paths(inner, path + ("[-1]" if is_history else "[]"), depth - 1)
 
 
 def _words(path: str, value: Any) -> str:

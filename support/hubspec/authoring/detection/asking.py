@@ -1,19 +1,21 @@
 """Requests to one server, each noted for the case that none of them tells what it is."""
 
 import json
-import os
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import urlsplit
 
-from hubspec.errors import Broken, Unreadable
+from hubspec.authoring.detection.answers import Place
+from hubspec.errors import BadInput, Broken, Unreadable
 from hubspec.net.http import Http, NeverSent, Response
 from hubspec.net.websocket import WebSocket
-from hubspec.secrets import keep_secret
+from hubspec.secrets import keep_secret, mask
 from hubspec.text.wording import shorten
 
 KEY = "BOT_API_KEY"
+GREETING = "hello"
 LOOK_SECONDS, ANSWER_SECONDS = 10, 60
 GREETING_SECONDS, FRAME_SECONDS, QUIET_SECONDS = 0.3, 15, 1
 
@@ -30,22 +32,31 @@ class Found:
     notes: list[str] = field(default_factory=list)
     """What was chosen or guessed, and so is worth a look."""
     needs_key: bool = False
+    heard: str = ""
+    """Its reply to a greeting that was sent just as this profile would send it."""
+    places: Sequence[Place] = ()
+    """The texts in its answer."""
+    is_unclear: bool = False
+    """Whether someone has yet to say which of them is the reply."""
+
+
+class NeedsKey(BadInput):
+    pass
 
 
 class Asker:
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, key: str = "", headers: Mapping[str, str] | None = None) -> None:
+        """`headers` are always sent, and `key` only to a server that asks for one."""
         self._address = urlsplit(url)
         self.path, self.is_socket = self._address.path, self._address.scheme.startswith("ws")
         self.shown = f"{self._address.scheme}://{self._address.netloc.rpartition('@')[2]}{self.path}"
         self.tried: list[str] = []
-        self.was_refused = self.was_greeted = False
-        self._headers: dict[str, str] = {}
+        self.was_refused = self.was_greeted = self.needs_key = False
+        self.unclear: Found | None = None
+        """The first request to get an answer with texts in it, none of which was known for a reply."""
+        self._key, self._headers = key, dict(headers or {})
         self._http = Http("The target", timeout=LOOK_SECONDS, patience=LOOK_SECONDS)
         self._looked_at: dict[str, Any] = {}
-
-    @property
-    def needs_key(self) -> bool:
-        return bool(self._headers)
 
     def url(self, path: str) -> str:
         """Only the path ever changes, whatever the server says of itself."""
@@ -73,11 +84,19 @@ class Asker:
             if self._take_key():
                 return self.request(method, path, body)
             self.was_refused = True
+        return self._noted(what, response)
+
+    def send(self, method: str, url: str, content: dict[str, Any]) -> Response:
+        """A request that is spelt out, with its own headers."""
+        with self._http.stream(method, url, timeout=ANSWER_SECONDS, **content) as stream:
+            return self._noted(f"{method} {self.path or '/'}", stream.read())
+
+    def _noted(self, what: str, response: Response) -> Response:
         moved = response.headers.get("location", "").partition("?")[0]
         said = (
             f"to {moved}, which is not followed" if moved else "" if response.status == 404 else response.text
         )
-        self.tried.append(shorten(f"{what}: HTTP {response.status} {said}", 140))
+        self.tried.append(shorten(mask(f"{what}: HTTP {response.status} {said}"), 140))
         return response
 
     def exchange_frames(self, body: Any) -> list[str]:
@@ -100,11 +119,10 @@ class Asker:
         self._http.close()
 
     def _take_key(self) -> bool:
-        """The key is sent only to a server that asks for one."""
-        if self._headers or not (key := os.environ.get(KEY)):
+        if self.needs_key or not self._key:
             return False
-        keep_secret(key)
-        self._headers = {"authorization": f"Bearer {key}"}
+        keep_secret(self._key)
+        self._headers["authorization"], self.needs_key = f"Bearer {self._key}", True
         return True
 
 

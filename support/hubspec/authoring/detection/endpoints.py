@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from hubspec.authoring.detection.answers import CONVERSATION_KEYS, Said
-from hubspec.authoring.detection.asking import Asker, Found
+from hubspec.authoring.detection.asking import GREETING, Asker, Found
+from hubspec.net.http import Response
 from hubspec.protocols.openai import ROUTE
 from hubspec.targets.http.events import Event
 from hubspec.targets.http.shapes import search
@@ -14,9 +15,9 @@ from hubspec.targets.http.templates import fill_json, placeholders_in
 
 Body = dict[str, Any]
 
-_MESSAGE_KEYS = ("message", "text", "query", "input", "prompt", "question", "content", "user_input")
+MESSAGE_KEYS = ("message", "text", "query", "input", "prompt", "question", "content", "user_input")
 _PLACEHOLDERS = {
-    **dict.fromkeys(_MESSAGE_KEYS, "{message}"),
+    **dict.fromkeys(MESSAGE_KEYS, "{message}"),
     **dict.fromkeys((*CONVERSATION_KEYS, "sender"), "{conversation}"),
     **dict.fromkeys(("user", "user_id", "userId", "username"), "{user.name}"),
     **dict.fromkeys(("messages", "history"), "{history}"),
@@ -37,7 +38,7 @@ _AG_UI = {
 }
 _USUAL_ROUTES = (f"/v1{ROUTE}", "/webhooks/rest/webhook", "/api/chat", "/chat")
 _CHAT_ROUTE = re.compile(r"(/[\w-]+)*/(chat|ag[_-]?ui|agent|ask)/?")
-_FORGETFUL = "It is not known how it tells conversations apart. Add {conversation} or {history} to the body."
+FORGETFUL = "It is not known how it tells conversations apart. Add {conversation} or {history} to the body."
 _LENIENT = 'It also answers an empty request, so "body" is a guess. Check that the bot reads those keys.'
 
 
@@ -63,19 +64,23 @@ def _at(asker: Asker, path: str, model: str) -> Found | None:
         response = asker.request("POST", path, _hello(body))
         if not (response and (said := Said.of(response))):
             continue
-        url, first = asker.url(path), next(iter(said.values), None)
-        if "x-vercel-ai-ui-message-stream" in response.headers or _has_type(said, "text-start"):
-            return Found("http", url, extends="vercel")
-        if _has_type(said, "RUN_STARTED"):
-            return Found("ag-ui", url)
-        if search("choices", first) and path.endswith(ROUTE):
-            return Found("openai", asker.url(path.removesuffix(ROUTE)), {"model": model or "default"})
-        if search("[0].recipient_id", first):
-            return Found("http", url, extends="rasa")
-        if body not in (_AG_UI, _VERCEL) and (found := _described(url, body, said, unasked)):
-            if said.format != "json":
-                found.keys["format"] = said.format
+        url = asker.url(path)
+        if found := known_shape(url, response, said):
             return found
+        if search("[0].choices", said.values) and path.endswith(ROUTE):
+            return Found("openai", asker.url(path.removesuffix(ROUTE)), {"model": model or "default"})
+        if body not in (_AG_UI, _VERCEL) and (found := _described(asker, url, body, said, unasked)):
+            return found
+    return None
+
+
+def known_shape(url: str, response: Response, said: Said) -> Found | None:
+    if "x-vercel-ai-ui-message-stream" in response.headers or _has_type(said, "text-start"):
+        return Found("http", url, extends="vercel")
+    if _has_type(said, "RUN_STARTED"):
+        return Found("ag-ui", url)
+    if search("[0][0].recipient_id", said.values):
+        return Found("http", url, extends="rasa")
     return None
 
 
@@ -89,7 +94,7 @@ def _over_socket(asker: Asker) -> Found | None:
     bodies: list[Any] = [{key: "{message}"} for key in ("message", "text", "content")]
     for body in ["{message}"] if is_plain else [*bodies, "{message}"]:
         said = answer(_hello(body))
-        if found := _described(asker.url(asker.path), body, said, None if is_plain else unasked):
+        if found := _described(asker, asker.url(asker.path), body, said, None if is_plain else unasked):
             found.timeouts.update({"join": "1s"} if asker.was_greeted else {})
             return found
     return None
@@ -105,7 +110,7 @@ def _bodies(asker: Asker, path: str, model: str) -> Iterator[Body]:
     yield from (_AG_UI, _VERCEL)
     if "/webhooks/" in path:
         yield _RASA
-    yield from ({key: "{message}"} for key in _MESSAGE_KEYS[:6])
+    yield from ({key: "{message}"} for key in MESSAGE_KEYS[:6])
     yield from ({"messages": "{history}"}, with_history, _RASA)
 
 
@@ -128,29 +133,39 @@ def _documented_body(asker: Asker, path: str) -> Body:
     )
 
 
-def _hello(body: Any) -> Any:
-    history = [] if "message" in placeholders_in(body) else [{"role": "user", "content": "hello"}]
-    values = {
-        "message": "hello",
+def values_of_hello(body: Any) -> dict[str, Any]:
+    history = [] if "message" in placeholders_in(body) else [{"role": "user", "content": GREETING}]
+    return {
+        "message": GREETING,
         "history": history,
         "conversation": str(uuid.uuid4()),
         "user.name": "hubspec",
     }
-    return fill_json(body, values.__getitem__)
+
+
+def _hello(body: Any) -> Any:
+    return fill_json(body, values_of_hello(body).__getitem__)
 
 
 def _has_type(said: Said, name: str) -> bool:
     return any(search("type", each) == name for each in said.values)
 
 
-def _described(url: str, body: Any, said: Said, unasked: Said | None) -> Found | None:
+def _described(asker: Asker, url: str, body: Any, said: Said, unasked: Said | None) -> Found | None:
     (path, words), idle = said.reply(), unasked.reply()[1] if unasked else ""
-    if not words.strip() or words == idle:
+    if words.strip() and words == idle:
         return None
     keys, notes = {"body": body, "reply": path, "end": said.end()}, [_LENIENT] if idle else []
+    keys["format"] = said.format != "json" and said.format
     if said.format and not placeholders_in(body) & {"conversation", "history"}:
         if key := said.conversation_key():
             keys |= {"body": body | {key: "{conversation}"}, "conversation_id": key}
         else:
-            notes.append(_FORGETFUL)
-    return Found("http", url, {key: value for key, value in keys.items() if value}, notes=notes)
+            notes.append(FORGETFUL)
+    keys = {key: value for key, value in keys.items() if value}
+    found = Found("http", url, keys, notes=notes, places=said.places(), is_unclear=not words.strip())
+    if not found.is_unclear:
+        return found
+    if found.places and not (asker.unclear or (unasked and unasked.places() == found.places)):
+        asker.unclear = found
+    return None

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import re
 from pathlib import Path
 from string import Template
 from typing import Any
@@ -13,6 +14,7 @@ from hubspec.profiles.project import STARTER
 from hubspec.scene import Stage, check_profile
 
 TEMPLATES = Path(__file__).with_name("templates")
+_DEFAULT = "What `behave` talks to unless -D profile=NAME says otherwise."
 
 
 def template(name: str) -> str:
@@ -28,33 +30,44 @@ def profile_for(target: Found) -> str:
     elif target.kind == "http" and not (target.keys or target.extends):
         name = "http"
     else:
-        return _written_out(target)
+        headers = f'headers = {{ Authorization = "Bearer ${{{KEY}}}" }}'
+        return written_out(target, _DEFAULT, headers if target.needs_key else f"# {headers}")
     values = {"url": _toml(target.url), "model": _toml(target.keys.get("model") or "default")}
     return Template(template(f"{name}.toml")).safe_substitute(values)
 
 
-def _written_out(target: Found) -> str:
+def written_out(target: Found, comment: str, *more_keys: str) -> str:
     keys = ({} if target.extends else {"kind": target.kind}) | {"url": target.url, **target.keys}
-    headers = f'headers = {{ Authorization = "Bearer ${{{KEY}}}" }}'
+    if target.kind == "http" and _holds_null(keys.get("body", {})):
+        keys["body"] = json.dumps(keys["body"], ensure_ascii=False)
     lines = [
-        "# What `behave` talks to unless -D profile=NAME says otherwise.",
+        f"# {comment}",
         *([f"extends = {_toml(target.extends)}"] if target.extends else []),
         "\n[target]",
         *_assignments(keys),
-        headers if target.needs_key else f"# {headers}",
+        *more_keys,
         *(["\n[timeouts]", *_assignments(target.timeouts)] if target.timeouts else []),
     ]
     return "\n".join(lines) + "\n"
 
 
 def _assignments(table: dict[str, Any]) -> list[str]:
-    return [f"{key} = {_toml(value)}" for key, value in table.items()]
+    named = ((key if re.fullmatch("[A-Za-z0-9_-]+", key) else _toml(key), table[key]) for key in table)
+    return [f"{key} = {_toml(value)}" for key, value in named if value is not None]
 
 
-def _toml(value: dict[str, Any] | str) -> str:
+def _holds_null(value: Any) -> bool:
+    """TOML has none, so such a body is written as JSON."""
+    inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return value is None or any(map(_holds_null, inner))
+
+
+def _toml(value: Any) -> str:
+    if isinstance(value, list):
+        return f"[{', '.join(_toml(each) for each in value if each is not None)}]"
     if isinstance(value, dict):
         return f"{{ {', '.join(_assignments(value))} }}"
-    return json.dumps(value, ensure_ascii=False)
+    return json.dumps(value, ensure_ascii=False).replace("\x7f", r"\u007f")
 
 
 def _has_later_agents(profile: Profile) -> bool:

@@ -1,9 +1,10 @@
 """Which files a new project gets."""
 
+import os
 from pathlib import Path
 from string import Template
 
-from hubspec.authoring.detection import Found, detect
+from hubspec.authoring.detection import KEY, Found, detect
 from hubspec.authoring.init import editor, wheel
 from hubspec.authoring.init.profile import profile_for, template
 from hubspec.errors import BadInput
@@ -42,7 +43,9 @@ def target_of(kind: str | None, url: str | None, model: str = "") -> Found | Non
             cure = "For example: --kind openai --url http://127.0.0.1:8000/v1"
             raise BadInput("--kind and --url go together.", cure=cure)
         return None
-    return Found(kind, url, {"model": model} if kind == "openai" else {}) if kind else detect(url, model)
+    if kind:
+        return Found(kind, url, {"model": model} if kind == "openai" else {})
+    return detect(url, model, key=os.environ.get(KEY, ""))
 
 
 def create(folder: Path, target: Found | None = None) -> dict[str, bool]:

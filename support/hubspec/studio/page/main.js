@@ -3,13 +3,14 @@
 import { Refusal, ask, fileInAddress, putFileInAddress } from "./api.js";
 import { showBook } from "./book.js";
 import { learnPhrases } from "./completion.js";
+import { connectBot } from "./connect.js";
 import { Desk } from "./desk.js";
 import { notify } from "./dialogs.js";
 import { afterPause, byId, make } from "./dom.js";
 import { Editor } from "./editor.js";
 import { askForNewFeature, showFiles } from "./files.js";
 import { Findings } from "./findings.js";
-import { describeProfile, showProfiles } from "./profiles.js";
+import { chooseProfile, describeProfile, showProfiles } from "./profiles.js";
 import { Results } from "./results.js";
 
 const editor = new Editor(byId("editor"), { onChange: edited, onRunLine: (line) => results.start(line) });
@@ -68,6 +69,13 @@ async function create() {
   await shown();
 }
 
+async function connect() {
+  const saved = await connectBot();
+  if (!saved) return;
+  await loadOverview();
+  chooseProfile(saved.profile);
+}
+
 async function save() {
   if (!desk.name) return false;
   const isSaved = await desk.save();
@@ -124,6 +132,7 @@ function onKey(event) {
 }
 
 byId("new").onclick = byId("first").onclick = create;
+byId("connect").onclick = connect;
 byId("save").onclick = save;
 byId("run-tab").onclick = () => showTab("run");
 byId("book-tab").onclick = () => showTab("book");

@@ -17,6 +17,11 @@ export function showProfiles(overview) {
   chooser.value = chosen;
 }
 
+export function chooseProfile(name) {
+  chooser.value = name;
+  chooser.dispatchEvent(new Event("change"));
+}
+
 /** Whether the chosen one can be used. If it cannot, a notice says why. */
 export function describeProfile() {
   const { about, fault } = profiles.find(({ name }) => name === chooser.value);
