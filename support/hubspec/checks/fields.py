@@ -4,6 +4,7 @@ import contextlib
 import json
 import re
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import jmespath
@@ -29,17 +30,35 @@ class Cells(dict[str, str]):
     """A first row such as `| name | value |`, which was left out but might be meant as a row."""
 
 
-def parse(text: str) -> Any:
-    """The JSON that `text` is, with or without a code fence around it; else ABSENT."""
+def parse(text: str, *, for_fields: bool = False) -> Any:
+    """The JSON that `text` is, with or without a code fence around it; else ABSENT.
+
+    `for_fields` raises Failed where a key has two values, so that neither a check nor its negation passes.
+    """
     fenced = _FENCED.fullmatch(text)
     try:
-        return json.loads(fenced[1] if fenced else text, parse_constant=_refuse)
+        return json.loads(
+            fenced[1] if fenced else text,
+            parse_constant=_refuse,
+            object_pairs_hook=_one_each if for_fields else None,
+        )
     except (ValueError, RecursionError):
         return ABSENT
 
 
 def _refuse(constant: str) -> None:
     raise ValueError(f"Python reads {constant}, but JSON has no such value.")
+
+
+def _one_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    last = dict(pairs)
+    for key, value in pairs:
+        if value is not last[key] and json.dumps(value) != json.dumps(last[key]):
+            both = " and ".join(
+                shorten(json.dumps(each, ensure_ascii=False), 60) for each in (value, last[key])
+            )
+            raise Failed(f'The JSON has the key "{shorten(key, 60)}" twice, with {both}.')
+    return last
 
 
 def field(data: Any, path: str) -> Any:
@@ -92,7 +111,10 @@ def as_text(value: Any) -> str:
 
 def readable(result: str) -> str:
     """JSON without its escapes for letters, so that "café" is found in it."""
-    data = parse(result)
+    try:
+        data = parse(result, for_fields=True)
+    except Failed:  # written anew, it would lose one of a key's values
+        return result
     return result if data is ABSENT or "\\u" not in result else json.dumps(data, ensure_ascii=False)
 
 
@@ -142,5 +164,7 @@ def is_json(expected: Mapping[str, str]) -> Worded:
         data = parse(text)
         return "is not JSON" if data is ABSENT else f"is JSON, but {'; '.join(differences(data, expected))}"
 
-    matcher = Where(parse, all_of(is_not(same_instance(ABSENT)), has_fields(expected)))
+    matcher = Where(
+        partial(parse, for_fields=bool(expected)), all_of(is_not(same_instance(ABSENT)), has_fields(expected))
+    )
     return Worded(matcher, "is JSON with those fields" if expected else "is JSON", no)

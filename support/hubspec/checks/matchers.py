@@ -1,5 +1,6 @@
 """The matchers for plain text."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
@@ -12,7 +13,7 @@ from hamcrest.core.matcher import Matcher
 from hubspec.checks.amounts import Amount
 from hubspec.checks.patterns import Pattern
 from hubspec.checks.worded import Worded
-from hubspec.text.reading import find, find_at_end, shows_nothing, shows_word
+from hubspec.text.reading import find, find_at_end, shows_nothing, shows_word, with_edges
 from hubspec.text.wording import count, quoted, shorten
 
 opposite = hamcrest.is_not
@@ -66,12 +67,9 @@ def _word(word: str, does: str, does_not: str, *, at_start: bool = False) -> Wor
 
 def contains_exactly(needle: str) -> Worded:
     what = f'the exact text "{shorten(needle)}"'
-    return Worded(
-        hamcrest.contains_string(needle),
-        f"contains {what}",
-        f"does not contain {what}",
-        lasting=True,
-        quote=lambda text: needle if needle in text else None,
+    wanted = with_edges(needle, re.compile(re.escape(needle)))
+    return finds(
+        lambda text: needle if wanted.search(text) else None, f"contains {what}", f"does not contain {what}"
     )
 
 

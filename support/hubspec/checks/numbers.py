@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from decimal import Decimal
 
 from hubspec.checks.matchers import finds
 from hubspec.checks.worded import Worded
 from hubspec.errors import BadInput, Broken
 from hubspec.text.folding import as_typed
-from hubspec.text.numbers import Number, claims_in, meanings_in, numbers_in
-from hubspec.text.reading import readings
+from hubspec.text.numbers import Number, amounts_in, claims_in, meanings_in, numbers_in
+from hubspec.text.reading import readings, without_struck_out
 from hubspec.text.wording import join, shorten
 
 
@@ -21,12 +22,22 @@ def value_of(written: str) -> Decimal:
 
 
 def contains_number(written: str) -> Worded:
+    """One that is struck out, or that is part of a formula, passes neither this nor its negation."""
     wanted = value_of(written)
 
-    def search(text: str) -> str | None:
-        return next((each.written for each in numbers_in(_as_read(text)) if each.value == wanted), None)
+    def search(read: str, *, doubtful: bool) -> str | None:
+        amounts = amounts_in(read.replace("{,}", ","), doubtful=doubtful)  # LaTeX writes 4{,}250
+        return next((each.written for each in amounts if each.value == wanted), None)
 
-    return finds(search, f"contains the number {written}", f"does not contain the number {written}")
+    def stated(text: str) -> str | None:
+        return search(as_typed(without_struck_out(text)), doubtful=False)
+
+    yes, no = f"contains the number {written}", f"does not contain the number {written}"
+    anywhere = finds(lambda text: search(_as_read(text), doubtful=True) or stated(text), yes, no)
+    aside = ", except where it is struck out, marks a list's item or is part of a formula"
+    return replace(
+        finds(stated, yes, no), no=lambda text: no + aside * anywhere.matches(text), forbidden=anywhere
+    )
 
 
 def invents_number(

@@ -63,7 +63,7 @@ class Subject(Query[str]):
         """One field of this subject, which must be JSON."""
 
         def of(passage: Passage) -> Passage:
-            data = fields.parse(passage.text)
+            data = fields.parse(passage.text, for_fields=True)
             value = data if data is fields.ABSENT else fields.field(data, path)
             if value is fields.ABSENT and passage.whole:
                 fact = "is not JSON" if data is fields.ABSENT else f'has no field "{path}"'

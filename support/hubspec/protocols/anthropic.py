@@ -195,11 +195,7 @@ def read_completion(body: Any) -> Completion:
 
 
 def _tokens(body: Json) -> Tokens | None:
-    """The protocol counts the cached part of a prompt apart."""
-    if not (tokens := parsing.token_counts(body.get("usage"), "input_tokens", "output_tokens")):
-        return None
-    cached = parsing.total(body["usage"], "cache_creation_input_tokens", "cache_read_input_tokens")
-    return replace(tokens, prompt=tokens.prompt + cached)
+    return parsing.token_counts(body.get("usage"), "input_tokens", "output_tokens")
 
 
 def read_stream(chunks: Iterable[bytes]) -> Completion:

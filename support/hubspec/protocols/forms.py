@@ -16,7 +16,7 @@ SAMPLING = ("temperature", "top_p", "seed", "stop", "frequency_penalty", "presen
 TOKEN_LIMITS = ("max_tokens", "max_completion_tokens", "num_predict", "max_output_tokens")
 # Finish reasons, as OpenAI and the servers that imitate it spell them.
 FAILED = {"error", "content_filter", "safety", "recitation", "abort", "insufficient_system_resource"}
-CUT_OFF = {"length", "max_tokens", "max_output_tokens", "model_length"}
+CUT_OFF = {"length", "max_tokens", "max_output_tokens", "model_length", "model_context_window_exceeded"}
 CALLED = {"tool_calls", "function_call", "tool_use"}
 GARBLED = "(not a JSON object)"
 """The one key of an earlier call's arguments that could not be read. Its value is what came instead."""

@@ -262,7 +262,8 @@ def _tokens(usage: Any) -> Tokens | None:
     """The protocol counts thoughts apart, and leaves out a count of 0."""
     if not (prompt := parsing.total(usage, "promptTokenCount", "toolUsePromptTokenCount")):
         return None
-    return Tokens(prompt, parsing.total(usage, "candidatesTokenCount", "thoughtsTokenCount"))
+    answer = parsing.total(usage, "candidatesTokenCount", "thoughtsTokenCount")
+    return parsing.up_to_total(Tokens(prompt, answer), usage)
 
 
 def read_stream(chunks: Iterable[bytes]) -> Completion:

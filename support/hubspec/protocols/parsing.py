@@ -14,6 +14,7 @@ from hubspec.text.thinking import split_thinking
 from hubspec.text.wording import shorten
 
 _MOST_CHOICES = 128
+_TOTALS = ("total_tokens", "totalTokens", "totalTokenCount")
 
 
 class ReportedError(Unreadable):
@@ -137,8 +138,19 @@ def tool_call(name: Any, arguments: Any, identifier: Any = None) -> ToolCall:
 
 def token_counts(usage: Any, prompt: str, answer: str) -> Tokens | None:
     """`prompt` and `answer` are the protocol's keys for them."""
-    counts = [usage.get(key) for key in (prompt, answer)] if isinstance(usage, dict) else [None]
-    return Tokens(*counts) if all(isinstance(each, int) for each in counts) else None
+    if not isinstance(usage, dict):
+        return None
+    if not (all(isinstance(usage.get(key), int) for key in (prompt, answer)) or total(usage, *_TOTALS)):
+        return None
+    # Anthropic counts the cached part of a prompt apart.
+    cached = ("cache_creation_input_tokens", "cache_read_input_tokens") if prompt == "input_tokens" else ()
+    return up_to_total(Tokens(total(usage, prompt, *cached), total(usage, answer)), usage)
+
+
+def up_to_total(tokens: Tokens, usage: Any) -> Tokens:
+    """What only the total holds, such as thinking that is counted apart, is taken for part of the answer."""
+    stated = max(total(usage, key) for key in _TOTALS)
+    return replace(tokens, answer=max(tokens.answer, stated - tokens.prompt))
 
 
 def total(usage: Any, *keys: str) -> int:

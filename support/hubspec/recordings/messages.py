@@ -5,14 +5,14 @@ Whatever could hold words or a call, and is not understood, is refused: a check 
 
 import json
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from hubspec.conversation import ToolCall, ToolResult
 from hubspec.errors import OverLimit, Unreadable
 from hubspec.profiles.validation import is_too_deep
 from hubspec.protocols import openai
-from hubspec.protocols.forms import GARBLED, Completion, Json
+from hubspec.protocols.forms import CUT_OFF, FAILED, GARBLED, Completion, Json
 from hubspec.protocols.parsing import assemble, misshapen, table, tables, text_of, tool_call
 from hubspec.recordings.items import TOO_DEEP, is_message
 from hubspec.text.wording import quoted, shorten
@@ -23,6 +23,12 @@ _THOUGHTS = ("thinking", "redacted_thinking", "reasoning")
 _FILES = ("image", "image_url", "input_image", "input_audio", "file", "input_file", "document")
 _CALLS = ("tool_use", "server_tool_use", "mcp_tool_use", "function_call")
 _FOREIGN_KEY = re.compile(r"(tool|function)_?(call|invocation|use|result|response)|parts$", re.IGNORECASE)
+_REPLY_KEY = re.compile(
+    r"(final|last|assistant|model|bot)?_?((response|reply|completion|choices|message)|output|answer)(_?text)?",
+    re.IGNORECASE,
+)
+_FINISH_KEYS = ("finish_reason", "finishReason", "stop_reason", "stopReason", "done_reason")
+_UNFINISHED = ("incomplete", "in_progress", "cancelled", "failed")
 
 
 @dataclass(slots=True)
@@ -57,7 +63,38 @@ def read_log(item: Any) -> Log:
             raise Unreadable(f"Message {number}: {error.message}") from None
     if not log.steps:
         raise Unreadable("Nobody says anything in it.")
+    last = log.steps[-1]
+    reply = last if isinstance(last, Said) and not last.is_mine and not last.words.tool_calls else None
+    _refuse_reply_apart(body, reply)
+    # Beside the messages, another status may be that of a ticket.
+    if reply and _is_cut_off(body, ("incomplete",)):
+        reply.words = replace(reply.words, finish_reason="length")
     return log
+
+
+def _refuse_reply_apart(body: Json, last: Said | None) -> None:
+    """Unless it repeats the last reply. After one, an "answer" or "output" may be what was expected."""
+    for key, value in body.items():
+        if value and isinstance(value, str | list | dict) and (named := _REPLY_KEY.fullmatch(key)):
+            if last and (not named[3] or value in (last.words.written, body["messages"][-1])):
+                continue
+            raise Unreadable(
+                f'It has "{key}" beside "messages", which may be a reply that no check would see. '
+                'Put the reply at the end of "messages", or rename the key.'
+            )
+
+
+def _is_cut_off(given: Json, statuses: tuple[str, ...] = _UNFINISHED) -> bool:
+    """Whether a limit, a filter or a fault ended it early, by any vendor's mark."""
+    inner = (given.get(key) for key in ("metadata", "response_metadata"))
+    holders = [given, *(each for each in inner if isinstance(each, dict))]
+    reasons = {str(each.get(key)).lower() for each in holders for key in _FINISH_KEYS}
+    return bool(
+        reasons & (CUT_OFF | FAILED)
+        or given.get("status") in statuses
+        or given.get("incomplete_details")
+        or given.get("truncated") is True
+    )
 
 
 def _is(item: Any) -> str:
@@ -151,11 +188,11 @@ def _said(message: Json, parts: list[Json], *, is_mine: bool) -> Said:
             calls.append(_call(part))
         else:
             raise Unreadable(f'It has a part of the type "{shorten(str(kind))}", which hubspec cannot read.')
-    finish = message.get("finish_reason") or message.get("stop_reason")
+    is_cut_off = message.get("done") is False or any(map(_is_cut_off, [message, *parts]))
     # The parts of a log are whole, so they never split a word.
     written, thinking = "\n".join(filter(None, texts)), "\n".join(filter(None, thoughts))
     words = Completion(written, written=written) if is_mine and not calls else None
-    words = words or assemble(written, thinking, calls, None, finish)
+    words = words or assemble(written, thinking, calls, None, "length" if is_cut_off else "")
     return Said(is_mine, str(message.get("name") or ""), words, tuple(files))
 
 

@@ -12,9 +12,13 @@ from hubspec.errors import BadInput, Failed
 from hubspec.text.reading import shown
 from hubspec.text.typos import typo_of
 from hubspec.text.wording import shorten, suggest
+from hubspec.text.words import WithValue, after_value, before_value
 
 NAME = r"[^\W\d][\w-]*(?: [\w-]+)*"
 _MARK = re.compile(rf"(?<!\\[pPN])\{{({NAME})\}}")  # in a pattern, \p{L} is a letter
+# Where a pattern leaves open what stands beside a mark.
+_OPEN_BEFORE = re.compile(r"(?:\A|(?<!\\)[(|]|\(\?:|\.[*+]\??)\Z")
+_OPEN_AFTER = re.compile(r"\Z|[)|]|\.[*+]|\\s\*")
 _TAKEN = ("collaboration", "agent", "others")
 
 
@@ -51,19 +55,38 @@ class Noted:
 
     def fill(self, value: Any, *, in_check: bool = False) -> Any:
         """A text or a pattern, or whatever a step's words and table made of such, with the values in it."""
-        filled = _each_text(value, lambda text, escape: self._fill_text(text, escape, in_check))
+        filled = _each_text(value, lambda text, is_pattern: self._fill_text(text, is_pattern, in_check))
         if self.values:
             self._refuse_unfilled()
         return filled
 
-    def _fill_text(self, text: str, escape: Callable[[str], str], in_check: bool) -> str:
+    def _fill_text(self, text: str, is_pattern: bool, in_check: bool) -> str:
         names = _MARK.findall(text)
         self._unfilled += [(name, in_check) for name in names if name not in (*self.values, "collaboration")]
         if self.values.keys().isdisjoint(names):
             return text
-        return _MARK.sub(
-            lambda mark: escape(self.values[mark[1]]) if mark[1] in self.values else mark[0], text
-        )
+        if is_pattern:
+            return _MARK.sub(self._in_pattern, text)
+        escape = str if fields.parse(text) is fields.ABSENT else _in_json
+        filled = _MARK.sub(lambda mark: escape(self.values.get(mark[1], mark[0])), text)
+        return self._with_edges(text, filled) if in_check else filled
+
+    def _in_pattern(self, mark: re.Match[str]) -> str:
+        if (value := self.values.get(mark[1])) is None:
+            return mark[0]
+        before = before_value(value) if _OPEN_BEFORE.search(mark.string, 0, mark.start()) else ""
+        after = after_value(value) if _OPEN_AFTER.match(mark.string, mark.end()) else ""
+        return f"(?:{before}{re.escape(value)}{after})"
+
+    def _with_edges(self, text: str, filled: str) -> str:
+        """In the middle of a text, the words around a value already keep it from being part of another."""
+        found = WithValue(filled)
+        for name, value in self.values.items():
+            if text.lstrip().startswith(f"{{{name}}}"):
+                found.before = before_value(value)
+            if text.rstrip().endswith(f"{{{name}}}"):
+                found.after = after_value(value)
+        return found if found.before or found.after else filled
 
     def _refuse_unfilled(self, *coming: str) -> None:
         """A check against a name that stands for nothing would pass. In a message, braces may be meant."""
@@ -79,12 +102,12 @@ class Noted:
             self._unfilled.append((name, in_check))
 
 
-def _each_text(value: Any, change: Callable[[str, Callable[[str], str]], str]) -> Any:
-    """`change` is also given the way to write a value so that it stays plain text there."""
+def _each_text(value: Any, change: Callable[[str, bool], str]) -> Any:
+    """`change` is also told whether the text is a pattern."""
     if isinstance(value, str):
-        return change(value, lambda new: new if fields.parse(value) is fields.ABSENT else _in_json(new))
+        return change(value, False)
     if isinstance(value, Pattern):
-        source = change(value.source, lambda new: f"(?:{re.escape(new)})")
+        source = change(value.source, True)
         return value if source == value.source else Pattern(source)
     if type(value) in (list, tuple):
         return type(value)(_each_text(each, change) for each in value)

@@ -8,6 +8,7 @@ from contextlib import suppress
 from contextvars import copy_context
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import accumulate
 from typing import Any
 
 from hubspec.conversation import (
@@ -31,6 +32,7 @@ from hubspec.targets.capabilities import Room, Setting
 from hubspec.targets.driver import ScenarioContext, Session
 from hubspec.targets.pieces import Answer, Ask, Piece, Resume
 from hubspec.text.folding import is_blank
+from hubspec.text.reading import first_word
 from hubspec.text.thinking import split_thinking
 from hubspec.text.wording import duration
 
@@ -47,15 +49,31 @@ class _Unfinished:
 
     agent: str
     pieces: list[Answer] = field(default_factory=list)
-    began_at: float | None = None
+    times: list[float] = field(default_factory=list)
+    """When each piece came."""
     heard_at: float = 0
 
     def add(self, piece: Answer, at: float) -> None:
         if piece.is_draft or not (piece.key and self.pieces and self.pieces[-1].is_draft):
             self.heard_at = at  # a driver may confirm a message long after it was written
         self.pieces.append(piece)
-        if self.began_at is None and not is_blank(self.words[0]):
-            self.began_at = at
+        self.times.append(at)
+
+    @property
+    def began_at(self) -> float | None:
+        """Only the whole text tells whether its first pieces were words, or thinking or markup."""
+        times = (self._first_word_at(is_draft=each) for each in (True, False))
+        return min((each for each in times if each is not None), default=None)
+
+    def _first_word_at(self, *, is_draft: bool) -> float | None:
+        places = [place for place, each in enumerate(self.pieces) if each.is_draft == is_draft]
+        texts = [self.pieces[place].text for place in places]
+        if is_blank(said := split_thinking(written := "".join(texts))[0]):
+            return None
+        start = written.rfind(said) if said in written else written.rfind(said.partition("\n\n")[0])
+        start += first_word(said)
+        ends = zip(places, accumulate(map(len, texts)), strict=True)
+        return next((self.times[place] for place, end in ends if end > start), self.times[-1])
 
     @property
     def final(self) -> list[Answer]:

@@ -13,16 +13,20 @@ if TYPE_CHECKING:
 # Other tags stay as text: <name> and List<String> are seldom meant as HTML.
 _BREAKING_TAG = (
     r"</?(?:br|p|div|[uod]l|li|d[td]|h[1-6]|hr|table|t[rdh]|thead|tbody|tfoot|caption|pre|blockquote"
-    r"|details|summary|center|section|article|aside|header|footer|figure|figcaption)(?=[\s/>])"
+    r"|details|summary|center|section|article|aside|header|footer|figure|figcaption|nav|main|menu|hgroup"
+    r"|fieldset|legend|button)(?=[\s/>])"
 )
 _STYLE_TAG = (
     r"</?(?:[abiqus]|em|strong|del|ins|su[bp]|code|kbd|mark|small|span|font|strike|big|tt|abbr|cite|dfn"
     r"|samp|var|time|label|bd[io]|wbr|nobr)(?=[\s/>])|<!--"
 )
+TERMINAL_CODE = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\?)|\([0B])"
+"""An ANSI escape sequence, such as one for a colour."""
 _STRIKING_TAG = re.compile(r"<(/?)(?:s|del|strike)[\s>]", re.IGNORECASE)
 _RAISED_NUMBER = re.compile(r"(?<=\d)<su[bp]>\d", re.IGNORECASE)
 _INLINE_SIGN = re.compile(
-    rf"[*`\\|]|~~|\][(:]|&#?\w+;|_(?<![^\W_]_)|<[^\s<>:@]+[:@]|{_BREAKING_TAG}|{_STYLE_TAG}", re.IGNORECASE
+    rf"[*`\\|\x1b]|~~|\][(:]|&#?\w+;|_(?<![^\W_]_)|<[^\s<>:@]+[:@]|{_BREAKING_TAG}|{_STYLE_TAG}",
+    re.IGNORECASE,
 )
 _BLOCK_SIGN = re.compile(r"[\r\n][ \t]*(?:[-+#>=]|\d+[.)])")
 
@@ -84,10 +88,9 @@ class _Parsed:
             case "html_inline" if re.match(f"{_BREAKING_TAG}|{_STYLE_TAG}", token.content, re.IGNORECASE):
                 yield self._tag(token.content)
             case "text" | "html_inline":
-                yield from map(self._find, re.findall(r"[^|\n\ufffd]+|.|\n", token.content))
+                yield from self._parts(r"[^|\n\ufffd\x1b]+|.|\n", token.content)
             case "code_inline" | "code_block" | "fence":
-                for part in re.findall(r"[^|\s\ufffd]+|\s+|.", token.content):
-                    piece = self._find(part)
+                for piece in self._parts(r"[^|\s\ufffd\x1b]+|\s+|.", token.content):
                     yield piece._replace(kind="code block") if token.type == "fence" else piece
             case "list_item_open":
                 marker = token.info + token.markup
@@ -95,7 +98,12 @@ class _Parsed:
             case "softbreak" | "hardbreak" | "paragraph_close" | "heading_close" | "tr_close":
                 yield self._find("\n")
             case "th_close" | "td_close":
-                yield self._find(" ")
+                # After a space, the 500 of the next cell would make 1 500 of a 1.
+                yield self._find("\t" if self.pieces and self.pieces[-1].text[-1:].isdecimal() else " ")
+
+    def _parts(self, pattern: str, text: str) -> Iterator[Piece]:
+        for code, part in re.findall(f"({TERMINAL_CODE})|({pattern})", text):
+            yield self._find(part, code)
 
     def _tag(self, written: str) -> Piece:
         if striking := _STRIKING_TAG.match(written):

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from hubspec.text.folding import Span, as_typed
@@ -23,6 +23,25 @@ _PLACE = re.compile(
       | ^[^\w\n]{0,8} (?:[A-Z][a-z]+\ ){1,2} \#? (\d{1,3}) (?=:|\ [-(]|$)  # Option 2:
       | (?<![^\s(]) (\d{1,3}) (?=\)\ )""",
     re.VERBOSE | re.MULTILINE,
+)
+_LIST_MARKER = re.compile(r"^[ \t#>*•(]{0,12}(\d{1,3})[.)]\s+(?=\S)", re.MULTILINE)
+_SCALE = re.compile(
+    r"""[ -]? (?i: (hundred|thousand|lakh|million|crore|billion|trillion)s? | (mn|bn) ) \b
+      | ([kKM]) \b | (?<=\d) \ ? ([万亿])""",
+    re.VERBOSE,
+)
+_POWERS = {"hundred": 2, "thousand": 3, "k": 3, "万": 4, "lakh": 5, "million": 6, "mn": 6, "m": 6}
+_POWERS |= {"crore": 7, "亿": 8, "billion": 9, "bn": 9, "trillion": 12}
+_GROUP = r"\{ (?: [^{}] | \{[^{}]*\} ){0,80} \}"
+_FORMULA = re.compile(
+    rf"""(?<![\d/.,]) (?:\d{{1,3}}\ (?=\d[/⁄]))? [\d.,]+ [/⁄] \d+ (?![\d/])  # 1/2 and 2 1/2, but no date
+       | (?<![\d.,]) [\d.,]* \ ? \\(?:[dtc]?frac|binom) \ ? (?: {_GROUP} \ ? {_GROUP} | \d\d )
+       | (?<![\d.,]) [\d.,]* (?: \\sqrt (?:\[\d\])? {_GROUP} | √\d+ )
+       | (?<![\d.,]) (?: [\d.,]+ \ ? (?:[x×*·]|\\times|\\cdot) \ ? (?=10) )? [\d.,]*
+         (?: \^ (?: {_GROUP} | \(?-?[\d.]+ ) (?<!\\circ\}}) | (?<=\d) [⁻⁰¹²³⁴-⁹]+ | (?<=\d) \ ? [¼-¾⅐-⅞] )
+       | (?<![\w.]) [\d.]+ [eE][-+]?\d+ \b
+       | _ {_GROUP}""",
+    re.VERBOSE,
 )
 _UNITS = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen"
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
@@ -71,6 +90,27 @@ def _number(text: str, span: Span, digits: str) -> Number:
         meanings.add((int(size) % 12, int(size % 1 * 100)))
     value = size.copy_negate() if written.startswith("-") else size
     return Number(written, span, None if _IN_A_CODE.match(text, span[0]) else value, frozenset(meanings))
+
+
+def amounts_in(text: str, *, doubtful: bool = False) -> Iterator[Number]:
+    """As a reader takes them: 5 million is not 5, and the markers of a list are none.
+
+    Those in a fraction, a power or a root are `doubtful`, and so is the 1 of a list with one item.
+    """
+    markers = [(found.start(1), int(found[1])) for found in _LIST_MARKER.finditer(text)]
+    values = {value for _, value in markers}
+    left_out = {start for start, value in markers if values & {value - 1, value + 1}}
+    if not doubtful:
+        left_out |= {start for start, value in markers if value == 1}
+        left_out |= {place for found in _FORMULA.finditer(text) for place in range(*found.span())}
+    for number in numbers_in(text):
+        if number.value is None or not left_out.isdisjoint(range(*number.span)):
+            continue
+        if scale := _SCALE.match(text, number.span[1]):
+            span, power = (number.span[0], scale.end()), _POWERS[scale[scale.lastindex or 0].lower()]
+            yield replace(number, written=text[slice(*span)], span=span, value=number.value * 10**power)
+        else:
+            yield number
 
 
 def claims_in(text: str) -> Iterator[Number]:

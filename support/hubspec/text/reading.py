@@ -9,13 +9,14 @@ from typing import NamedTuple
 
 from hubspec.text import markdown
 from hubspec.text.folding import HYPHENS, Span, as_typed, fold_letters, is_blank, span_before
-from hubspec.text.words import has_long_number, is_edge, keep_numbers_apart, keep_signs_apart
+from hubspec.text.words import WithValue, has_long_number, is_edge, keep_numbers_apart, keep_signs_apart
 
 _BULLET = re.compile(r"^[ \t]*(?:[-*+–][ \t]+|[•◦‣⁃▪■●○・·][^\S\n]*)\S", re.MULTILINE)
 _CLOSING = "[\\s.!?。')\u2600-\u27bf\U0001f300-\U0001faff]"
 _ESCAPE = re.compile(r'((?:\\u[0-9a-fA-F]{4}|\\["\\/bfnrt])+)')
 _COMMENT = re.compile(r"(?s:```.*?```)|(?P<comment>^ {0,3}<!--(?s:.*?)(?:-->|\Z))", re.MULTILINE)
 _MARKUP_OR_ADDRESS = re.compile(r"[*_`~<>\[\]\\|#&/@]|\w\.[a-z]")
+_LEAD = re.compile(rf"(?:<[^<>]*>|{markdown.TERMINAL_CODE}|\d+[.)]\s|[\W_])*+(?=.)|\s*")
 _letters = lru_cache(maxsize=16)(fold_letters)
 
 
@@ -83,10 +84,24 @@ def shown(raw: str) -> str:
     return next((each.text for each in _rendered(raw)), raw)
 
 
+def without_struck_out(raw: str) -> str:
+    """As it is shown, with its lists' markers, and with a gap for whatever is struck out."""
+    text = next((each.text for each in _unescaped(raw)), raw)
+    if markdown.is_plain(text):
+        return text
+    return "".join("\t" if each.kind == "struck out" else each.text for each in _uncommented(text))
+
+
 def shows_nothing(raw: str) -> bool:
     """Whether it is blank, or only markup such as `<br>`. A lone sign such as `>` may be an answer."""
     is_markup = re.match(r"\W*?[<&`~\[]", raw) and "![" not in raw
     return is_blank(raw) or bool(is_markup and is_blank(_in_view(raw)[-1]))
+
+
+def first_word(raw: str) -> int:
+    """Where it begins: after any markup. In a text without words, the first sign stands for it."""
+    lead = _LEAD.match(raw)
+    return lead.end() if lead else 0
 
 
 def shows_word(word: str, raw: str, *, at_start: bool = False) -> bool:
@@ -100,9 +115,13 @@ def shows_word(word: str, raw: str, *, at_start: bool = False) -> bool:
 def _in_view(raw: str, *left_out: str) -> list[str]:
     if markdown.is_plain(raw):
         return [raw]
-    # The parser knows only a comment that stays within one paragraph.
-    pieces = markdown.pieces(_COMMENT.sub(lambda found: "" if found["comment"] else found[0], raw))
+    pieces = _uncommented(raw)
     return [Reading.of(pieces, "list marker", *left_out).text, Reading.of(pieces, *left_out).text]
+
+
+def _uncommented(raw: str) -> list[markdown.Piece]:
+    """The parser knows only a comment that stays within one paragraph."""
+    return markdown.pieces(_COMMENT.sub(lambda found: "" if found["comment"] else found[0], raw))
 
 
 def count_bullets(raw: str) -> int:
@@ -117,7 +136,8 @@ def find(needle: str, raw: str, *, whole_word: bool = False, at_start: bool = Fa
         span = _locate(
             needle, reading.text, whole_word=whole_word, at_start=at_start, decorated=not has_markup
         )
-        if span and not (whole_word and number == 0 and _is_all_shown(needle, raw)):
+        has_edges = whole_word or isinstance(needle, WithValue)
+        if span and not (has_edges and number == 0 and _is_all_shown(needle, raw)):
             return raw[slice(*reading.in_raw(span))] or needle
     return None
 
@@ -126,7 +146,8 @@ def _locate(needle: str, text: str, *, whole_word: bool, at_start: bool, decorat
     """If `decorated`, the start of the text is after any decoration."""
     prepare = keep_signs_apart if whole_word else keep_numbers_apart if has_long_number(needle) else str
     letters = _letters(prepared := prepare(text))
-    if (found := _first(_expression(prepare(needle)), letters, whole_word=whole_word)) is None:
+    wanted = with_edges(needle, _expression(prepare(needle)))
+    if (found := _first(wanted, letters, whole_word=whole_word)) is None:
         return None
     span = span_before(fold_letters, prepared, found)
     if not at_start or not letters[: found[0]].strip():
@@ -143,14 +164,20 @@ def _is_decoration(lead: str, needle: str) -> bool:
 
 
 def find_at_end(needle: str, raw: str) -> str | None:
-    """Like `find`, where nothing but the signs that close a sentence, or emoji, may follow."""
+    """Like `find` for whole words, where nothing but the signs that close a sentence, or emoji, may follow."""
     wanted = re.compile(rf"(?:{_expression(needle).pattern})(?={_CLOSING}*\Z)")
-    for reading in readings(raw):
-        if found := wanted.search(_letters(reading.text)):
-            return (
-                raw[slice(*reading.in_raw(span_before(fold_letters, reading.text, found.span())))] or needle
-            )
+    for number, reading in enumerate(readings(raw)):
+        found = _first(wanted, _letters(reading.text), whole_word=True)
+        if found and not (number == 0 and _is_all_shown(needle, raw)):
+            return raw[slice(*reading.in_raw(span_before(fold_letters, reading.text, found)))] or needle
     return None
+
+
+def with_edges(needle: str, wanted: re.Pattern[str]) -> re.Pattern[str]:
+    """The expression for a needle, kept from finding a value of the needle's inside a longer one."""
+    if not isinstance(needle, WithValue):
+        return wanted
+    return re.compile(f"{needle.before}{wanted.pattern}{needle.after}")
 
 
 def search(locate: Callable[[str], Span | None], raw: str) -> str | None:

@@ -50,6 +50,27 @@ def is_edge(folded: str, place: int) -> bool:
     return not re.compile(_INSIDE).match(folded, place)
 
 
+class WithValue(str):
+    """A text to look for, which begins or ends with a value that must not be part of a longer one."""
+
+    before = after = ""
+    """The expressions that see to it."""
+
+
+def before_value(value: str) -> str:
+    """An expression for where the value may begin: 4471 is in ORD4471, but not in 14471 or 0.4471."""
+    if value[:1].isdecimal():
+        return r"(?<!\d)(?<!\d\.)" + (r"(?<!\d,)" if re.match(r"\d{3}(?!\d)", value) else "")
+    return rf"(?<!\d|{_LETTER})" if re.match(_LETTER, value) else ""
+
+
+def after_value(value: str) -> str:
+    """An expression for where it may end: 5 is in 5kg and 5.00, but not in 52, 5.2 or 5,000."""
+    if re.fullmatch(r"[\W\d]*\d", value):
+        return r"(?!\d|\.\d*[1-9]|,\d{3}(?!\d))"
+    return rf"(?!\d|{_LETTER})" if re.match(rf"\d|{_LETTER}", value[-1:]) else ""
+
+
 def keep_signs_apart(text: str) -> str:
     """Folding would make letters and digits of the signs in Acme™, 10² and days¹. The length is kept."""
     if text.isascii():

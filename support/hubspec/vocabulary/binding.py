@@ -15,6 +15,7 @@ from hubspec.conversation import Sight
 from hubspec.errors import BadInput, Unseen
 from hubspec.profiles import Need, Project
 from hubspec.scene import Scene
+from hubspec.text.folding import is_blank
 from hubspec.vocabulary.parameters import COLUMN, DURATION, PARAMETERS, Parameter, Quotes, seconds
 from hubspec.vocabulary.phrases import Phrase, Reading, Registry
 from hubspec.vocabulary.quoting import separate
@@ -130,6 +131,8 @@ class Vocabulary:
         for spelling in _spellings(skeleton, step, len(texts)):
             if reading := self.phrases.read(spelling):
                 bound = _bind_whole(reading, step, texts, spelled_out=spelling == skeleton)
+                if bound.is_check and " exactly " not in skeleton.lower():
+                    _refuse_blank_cells(step)
                 return _limit(bound, seconds(within[1])) if within else bound
         return None
 
@@ -138,6 +141,16 @@ class Vocabulary:
             return (self.subjects if kind == "subject" else self.checks).read(words)
         reading = self.phrases.read(f"I {words}")
         return reading if reading and reading.phrase.keyword == "When" else None
+
+
+def _refuse_blank_cells(step: StepText) -> None:
+    """A blank cell leaves only the signs around it, as in `contains "<answer>."`, which most texts have."""
+    blank = [name for name, cell in step.cells.items() if is_blank(cell)]
+    for quote in separate(step.text)[1] if blank else ():
+        if names := [name for name in blank if f"<{name}>" in quote]:
+            rest = re.sub("|".join(re.escape(f"<{name}>") for name in blank), "", quote)
+            if not re.search(r"\w", re.sub(r"\\[a-zA-Z]", "", rest)):
+                raise BadInput(f"The cell for <{names[0]}> is empty, so this step checks nothing.")
 
 
 def _spellings(skeleton: str, step: StepText, quotes: int) -> Iterator[str]:

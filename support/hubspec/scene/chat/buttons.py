@@ -1,5 +1,7 @@
 """The buttons that come with a reply."""
 
+import re
+import unicodedata
 from collections.abc import Sequence
 from functools import partial
 
@@ -9,6 +11,7 @@ from hubspec.errors import Failed
 from hubspec.scene.core import Part
 from hubspec.targets import capabilities
 from hubspec.text.folding import fold
+from hubspec.text.reading import shown
 from hubspec.text.wording import quoted
 
 
@@ -24,8 +27,10 @@ class Buttons(Part):
         return Check(self._offered(), Worded(lambda offered: not missing(offered), yes, no, lasting=True))
 
     def offer_any(self, labels: Sequence[str]) -> Check:
+        """For a negation, so a label counts whatever decorates it."""
+
         def found(offered: Sequence[str]) -> list[str]:
-            return [each for each in labels if _among(offered, each) is not None]
+            return [each for each in offered if _words(each) in map(_words, labels)]
 
         no = f"does not offer {quoted(labels, 'or')}"
         matcher = Worded(found, lambda offered: f"offers {_listed(found(offered))}", no, lasting=True)
@@ -56,6 +61,13 @@ class Buttons(Part):
 
 def _among(offered: Sequence[str], label: str) -> str | None:
     return label if label in offered else next((each for each in offered if fold(each) == fold(label)), None)
+
+
+def _words(label: str) -> str:
+    """Without emoji, markup and closing signs, unless it has nothing else."""
+    signs = re.sub(r"\D\ufe0f", "", shown(label))  # some emoji are letters or punctuation
+    kept = "".join(each for each in signs if unicodedata.category(each) not in ("So", "Sk", "Me", "Cf"))
+    return fold(kept).strip(" .!?→←") or fold(label)
 
 
 def _listed(labels: Sequence[str]) -> str:

@@ -10,7 +10,7 @@ from hubspec.conversation.names import ANY_TRANSFER
 from hubspec.errors import Broken
 from hubspec.net.statuses import error_text
 from hubspec.protocols.forms import Json
-from hubspec.protocols.parsing import misshapen, table, tables, text_of
+from hubspec.protocols.parsing import misshapen, table, tables, text_of, up_to_total
 from hubspec.targets.driver import ScenarioContext
 from hubspec.targets.pieces import Answer, Piece, unknown_event
 
@@ -147,7 +147,8 @@ class Run:
         ) not in self._counted:
             self._counted.add(event_id)  # an event that saves a file comes twice
             prompt = _total(usage, "promptTokenCount", "toolUsePromptTokenCount")
-            yield Tokens(prompt, _total(usage, "candidatesTokenCount", "thoughtsTokenCount"))
+            answer = _total(usage, "candidatesTokenCount", "thoughtsTokenCount")
+            yield up_to_total(Tokens(prompt, answer), usage)
         code, reason = event.get("errorCode"), event.get("errorMessage")
         if (code or reason) and not (code == "MAX_TOKENS" and parts):
             self.has_failed = True

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from hubspec.conversation import Sight
+from hubspec.conversation import Sight, ToolResult
 from hubspec.errors import Broken
 from hubspec.targets.http.settings import PATH_OF, HttpSettings
-from hubspec.targets.http.shapes import search
+from hubspec.targets.http.shapes import is_failure, search
 from hubspec.text.wording import shorten
 
 _USUAL_NAMES = {
@@ -55,6 +55,36 @@ def look_elsewhere(sight: Sight, path: str, data: Any) -> Broken | None:
     names = _USUAL_NAMES[sight] if search(path, data) in (None, False) else ""
     likely = next(_likely(data, names, sight is Sight.TOOL_CALLS, "", _DEEPEST), None)
     return missed(sight, path, f'seems to have one at "{likely}"') if likely else None
+
+
+def no_arguments(tool: str, path: str) -> Broken:
+    return Broken(
+        f'The call of "{tool}" at "{shorten(path, 50)}" has no "arguments", so they could not be seen.',
+        cure='Let "tool_calls" name them, as in "items[].{name: tool, arguments: input}". '
+        "If the bot leaves out empty ones, write: arguments: input || `{}`",
+    )
+
+
+def lost_failure(result: ToolResult, path: str, data: Any) -> Broken | None:
+    """For a result that seems a success: whether the data marks it as failed, where the path does not look."""
+    if not any(is_failure(each) for each in _holders(data, result.call or result.name, _DEEPEST)):
+        return None
+    return Broken(
+        f'The answer marks "{shorten(result.name or result.call, 60)}" as failed, '
+        f'but "{shorten(path, 50)}" leaves that mark out.',
+        cure='Let "tool_results" keep it, as in "items[].{name: tool, result: output, error: is_error}".',
+    )
+
+
+def _holders(data: Any, value: str, depth: int) -> Iterator[dict[str, Any]]:
+    """The objects that have this value under one of their keys."""
+    if isinstance(data, dict) and any(
+        isinstance(each, str | int) and str(each) == value for each in data.values()
+    ):
+        yield data
+    if isinstance(data, dict | list) and depth:
+        for each in data.values() if isinstance(data, dict) else data:
+            yield from _holders(each, value, depth - 1)
 
 
 def _likely(data: Any, names: str, wants_calls: bool, path: str, depth: int) -> Iterator[str]:

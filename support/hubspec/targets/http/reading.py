@@ -144,6 +144,7 @@ class Reading:
     def _work(self, data: Any, reply: Any, between: str) -> Iterator[Piece]:
         settings = self._settings
         calls = [each for each in self._find(Sight.TOOL_CALLS, data, shapes.call) if not self._repeats(each)]
+        self._note_missing_arguments(data)
         yield from (replace(call, agent=self._agent) for call in calls)
         yield from self._results(data)
         if error := search(settings.error, data):
@@ -165,8 +166,21 @@ class Reading:
         )
         yield from self._find(Sight.TOKENS, data, shapes.tokens)
 
+    def _note_missing_arguments(self, data: Any) -> None:
+        path = self._settings.tool_calls
+        for found in filter(shapes.lacks_arguments, shapes.each_of(search(path, data))):
+            self._scenario.gaps[Sight.TOOL_ARGUMENTS] = misses.no_arguments(
+                shapes.call(found).name, path or ""
+            )
+
     def _results(self, data: Any) -> Iterator[Piece]:
-        for result in self._find(Sight.TOOL_RESULTS, data, shapes.result):
+        results = list(self._find(Sight.TOOL_RESULTS, data, shapes.result))
+        failed = {each.call or each.name for each in results if each.failed}
+        for result in results:
+            if (result.call or result.name) not in failed and (
+                error := misses.lost_failure(result, self._paths[Sight.TOOL_RESULTS], data)
+            ):
+                self._scenario.blind_spots[Sight.TOOL_RESULTS] = error
             if not (result.name or self._scenario.timeline.call(result.call) or self._is_open(result.call)):
                 sign = f'the result of the call "{shorten(result.call, 60)}"'
                 path = self._paths[Sight.TOOL_CALLS]

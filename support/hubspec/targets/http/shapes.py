@@ -37,7 +37,7 @@ def text(found: Any, between: str) -> str | None:
 
 def call(found: Any) -> ToolCall:
     given = found if isinstance(found, dict) else {"name": found}
-    function = given.get("custom") or given.get("function", given)
+    function = _function(given)
     if not isinstance(function, dict) or not isinstance(function.get("name"), str):
         raise _lacking("A tool call has no name", found, "tool_calls", "{name: tool, arguments: input}")
     return tool_call(function["name"], function.get("arguments"), given.get("id"))
@@ -50,7 +50,24 @@ def result(found: Any) -> ToolResult:
         raise _lacking(what, found, "tool_results", "{name: tool, result: output}")
     error = given.get("error")
     said = error if error and error is not True else given.get("result")
-    return ToolResult(as_text(given.get("id")), as_text(said), bool(error), as_text(given.get("name")))
+    return ToolResult(as_text(given.get("id")), as_text(said), is_failure(given), as_text(given.get("name")))
+
+
+def is_failure(given: dict[str, Any]) -> bool:
+    return (
+        any(given.get(key) for key in ("error", "is_error", "isError"))
+        or any(given.get(key) is False for key in ("ok", "success"))
+        or str(given.get("status")).lower() in ("error", "failed")
+    )
+
+
+def lacks_arguments(found: Any) -> bool:
+    """A call without any has `{}`. Null is what a path gives for a key that is not there."""
+    return not isinstance(found, dict) or _function(found).get("arguments") is None
+
+
+def _function(call: dict[str, Any]) -> Any:
+    return call.get("custom") or call.get("function", call)
 
 
 def handover(found: Any) -> Handover:
@@ -80,7 +97,8 @@ def tokens(found: Any) -> Tokens | None:
     """None where the path has built a table out of nothing."""
     if isinstance(found, dict) and all(each is None for each in found.values()):
         return None
-    for keys in _COUNTS:
+    # A total alone fits any of the forms, so the one whose keys it has comes first.
+    for keys in sorted(_COUNTS, key=lambda keys: not (isinstance(found, dict) and keys[0] in found)):
         if counts := token_counts(found, *keys):
             return counts
     raise _lacking(
