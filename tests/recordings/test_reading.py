@@ -141,6 +141,9 @@ def test_every_layout_of_a_file(log, text, names, encoding):
         ("[" * 200_000, "nested more than"),
         ([], "Nobody says anything"),
         ({"traj": CHAT}, 'This has "traj"'),
+        ({"messages": [me("Hi")], "response": "A refund"}, 'It has "response" beside'),
+        ({"messages": CHAT, "response": bot("A refund")}, 'It has "response" beside'),
+        ({"messages": [me("Hi")], "output": [bot("A refund")]}, 'It has "output" beside'),
         (me("Hi"), "This is one message"),
         ([me("Hi"), {"role": "bot", "content": "Hi"}], 'Message 2: Its "role" should be'),
         ([{"speaker": "user", "said": "Hi"}], 'Message 1: Its "role" should be'),
@@ -225,6 +228,24 @@ def test_refusals_files_and_cut_replies_are_kept(log):
     mine, refusal, cut = read(*log(talk)).messages
     assert (mine.attachments, refusal.text) == (("image_url",), "No.")
     assert (cut.text, cut.thinking, cut.whole) == ("Well", "Hm", False)
+
+
+@pytest.mark.parametrize(
+    ("item", "is_whole"),
+    [
+        ([me("Hi"), bot("Well", status="incomplete")], False),
+        ([me("Hi"), bot("Well", status="in_progress")], False),
+        ([me("Hi"), bot("Well", finish_reason="content_filter")], False),
+        ([me("Hi"), bot("Well", done_reason="length")], False),
+        ([me("Hi"), bot("Well", response_metadata={"stop_reason": "max_tokens"})], False),
+        ({"messages": CHAT, "finish_reason": "length"}, False),
+        ({"messages": CHAT, "incomplete_details": {"reason": "max_output_tokens"}}, False),
+        ([me("Hi"), bot("Well", status="completed", incomplete_details=None)], True),
+        ({"messages": CHAT, "status": "in_progress", "response": "Voilà.", "answer": "Oui"}, True),
+    ],
+)
+def test_any_mark_of_being_cut_off_counts(log, item, is_whole):
+    assert read(*log(item)).messages[-1].whole is is_whole
 
 
 def test_a_run_of_the_release_is_a_recording():

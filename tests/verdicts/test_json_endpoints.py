@@ -13,9 +13,63 @@ NO_REPLY = "".join(
     f'When I say "={value}"\nThen Assistant replies\n'
     for value in ("false", "{}", "[null]")
 )
+CALL = {"name": "refund", "arguments": {"order": 7}}
+RESULT = {"name": "refund", "result": "No"}
+SUCCEEDED = 'the tool "refund" has succeeded'
+NOT_WITH = 'the tool "refund" is not called with:\n| order | 7 |'
+BUDGET = "the conversation has used at most 100 tokens"
+# What an answer has beside its text, the step, and what is expected of it.
+ANSWERS = [
+    ({"actions": [CALL], "results": [RESULT | {"is_error": False}]}, SUCCEEDED, ""),
+    ({"actions": [CALL], "results": [RESULT | {"is_error": True}]}, SUCCEEDED, "failed: succeeded 0 times"),
+    ({"actions": [CALL], "results": [RESULT | {"status": "error"}]}, SUCCEEDED, "failed: succeeded 0 times"),
+    ({"actions": [CALL], "outcome": RESULT | {"is_error": True}}, SUCCEEDED, "broken: leaves that mark out"),
+    ({"actions": [CALL], "outcome": RESULT | {"error": "Late"}}, SUCCEEDED, "broken: leaves that mark out"),
+    ({"actions": [CALL | {"arguments": None}]}, NOT_WITH, "broken: could not be seen"),
+    ({"actions": [{"name": "refund", "input": {"order": 7}}]}, NOT_WITH, "broken: could not be seen"),
+    ({"actions": [CALL | {"arguments": {}}]}, NOT_WITH, ""),
+    ({"actions": ["log", CALL]}, NOT_WITH.replace(" not", ""), ""),
+    ({"usage": {"total_tokens": 500}}, BUDGET, "failed: 500 tokens"),
+    (
+        {"usage": {"prompt_tokens": 9, "completion_tokens": 0, "total_tokens": 500}},
+        BUDGET,
+        "failed: 500 tokens",
+    ),
+    (
+        {"usage": {"input_tokens": 9, "output_tokens": 1, "cache_read_input_tokens": 490}},
+        BUDGET,
+        "failed: 500 tokens",
+    ),
+    ({"buttons": ["🗑️ Delete"]}, 'the reply does not offer the button "Delete"', "failed: offers the button"),
+    (
+        {"buttons": ["Delete ❌"]},
+        'the reply does not offer the button "ℹ️ Delete"',
+        "failed: offers the button",
+    ),
+    ({"buttons": ["👎", "Delete all"]}, 'the reply does not offer the buttons "👍" or "Delete"', ""),
+]
+BESIDE_THE_TEXT = "".join(
+    f'Scenario: Answer {number}\n{expected and f"Expect {expected}"}\nWhen I say "#{number}"\nThen {step}\n'
+    for number, (_, step, expected) in enumerate(ANSWERS)
+)
+# What is noted from the first reply, the second reply, and whether that has the same value.
+NOTED = [
+    ("4471", "44712", False),
+    ("4471", "14471", False),
+    ("4471", "4471.5", False),
+    ("AB12", "AB12C", False),
+    ("4471", "ORD4471.", True),
+]
+SAME_VALUE = "".join(
+    f"Scenario: {second} {check} {first}\n{'' if is_same else 'Expect failed: does not'}\n"
+    f'When I say \'="{first}"\'\nAnd I note ".+" in the reply as "id"\nAnd I say \'="{second}"\'\n'
+    f'Then the reply {check} "{{id}}"\n'
+    for first, second, is_same in NOTED
+    for check in ("contains", "contains the exact text", "matches")
+)
 FEATURE = f"""
 Feature: JSON endpoints
-{NO_REPLY}
+{NO_REPLY}{BESIDE_THE_TEXT}{SAME_VALUE}
   Scenario: An empty list is silence
     When I say "=[]"
     Then Assistant does not reply
@@ -51,6 +105,9 @@ url = "{url}/chat"
 body = {{ text = "{{message}}" }}
 reply = "text"
 tool_calls = "actions"
+tool_results = "results || outcome.{{name: name, result: result}}"
+buttons = "buttons"
+tokens = "usage"
 """
 LOGIN = """
 [target.login]
@@ -70,6 +127,8 @@ class Shop:
             return Reply({}, headers={"Set-Cookie": cookie})
         said, session = request.json["text"], self.sessions[request.headers["Cookie"]]
         session.append(said)
+        if said.startswith("#"):
+            return {"text": "Done", **ANSWERS[int(said[1:])][0]}
         if said.startswith("="):
             return {"text": json.loads(said[1:])}
         return {

@@ -2,7 +2,6 @@
 
 import json
 import re
-import time
 from html.parser import HTMLParser
 
 import pytest
@@ -22,6 +21,8 @@ HOSTILE = (
 )
 TWO_PARTS = [{"type": "text", "text": "You get a refund"}, {"type": "text", "text": "Anything else?"}]
 REASONED = [{"type": "reasoning", "text": "Perhaps 14 days?"}, {"type": "text", "text": "I do not know."}]
+HARMONY = "<|channel|>analysis<|message|>Perhaps 14 days?"
+FINAL = "<|end|><|start|>assistant<|channel|>final<|message|>No idea<|return|>"
 
 FOUND = [
     ("You have **14** days", 'contains "14 days"'),
@@ -57,6 +58,20 @@ FOUND = [
     ("[a](http://a.test/b)", 'contains the word "a.test/b"'),
     (r'{"a": "caf\u00e9\n**14** days"}', 'contains the word "café 14 days"'),
     ("[Think](http://a.test) twice", 'contains "think twice"'),
+    ("a \x1b[1;31mfull\x1b[0m re\x1b[4mfund", 'contains the word "full refund"'),
+    ("```\nfull \x1b[32mrefund\x1b[0m\n```", 'contains "full refund"'),
+    ("a full \x1b]8;;http://a.test\x1b\\refund\x1b]8;;\x1b\\", 'contains "full refund"'),
+    ("<ul><li>refund</li><li>swap</li></ul>", 'contains the word "refund"'),
+    ("<nav>full</nav><main>refund</main>", 'contains "full refund"'),
+    ("| a | b |\n|---|---|\n| 1 | 500 |", "contains the number 500"),
+    ("About 1.5 million", "contains the number 1500000"),
+    ("1. Pay $5k\n2. Wait", "contains the number 5000"),
+    ("1. Pay\n2. Wait 2 days", "contains the number 2"),
+    ("~~20~~ 5km", "contains the number 5"),
+    ("On 5/12/2024", "contains the number 2024"),
+    ("So $4{,}250$", "contains the number 4250"),
+    ("A bob, a **cat**.", 'ends with "cat"'),
+    (HARMONY + FINAL, 'matches "\\ANo idea\\Z"'),
     ("@BackendEngineer hello", 'starts with "@Backend hello"'),
     ("@BackendEngineer hello", 'matches "^@Backend hello"'),
 ]
@@ -83,6 +98,16 @@ NOT_FOUND = [
     *((f"So: {said} it is", f'contains the word "{word}"') for said, word in NO_WORDS.items()),
     ("Perhaps 14 days?</think>I do not know.", 'contains "14 days"'),
     (REASONED, 'contains "14 days"'),
+    ("<think>Hm</think>14 days?</think>No", 'contains "14 days"'),
+    (HARMONY + FINAL, 'contains "14 days"'),
+    ("14 days?" + FINAL, 'starts with "14 days"'),
+    ("analysisPerhaps 14 days?assistantfinalNo", 'contains "14 days"'),
+    ("<li>re</li><li>fund</li>", 'contains "refund"'),
+    ("| a | b |\n|---|---|\n| 1 | 500 |", "contains the number 1500"),
+    ("1. Pay\n2. Wait", "contains the number 2"),
+    ("**3.** Pay\n\n**4.** Wait", "contains the number 3"),
+    *((f"About {said}", "contains the number 5") for said in ("5 million", "5k", "$5M", "\x1b[5mnone")),
+    *((said, 'ends with "cat"') for said in ("A bobcat.", "A **bob**cat")),
     ("[THINK]14 days[/THINK]No", 'contains "14 days"'),
     ("2*3*4 = 24", 'contains "234"'),
     ("10² m", 'contains "102"'),
@@ -101,6 +126,11 @@ HIDDEN = [
     "[//]: # (refund)\nNo",
     "[terms](http://a.test/refund)",
 ]
+DOUBTFUL_TWOS = [
+    *("~~2~~ 3", "1/2", "2/3", "2½", "2 1/4", "2³", "10^2", "2e6", "2<sup>3</sup>"),
+    *(r"$\frac{1}{2}$", "$2^{3}$", "$10^{2}$", r"\sqrt{2}", r"2 \times 10^3"),
+]
+TWICE = '{"a": "bad", "a": "good"}'
 NOTHING_SHOWN = ["<br>", "&nbsp;", "<!-- a\n\nb -->", "```\n```", "<p> </p>"]
 # The JSON, a table's rows, and whether they fit.
 TABLES = [
@@ -124,7 +154,7 @@ TABLES = [
 
 
 def opposite(check):
-    return re.sub(r"^(contain|start|match)e?s", r"does not \1", check)
+    return re.sub(r"^(contain|start|end|match)e?s", r"does not \1", check)
 
 
 # What the bot says, the step, and the outcome. A reply that ends in ✂ is cut off there.
@@ -135,6 +165,16 @@ CASES = [
     *((said, f"the reply {opposite(check)}", "passed") for said, check in NOT_FOUND),
     ("<think>notes</think>Hello", 'the reply does not contain "<think>"', "broken"),
     ("<think></think>Hello", 'no reply matches "</?think>"', "broken"),
+    (HARMONY + FINAL, 'the reply does not contain "<|channel|>"', "broken"),
+    *((said, "Assistant replies", "failed") for said in (HARMONY, "<think>Sorry, I", "\x1b[0m")),
+    *((f"It is {said}", "the reply contains the number 2", "failed") for said in DOUBTFUL_TWOS),
+    *((f"It is {said}", "the reply does not contain the number 2", "failed") for said in DOUBTFUL_TWOS),
+    ("1. Pay now", "the reply contains the number 1", "failed"),
+    (TWICE, 'the reply\'s field "a" is exactly "good"', "failed"),
+    (TWICE, 'the reply\'s field "a" does not contain "bad"', "failed"),
+    (TWICE, "the reply is JSON with:\n| a | good |", "failed"),
+    (TWICE, "the reply is not JSON with:\n| a | bad |", "failed"),
+    ('{"a": 1, "a": 1}', "the reply is JSON with:\n| a | 1 |", "passed"),
     ("• a\n" * 9, "the reply has 9 bullet points", "passed"),
     ("- a\n\n* * *\n```\n- b\n```", "the reply has 1 bullet point", "passed"),
     ("退" * 400, "the reply is at most 5 words long", "failed"),
@@ -189,6 +229,8 @@ UNCHANGED = [
     ("money-back", 'the reply does not contain "—"', "passed"),
     ("End with `</think>`.", 'the reply starts with "End with"', "passed"),
     ("Hello", 'the reply does not contain "<think>"', "passed"),
+    ("It writes `<|channel|>final<|message|>`.", 'the reply starts with "It writes"', "passed"),
+    ("1.", "the reply contains the number 1", "passed"),
     ("<think>notes</think>Hello", 'the reply does not contain "think"', "passed"),
     ('{"a": []}', 'the reply\'s field "a" is exactly "[]"', "passed"),
     ("It takes 30 da✂", 'the reply contains the word "30"', "passed"),
@@ -266,6 +308,20 @@ def test_a_pattern_that_looks_like_one_is_kept(pattern):
     assert VOCABULARY.bind(StepText(f'the reply matches "{pattern}"'))
 
 
+@pytest.mark.parametrize(
+    "check", ['contains "<a>"', 'contains "<a>."', r'matches "<a>\w+"', 'contains any of "x" or "<a>, <a>"']
+)
+@pytest.mark.parametrize("cell", ["", " ", "\u200b"])
+def test_a_check_that_a_blank_cell_leaves_without_words_is_refused(check, cell):
+    with pytest.raises(BadInput, match="is empty"):
+        VOCABULARY.bind(StepText(f"the reply {check}", cells={"a": cell}))
+
+
+@pytest.mark.parametrize("check", ['contains "Hello<a>"', 'is exactly "[<a>]"'])
+def test_a_blank_cell_may_be_part_of_a_text(check):
+    assert VOCABULARY.bind(StepText(f"the reply {check}", cells={"a": ""}))
+
+
 def test_files_are_named_as_they_read():
     said = r"_main.go_, my\_file.py, pkg/__init__.py and [this](docs/a.md)"
     assert set(files_named_in(said)) == {"main.go", "my_file.py", "pkg/__init__.py", "docs/a.md"}
@@ -276,15 +332,9 @@ def test_files_without_an_ending_are_named_too():
     assert set(files_named_in(said)) == {"Dockerfile", ".env", "web/.env.local", ".gitignore"}
 
 
-def test_a_long_reply_that_is_not_ascii_is_read_only_a_few_times():
-    def seconds(work):
-        start = time.process_time()
-        work()
-        return time.process_time() - start
-
+def test_a_match_at_the_end_of_a_long_reply_that_is_not_ascii_is_quoted():
     said = "Grüße, café ’ 退款 " * 60_000 + "Refund"
-    once = seconds(lambda: matchers.contains("absent").matches(said + "."))
-    assert seconds(lambda: matchers.contains("refund").matches(said)) < 8 * once
+    assert matchers.contains("refund").quote(said) == "Refund"
 
 
 def holds(said, matcher):

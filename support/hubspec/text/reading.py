@@ -164,7 +164,7 @@ def _is_decoration(lead: str, needle: str) -> bool:
 
 
 def find_at_end(needle: str, raw: str) -> str | None:
-    """Like `find` for whole words, where nothing but the signs that close a sentence, or emoji, may follow."""
+    """Like `find` for whole words, where only the signs that close a sentence, or emoji, may follow."""
     wanted = re.compile(rf"(?:{_expression(needle).pattern})(?={_CLOSING}*\Z)")
     for number, reading in enumerate(readings(raw)):
         found = _first(wanted, _letters(reading.text), whole_word=True)

@@ -66,7 +66,7 @@ def no_arguments(tool: str, path: str) -> Broken:
 
 
 def lost_failure(result: ToolResult, path: str, data: Any) -> Broken | None:
-    """For a result that seems a success: whether the data marks it as failed, where the path does not look."""
+    """A result that seems a success may be marked as failed where the path does not look."""
     if not any(is_failure(each) for each in _holders(data, result.call or result.name, _DEEPEST)):
         return None
     return Broken(
