@@ -175,6 +175,11 @@ def _as_meant(rule: Callable[[Any, bool], bool]) -> Callable[[Any, bool], bool]:
     return meant
 
 
+def _outside_terminal_codes(rule: Callable[[Any, bool], bool]) -> Callable[[Any, bool], bool]:
+    """The parser's rule for a backslash, which also ends a terminal's link."""
+    return lambda state, silent: not state.src.endswith("\x1b", 0, state.pos) and rule(state, silent)
+
+
 @cache
 def _parser() -> "MarkdownIt":
     # Importing it takes as long as many scenarios do, and a run with plain replies never needs it.
@@ -184,6 +189,7 @@ def _parser() -> "MarkdownIt":
     parser.inline.ruler.at("link", _noting_address(rules_inline.link))
     parser.inline.ruler.at("image", _noting_address(rules_inline.image))
     parser.inline.ruler.at("emphasis", _as_meant(rules_inline.emphasis.tokenize))
+    parser.inline.ruler.at("escape", _outside_terminal_codes(rules_inline.escape))
     parser.normalizeLinkText = lambda link: link  # type: ignore[method-assign]
     for kind in _LEAVES:
         parser.add_render_rule(kind, _write_leaf)
