@@ -217,9 +217,9 @@ def test_a_team_hands_over_as_it_does_live(log):
 
 
 def test_the_profile_says_what_a_failed_result_is(log):
-    (entry,) = log([me("Hi"), calls("refund"), gives({"ok": False})])
+    (entry,) = log([me("Hi"), calls("refund"), gives({"code": 409})])
     assert read(entry).events[1].state is ToolState.SUCCEEDED
-    assert read(entry, tool_error='"ok": false').events[1].state is ToolState.FAILED
+    assert read(entry, tool_error='"code": 4').events[1].state is ToolState.FAILED
 
 
 def test_refusals_files_and_cut_replies_are_kept(log):

@@ -1,5 +1,6 @@
 """Values that a scenario notes, and the `{name}` that stands for each from then on."""
 
+import copy
 import dataclasses
 import json
 import re
@@ -111,8 +112,10 @@ def _each_text(value: Any, change: Callable[[str, bool], str]) -> Any:
         return value if source == value.source else Pattern(source)
     if type(value) in (list, tuple):
         return type(value)(_each_text(each, change) for each in value)
-    if type(value) is dict:
-        return {key: _each_text(each, change) for key, each in value.items()}
+    if type(value) in (dict, fields.Cells):
+        table = copy.copy(value)  # with its heading
+        table.update({key: _each_text(each, change) for key, each in value.items()})
+        return table
     if dataclasses.is_dataclass(value) and not isinstance(value, type) and _is_frozen(value):
         old = {each.name: getattr(value, each.name) for each in dataclasses.fields(value) if each.init}
         return value if (new := _each_text(old, change)) == old else dataclasses.replace(value, **new)
