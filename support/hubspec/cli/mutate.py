@@ -14,11 +14,10 @@ from typer import Argument, Exit, Option
 
 from hubspec import practice
 from hubspec.errors import BadInput, Broken
-from hubspec.mutate import faults, search, views
+from hubspec.mutate import faults, mutating, views
 from hubspec.mutate.runs import Runs
 from hubspec.profiles import Options, Project, load_profile
 from hubspec.reports import output
-from hubspec.runner.behave.project_code import load_steps
 from hubspec.secrets import mask
 
 MOST_JOBS = 16
@@ -28,13 +27,21 @@ def command(
     arguments: Annotated[
         list[str] | None, Argument(help="For behave: feature files and, after --, its options.")
     ] = None,
-    profile: Annotated[str | None, Option(help="One that launches its target; else as for behave.")] = None,
+    profile: Annotated[str | None, Option(help="Its name or file.", show_default="as for behave")] = None,
+    define: Annotated[
+        list[str] | None,
+        Option("--define", "-D", help="As for behave. With recheck=RUN, no target is called."),
+    ] = None,
     fault: Annotated[list[str] | None, Option(help="Repeat it, or use commas.", show_default="all")] = None,
     jobs: Annotated[
         int | None, Option("--jobs", "-j", min=1, help="Runs at a time.", show_default="two for each core")
     ] = None,
-    every_pair: Annotated[bool, Option("--all", help="Run every scenario under every fault.")] = False,
-    as_json: Annotated[bool, Option("--json", help="Print the table as JSON.")] = False,
+    every_pair: Annotated[
+        bool, Option("--all", help="List every miss, and run every scenario under every fault.")
+    ] = False,
+    as_json: Annotated[
+        bool, Option("--json", help="Print the findings as JSON. With --json FILE.json, write them there.")
+    ] = False,
     out: Annotated[
         Path | None, Option(help="Keep every run, with its transcripts, in this new folder.")
     ] = None,
@@ -45,22 +52,33 @@ def command(
     settings = load_profile(given_as, project)
     names = [name.strip() for option in fault or () for name in option.split(",")]
     chosen = faults.choose(names, {name: each.description for name, each in practice.FAULTS.items()})
-    load_steps(project)  # the search needs them to tell a check from an action
+    json_file = _json_file() if as_json else None
+    for_behave = [each for each in arguments or () if each != json_file]
+    for_behave += [f"--define={each}" for each in define or ()]
     with _folder(out) as folder, _interruptible():
-        table = search.mutate(
+        table = mutating.mutate(
             settings,
             chosen,
-            Runs(project, settings, given_as, arguments or [], folder),
+            Runs(project, settings, given_as, for_behave, folder),
             by_name=bool(names),
             jobs=jobs or min(2 * (os.cpu_count() or 1), MOST_JOBS),
             every_pair=every_pair,
             tell=lambda line: print(line, file=sys.stderr, flush=True),
         )
-    if as_json:
-        print(json.dumps(mask(views.as_json(table)), indent=2))
+    findings = json.dumps(mask(views.as_json(table)), indent=2)
+    if as_json and not json_file:
+        print(findings)
     else:
-        output.say(["", *views.as_lines(table)])
+        output.say(["", *views.as_lines(table, every_miss=every_pair)])
+    if json_file:
+        output.save(Path(json_file), findings + "\n")
     raise Exit(0 if table.passed else 1)
+
+
+def _json_file() -> str | None:
+    """`--json` may also stand alone before a feature file, so only a name that ends in .json is its value."""
+    following = sys.argv[sys.argv.index("--json") + 1 :]
+    return next((each for each in following[:1] if each.lower().endswith(".json")), None)
 
 
 @contextmanager

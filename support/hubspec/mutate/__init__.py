@@ -1,9 +1,11 @@
-"""Can the suite fail? Its scenarios run under one deliberate fault at a time, to see which notices which.
+"""Can the suite fail? Its scenarios meet one deliberate fault at a time, to see which notices which.
 
-faults     what can be broken, and how a profile says so
-runs       the real behave, several at once
+mutating   the order of the work; `mutate` is the way in
+faults     what can be broken
 catches    whether a result under a fault is a catch, and the table of all such results
-guessing   which pairs of fault and scenario to try first
-search     the order of the work; `mutate` is the way in
+recorded   faults that are put into the conversations of one run
+runs       the real behave, several at once
+search     faults that need further runs, in few of them
+guessing   which pairs of fault and scenario the search tries first
 views      the table as text and as JSON
 """

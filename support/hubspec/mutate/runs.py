@@ -4,22 +4,25 @@ import json
 import re
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from hubspec.errors import BadInput, Broken
 from hubspec.mutate.faults import Fault
 from hubspec.processes import Process, start_behave
-from hubspec.profiles import Profile, Project
+from hubspec.profiles import Options, Profile, Project
 from hubspec.reports import output
 from hubspec.results import Run, ScenarioInfo
 from hubspec.results.record import RECORD, read_run
+from hubspec.runner.recheck import EarlierRun
+from hubspec.runner.rechecker import Rechecker, open_rechecker
 
 POLL = 0.02
 LAST_LINES = 30
 
 _OURS = re.compile(r"(?:-D|--define=)?(profile|out|url|cluster)=")
+_RECHECK = re.compile(r"(?:-D|--define=)?recheck=(.*)", re.DOTALL)
 _KEPT_OPTION = re.compile(r"(-D|--define|-t|--tags|--lang)(=?.*)", re.DOTALL)
 
 
@@ -55,14 +58,22 @@ class Runs:
         self._project, self._profile, self._arguments, self._folder = project, profile, arguments, folder
         is_path = (given_as.endswith(".toml") or "/" in given_as) and Path(given_as).is_file()
         self._parent = str(Path(given_as).resolve()) if is_path else given_as
+        given = [found[1] for found in map(_RECHECK.match, arguments) if found]
+        recheck = Options.for_command(project, recheck=given[-1] if given else None).recheck
+        self.recheck = EarlierRun(Path(recheck)) if recheck else None
+        """The run whose conversations are used, so that no target is called."""
 
-    def baseline(self, jobs: int) -> Run:
+    def baseline(self, jobs: int) -> EarlierRun:
         """The user's selection, with no fault."""
         with _stopping([self._start("baseline", {}, [f"--jobs={jobs}", *self._arguments])]) as (started,):
             started.process.wait()
-        if (run := started.result()) is None:
+        if not (started.folder / "run" / RECORD).is_file():
             raise BadInput("behave ran nothing:", details=started.last_lines())
-        return run
+        return EarlierRun(started.folder / "run")
+
+    def rechecker(self, scenarios: Sequence[ScenarioInfo]) -> AbstractContextManager[Rechecker]:
+        ours = _defines(profile=self._parent, url="", cluster="", recheck="", event_log="")
+        return open_rechecker(self._project, [*self._selecting(scenarios), *ours])
 
     def side_by_side(self, batches: Iterable[Batch], jobs: int) -> Iterator[tuple[Batch, Run]]:
         """A batch is taken only when it can start, so it can be made from the results so far."""
@@ -82,9 +93,12 @@ class Runs:
     def _start_batch(self, batch: Batch) -> _Behave:
         settings: dict[str, object] = {f"timeouts.{key}": limit for key, limit in batch.timeouts.items()}
         settings |= batch.fault.settings if batch.fault else {}
-        places = dict.fromkeys(f"{self._project.root / each.file}:{each.line}" for each in batch.scenarios)
-        arguments = [*_options_to_keep(self._arguments), "--define=shard=", "--jobs=1", *places]
+        arguments = ["--jobs=1", *self._selecting(batch.scenarios)]
         return self._start(batch.fault.name if batch.fault else "control", settings, arguments)
+
+    def _selecting(self, scenarios: Sequence[ScenarioInfo]) -> list[str]:
+        places = dict.fromkeys(f"{self._project.root / each.file}:{each.line}" for each in scenarios)
+        return [*_options_to_keep(self._arguments), *_defines(shard=""), *places]
 
     def _start(self, label: str, settings: Mapping[str, object], arguments: Sequence[str]) -> _Behave:
         folder = self._folder / f"{self.count:03}-{label}"
@@ -94,10 +108,14 @@ class Runs:
         table = {"extends": self._parent, **settings}
         lines = (f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in table.items())
         output.save(profile, "".join(lines))
-        # An empty value overrides one in the environment.
-        ours = {"profile": profile, "out": folder / "run", "url": "", "cluster": "", "timings": ""}
-        defines = [f"--define={name}={value}" for name, value in ours.items()]  # last, so that they win
-        return _Behave(start_behave([*arguments, *defines], folder / "behave.log"), folder)
+        recheck = self.recheck.folder if self.recheck else ""
+        ours = _defines(profile=profile, out=folder / "run", recheck=recheck, url="", cluster="", timings="")
+        return _Behave(start_behave([*arguments, *ours], folder / "behave.log"), folder)
+
+
+def _defines(**values: object) -> list[str]:
+    """They win over any that come earlier, and an empty value overrides one in the environment."""
+    return [f"--define={name}={value}" for name, value in values.items()]
 
 
 def _options_to_keep(arguments: Sequence[str]) -> Iterator[str]:

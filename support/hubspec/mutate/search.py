@@ -1,25 +1,19 @@
-"""Finding a catch for every fault and every scenario in few runs.
+"""Finding a catch for every fault that needs further runs, and for every scenario, in few runs.
 
 Likely pairs of fault and scenario go first. Then each fault that is still uncaught is tried with every
 scenario, and each scenario that has caught nothing with every fault. So no verdict rests on a guess.
 """
 
-import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
-from hubspec.errors import BadInput
 from hubspec.mutate.catches import CatchTable, Detection, FaultResult, detect
 from hubspec.mutate.faults import Fault
 from hubspec.mutate.guessing import Guesses
 from hubspec.mutate.runs import Batch, Runs
 from hubspec.profiles import Profile
-from hubspec.reports import prose
-from hubspec.results import Outcome, Run, ScenarioInfo
-from hubspec.results.record import exit_code, run_faults
-from hubspec.scene import workers_allowed
-from hubspec.targets.hub.driver import PRACTICE_CAVEAT
-from hubspec.text.wording import join, quoted, shorten
+from hubspec.results import Outcome, ScenarioInfo
+from hubspec.text.wording import join
 
 LEAST_SECONDS = 2.0
 SLOWDOWN = 5
@@ -28,96 +22,36 @@ PATIENCE = 3
 """A scenario that has timed out is run again with timeouts this many times as long."""
 
 
-def mutate(
-    profile: Profile,
-    faults: Sequence[Fault],
-    runs: Runs,
-    *,
-    by_name: bool,
-    jobs: int,
-    every_pair: bool,
-    tell: Callable[[str], None],
-) -> CatchTable:
-    """`by_name` says that the user asked for these faults, so none may be left out."""
-    _check_profile(profile)
-    started, jobs = time.monotonic(), min(jobs, workers_allowed(profile) or jobs)
-    tell("Running the scenarios with no fault")
-    baseline = runs.baseline((jobs + 1) // 2)  # each worker launches a target
-    _check_baseline(baseline)
-    faults = _possible(faults, profile, baseline, by_name=by_name)
-    table = _Search(profile, baseline, faults, runs, jobs, every_pair, tell).complete()
-    table.runs, table.seconds = runs.count, time.monotonic() - started
-    return table
-
-
-def _check_profile(profile: Profile) -> None:
-    if not profile.has_stand_in:
-        raise BadInput(
-            f'The model calls of "{profile.name}" do not pass through hubspec, so no fault can go in.',
-            cure='Use a profile that launches its target, with mode = "scripted" under [model].',
-        )
-    if profile.model.mode == "record":
-        raise BadInput("Runs with faults would overwrite the cassettes.", cure='Use mode = "replay".')
-
-
-def _check_baseline(run: Run) -> None:
-    if exit_code(run) or not run.finished:
-        red = (each for each in run.scenarios if each.verdict.outcome in (Outcome.FAILED, Outcome.BROKEN))
-        lines = [
-            f"{each.scenario.name} ({each.scenario.location}): {shorten(prose.headline(each))}"
-            for each in red
-        ]
-        raise BadInput(
-            "The suite does not pass without a fault, so a failure with one would show nothing:",
-            details=[*lines, *run_faults(run)],
-            cure="Mend these, or list them as known failures.",
-        )
-    if not any(each.verdict.outcome is Outcome.PASSED for each in run.scenarios):
-        raise BadInput(f"No selected scenario passes ({prose.counts_line(run)}), so none can catch a fault.")
-
-
-def _possible(faults: Sequence[Fault], profile: Profile, baseline: Run, *, by_name: bool) -> list[Fault]:
-    if profile.is_launched and PRACTICE_CAVEAT in baseline.caveats:
-        return list(faults)
-    if by_name and (names := [fault.name for fault in faults if fault.kind == "hub"]):
-        raise BadInput(
-            f'Only the practice hub can have {quoted(names)}, and "{profile.name}" does not launch it.'
-        )
-    return [fault for fault in faults if fault.kind == "model"]
-
-
-class _Search:
+class Search:
     def __init__(
         self,
+        table: CatchTable,
         profile: Profile,
-        baseline: Run,
-        faults: Sequence[Fault],
         runs: Runs,
+        *,
         jobs: int,
         every_pair: bool,
         tell: Callable[[str], None],
     ) -> None:
-        passed = [each for each in baseline.scenarios if each.verdict.outcome is Outcome.PASSED]
-        self._table = CatchTable(baseline, faults, [each.scenario for each in passed])
-        self._guesses = Guesses(faults, passed)
+        self._table, self._faults = table, [fault for fault in table.faults if fault.needs_runs]
+        self._guesses = Guesses(self._faults, table.passes)
         self._runs, self._jobs, self._every_pair, self._tell = runs, jobs, every_pair, tell
-        steps = (step for each in passed for attempt in each.attempts for step in attempt.steps)
+        steps = (step for each in table.passes for attempt in each.attempts for step in attempt.steps)
         limit = max(LEAST_SECONDS, SLOWDOWN * max((step.seconds for step in steps), default=0))
         self._short, self._long = _timeouts(profile, limit), _timeouts(profile, PATIENCE * limit)
 
-    def complete(self) -> CatchTable:
+    def complete(self) -> None:
         if not self._every_pair:
             self._try(self._guessed())
         while self._is_open(None) or self._is_open(Detection.TIMED_OUT):
             self._repeat_catches(self._try(self._remaining()))
-        return self._table
 
     def _guessed(self) -> Iterator[Batch]:
         table, guesses = self._table, self._guesses
         likely = {each.id: guesses.for_scenario(each) for each in table.scenarios}
         for fault in self._most_promising_first():
-            chosen = guesses.for_fault(fault) + [each for each in table.weak if fault in likely[each.id]]
-            yield Batch(fault, [each for each in table.scenarios if each in chosen], self._short)
+            chosen = guesses.for_fault(fault) + [each for each in table.unproven if fault in likely[each.id]]
+            yield Batch(fault, [each for each in table.under(fault, None) if each in chosen], self._short)
 
     def _remaining(self) -> Iterator[Batch]:
         for fault in self._most_promising_first():
@@ -127,7 +61,7 @@ class _Search:
         """Faults that many scenarios have caught go first. Catching silence proves least, so it is last."""
         table = self._table
         return sorted(
-            table.faults, key=lambda each: (each.silence, -len(table.under(each, Detection.CAUGHT)))
+            self._faults, key=lambda each: (each.silence, -len(table.under(each, Detection.CAUGHT)))
         )
 
     def _that_matter(self, fault: Fault, finding: Detection | None) -> list[ScenarioInfo]:
@@ -137,7 +71,7 @@ class _Search:
         return [each for each in table.under(fault, finding) if wanted or table.could_prove(fault, each)]
 
     def _is_open(self, finding: Detection | None) -> bool:
-        return any(self._that_matter(fault, finding) for fault in self._table.faults)
+        return any(self._that_matter(fault, finding) for fault in self._faults)
 
     def _try(self, batches: Iterable[Batch]) -> dict[Fault, list[ScenarioInfo]]:
         """Run the batches and settle their timeouts. Returns the catches that were seen only once."""
@@ -179,7 +113,7 @@ class _Search:
         """Run them without the fault: if a busy machine is to blame, they are slow then too."""
         table = self._table
         pairs = [
-            (fault, each) for fault in table.faults for each in table.under(fault, Detection.TIMED_OUT_AGAIN)
+            (fault, each) for fault in self._faults for each in table.under(fault, Detection.TIMED_OUT_AGAIN)
         ]
         scenarios = list({scenario.id: scenario for _, scenario in pairs}.values())
         batches = [Batch(None, scenarios, self._short)] if scenarios else []
