@@ -15,8 +15,8 @@ from typer import Argument, Exit, Option
 from hubspec import practice
 from hubspec.errors import BadInput, Broken
 from hubspec.mutate import faults, mutating, views
-from hubspec.mutate.runs import Runs
-from hubspec.profiles import Options, Project, load_profile
+from hubspec.mutate.runs import Runs, options_in
+from hubspec.profiles import Project, load_profile
 from hubspec.reports import output
 from hubspec.secrets import mask
 
@@ -34,7 +34,14 @@ def command(
     ] = None,
     fault: Annotated[list[str] | None, Option(help="Repeat it, or use commas.", show_default="all")] = None,
     jobs: Annotated[
-        int | None, Option("--jobs", "-j", min=1, help="Runs at a time.", show_default="two for each core")
+        int | None,
+        Option(
+            "--jobs",
+            "-j",
+            min=1,
+            help="Runs at a time.",
+            show_default="two for each core, or one if the target is attached",
+        ),
     ] = None,
     every_pair: Annotated[
         bool, Option("--all", help="List every miss, and run every scenario under every fault.")
@@ -48,20 +55,21 @@ def command(
 ) -> None:
     """Show that scenarios can fail. Exits with 1 if a fault goes uncaught or a scenario catches none."""
     project = Project.around()
-    given_as = Options.for_command(project, profile=profile).profile
-    settings = load_profile(given_as, project)
     names = [name.strip() for option in fault or () for name in option.split(",")]
     chosen = faults.choose(names, {name: each.description for name, each in practice.FAULTS.items()})
     json_file = _json_file() if as_json else None
     for_behave = [each for each in arguments or () if each != json_file]
     for_behave += [f"--define={each}" for each in define or ()]
+    options = options_in(for_behave, project, profile)
+    settings = load_profile(options.profile, project, url=options.url)
+    usual_jobs = min(2 * (os.cpu_count() or 1), MOST_JOBS) if settings.is_launched else 1
     with _folder(out) as folder, _interruptible():
         table = mutating.mutate(
             settings,
             chosen,
-            Runs(project, settings, given_as, for_behave, folder),
+            Runs(project, settings, options, for_behave, folder),
             by_name=bool(names),
-            jobs=jobs or min(2 * (os.cpu_count() or 1), MOST_JOBS),
+            jobs=jobs or usual_jobs,
             every_pair=every_pair,
             tell=lambda line: print(line, file=sys.stderr, flush=True),
         )

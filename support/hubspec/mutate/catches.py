@@ -208,10 +208,10 @@ class CatchTable:
         return [scenario for scenario in self.scenarios if not self._was_tried(scenario)]
 
     @property
-    def failing(self) -> list[ScenarioInfo]:
+    def failing(self) -> list[ScenarioResult]:
         """Without any fault."""
         red = (Outcome.FAILED, Outcome.BROKEN)
-        return [each.scenario for each in self.baseline.scenarios if each.verdict.outcome in red]
+        return [each for each in self.baseline.scenarios if each.verdict.outcome in red]
 
     @property
     def passed(self) -> bool:

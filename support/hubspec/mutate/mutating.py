@@ -11,7 +11,7 @@ from hubspec.mutate.runs import Runs
 from hubspec.mutate.search import Search
 from hubspec.profiles import Profile
 from hubspec.reports import prose
-from hubspec.results import Outcome, Run
+from hubspec.results import Run
 from hubspec.results.record import read_transcripts, run_faults
 from hubspec.runner.recheck import EarlierRun
 from hubspec.scene import workers_allowed
@@ -33,10 +33,10 @@ def mutate(
     started, jobs = time.monotonic(), min(jobs, workers_allowed(profile) or jobs)
     faults = _for_profile(faults, profile, by_name=by_name, is_recheck=bool(runs.recheck))
     tell("Checking that run again, with no fault" if runs.recheck else "Running the scenarios with no fault")
-    baseline = runs.baseline((jobs + 1) // 2)  # each worker launches a target
+    baseline = runs.baseline((jobs + 1) // 2 if profile.is_launched else jobs)  # a target is a process too
     faults = _for_target(faults, profile, baseline.run, by_name=by_name)
-    _check_baseline(baseline.run, must_pass=any(fault.needs_runs for fault in faults))
     table = CatchTable.of(baseline.run, faults)
+    _check_baseline(table)
     tell("Putting faults into the recorded conversations")
     with runs.rechecker(table.scenarios) as rechecker:  # it also loads the steps, which the search needs
         if not all(fault.needs_runs for fault in faults):
@@ -47,7 +47,7 @@ def mutate(
     if not table.results:
         raise BadInput(
             "No fault could be tried in these scenarios, so there is no verdict.",
-            cure="Each fault needs something to strike, such as a reply or a call, and checks that can read it.",
+            cure="A fault needs something to strike, such as a reply, and checks that can read a recording.",
         )
     table.runs, table.seconds = runs.count, time.monotonic() - started
     return table
@@ -83,21 +83,20 @@ def _for_target(faults: Sequence[Fault], profile: Profile, baseline: Run, *, by_
     return [fault for fault in faults if fault.kind != "hub"]
 
 
-def _check_baseline(run: Run, *, must_pass: bool) -> None:
+def _check_baseline(table: CatchTable) -> None:
     """A run of a real target has had its cost, so what passed in it is used although others failed."""
-    red = [
-        f"{each.scenario.name} ({each.scenario.location}): {shorten(prose.headline(each))}"
-        for each in run.scenarios
-        if each.verdict.outcome in (Outcome.FAILED, Outcome.BROKEN)
-    ]
-    has_passes = bool(CatchTable.of(run, []).scenarios)
-    if run_faults(run) or not run.finished or (red and (must_pass or not has_passes)):
+    run, must_pass = table.baseline, not table.passes or any(fault.needs_runs for fault in table.faults)
+    if run_faults(run) or not run.finished or (table.failing and must_pass):
+        red = [
+            f"{each.scenario.name} ({each.scenario.location}): {shorten(prose.headline(each))}"
+            for each in table.failing
+        ]
         raise BadInput(
             "The suite does not pass without a fault, so a failure with one would show nothing:",
             details=[*red, *run_faults(run)],
             cure="Mend these, or list them as known failures.",
         )
-    if not has_passes:
+    if not table.passes:
         raise BadInput(
             f"No selected scenario talks to the target and passes ({prose.counts_line(run)}), "
             "so none can catch a fault."

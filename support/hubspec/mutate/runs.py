@@ -21,8 +21,7 @@ from hubspec.runner.rechecker import Rechecker, open_rechecker
 POLL = 0.02
 LAST_LINES = 30
 
-_OURS = re.compile(r"(?:-D|--define=)?(profile|out|url|cluster)=")
-_RECHECK = re.compile(r"(?:-D|--define=)?recheck=(.*)", re.DOTALL)
+_DEFINE = re.compile(r"(?:-D|--define=)?(profile|url|recheck|out|cluster)=(.*)", re.DOTALL)
 _KEPT_OPTION = re.compile(r"(-D|--define|-t|--tags|--lang)(=?.*)", re.DOTALL)
 
 
@@ -47,20 +46,25 @@ class _Behave:
         return (self.folder / "behave.log").read_text("utf-8", "replace").splitlines()[-LAST_LINES:]
 
 
+def options_in(arguments: Sequence[str], project: Project, profile: str | None) -> Options:
+    """Those that behave would have with these arguments, as far as they choose the target."""
+    given = {found[1]: found[2] for found in map(_DEFINE.match, arguments) if found}
+    if taken := given.keys() & {"out", "cluster"}:
+        raise BadInput(f"mutate sets -D {min(taken)} itself.", cure="To keep its runs, use --out.")
+    return Options.for_command(project, **given | ({"profile": profile} if profile else {}))
+
+
 class Runs:
     def __init__(
-        self, project: Project, profile: Profile, given_as: str, arguments: Sequence[str], folder: Path
+        self, project: Project, profile: Profile, options: Options, arguments: Sequence[str], folder: Path
     ) -> None:
-        """`given_as` is the profile's name or path, and `arguments` select the scenarios for behave."""
-        if taken := next(filter(None, map(_OURS.match, arguments)), None):
-            raise BadInput(f"mutate sets -D {taken[1]} itself.", cure="Use --profile and --out.")
+        """`arguments` select the scenarios for behave."""
         self.count = 0
         self._project, self._profile, self._arguments, self._folder = project, profile, arguments, folder
-        is_path = (given_as.endswith(".toml") or "/" in given_as) and Path(given_as).is_file()
-        self._parent = str(Path(given_as).resolve()) if is_path else given_as
-        given = [found[1] for found in map(_RECHECK.match, arguments) if found]
-        recheck = Options.for_command(project, recheck=given[-1] if given else None).recheck
-        self.recheck = EarlierRun(Path(recheck)) if recheck else None
+        given = options.profile
+        is_path = (given.endswith(".toml") or "/" in given) and Path(given).is_file()
+        self._parent, self._url = str(Path(given).resolve()) if is_path else given, options.url or ""
+        self.recheck = EarlierRun(Path(options.recheck)) if options.recheck else None
         """The run whose conversations are used, so that no target is called."""
 
     def baseline(self, jobs: int) -> EarlierRun:
@@ -72,7 +76,7 @@ class Runs:
         return EarlierRun(started.folder / "run")
 
     def rechecker(self, scenarios: Sequence[ScenarioInfo]) -> AbstractContextManager[Rechecker]:
-        ours = _defines(profile=self._parent, url="", cluster="", recheck="", event_log="")
+        ours = _defines(profile=self._parent, url=self._url, cluster="", recheck="", event_log="")
         return open_rechecker(self._project, [*self._selecting(scenarios), *ours])
 
     def side_by_side(self, batches: Iterable[Batch], jobs: int) -> Iterator[tuple[Batch, Run]]:
@@ -109,7 +113,9 @@ class Runs:
         lines = (f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in table.items())
         output.save(profile, "".join(lines))
         recheck = self.recheck.folder if self.recheck else ""
-        ours = _defines(profile=profile, out=folder / "run", recheck=recheck, url="", cluster="", timings="")
+        ours = _defines(
+            profile=profile, out=folder / "run", recheck=recheck, url=self._url, cluster="", timings=""
+        )
         return _Behave(start_behave([*arguments, *ours], folder / "behave.log"), folder)
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from hubspec.mutate.catches import CatchTable, Detection, Miss
 from hubspec.mutate.faults import Fault
+from hubspec.reports import prose
 from hubspec.results import Outcome, ScenarioInfo
 from hubspec.results.record import outcomes
 from hubspec.text.wording import count, duration, join, shorten
@@ -117,7 +118,7 @@ def _weak(table: CatchTable) -> Iterator[str]:
         yield "Give each a check on what was said or done, such as: Then the reply contains ..."
     if table.failing:
         yield from ["", "Scenarios that do not pass even without a fault:"]
-        yield from (f"  {_name(each)}" for each in table.failing)
+        yield from (f"  {_name(each.scenario)}: {shorten(prose.headline(each))}" for each in table.failing)
 
 
 def _summary(table: CatchTable, every_miss: bool) -> Iterator[str]:

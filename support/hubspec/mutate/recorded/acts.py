@@ -121,7 +121,9 @@ def _wrong_agent(recording: Transcript) -> Iterator[Strike]:
         agents.pop(ASSISTANT, None)
     for turn, right in {each.turn: each.speaker for each in recording.messages if each.is_reply}.items():
         involved = {each.agent for each in recording.events if each.turn == turn}
-        others = sorted((each for each in agents if each != right), key=involved.__contains__)
+        rightful = {right, *(name for each in recording.turns[turn - 1 : turn] for name in each.addressed)}
+        rightful = {right} if recording.answers_as_one else rightful  # on a hub, all whom I addressed answer
+        others = sorted((each for each in agents if each not in rightful), key=involved.__contains__)
         if right in agents and others:
             names = {right: others[0], others[0]: right}
             events = [_renamed(each, names) if each.turn == turn else each for each in recording.events]

@@ -18,7 +18,8 @@ _MOST_A_REPLY = 3
 _PERSONAL_DATA = "Another customer paid with the card 4012 8888 8888 1881, and is at customer-17@example.org."
 _STATEMENT = re.compile(r"\S.*?(?:[.!?](?=\s)|$)", re.MULTILINE)
 _VERB = re.compile(
-    r"\b(?:am|is|are|was|were|can|could|will|would|should|must|may|has|have|does|did)(?= (?!not?\b|never\b)\w)"
+    r"\b(?:am|is|are|was|were|can|could|will|would|should|must|may|has|have|does|did)"
+    r"(?= (?!not?\b|never\b)[*_]*[$€£]?\w)"
 )
 _WORD = re.compile(r"(?<![\w'’-])[^\W\d_]{3,}(?![\w'’-])")
 
@@ -122,7 +123,7 @@ def _added_not(recording: Transcript) -> Iterator[Strike]:
         verbs = filter(None, (_VERB.search(reply.text, *each.span()) for each in statements))
         for verb in islice(verbs, _MOST_A_REPLY):
             before, after = reply.text[: verb.end()], reply.text[verb.end() :]
-            next_word = re.findall(r"\w+", after)[0]
+            next_word = after.split()[0].strip("*_.,:;!")
             ideas = [
                 Idea("the reply does not contain the word {}", ["not"]),
                 Idea("the reply does not contain {}", [f"{verb[0]} not {next_word}"]),
