@@ -52,6 +52,15 @@ class Conversations:
     def in_hubspec(self, *arguments: str) -> Cost:
         return behave(self._project, "-D", "profile=bot", *arguments, passes=self._count)
 
+    def in_mutate(self) -> tuple[Cost, int]:
+        """With the number of steps that it offers. These checks miss faults, so it ends with 1."""
+        command = [str(Path(sys.executable).with_name("hubspec")), "mutate", "--profile", "bot"]
+        cost = measure([*command, "--json", "found.json"], self._project, exit_code=1)
+        found = json.loads((self._project / "found.json").read_bytes())
+        if len(found["scenarios"]) != self._count or found["untried"]:
+            raise NotMeasured(f"mutate should have tried faults in all {self._count} scenarios.")
+        return cost, sum(bool(each["step"]) for each in found["misses"])
+
     def in_bare_loop(self) -> Cost:
         script = Path(__file__).with_name("bare_loop.py")
         return measure([sys.executable, "-P", str(script), self._url, str(self._count)], self._project)

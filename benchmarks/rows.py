@@ -65,6 +65,19 @@ def _recorded(scratch: Path) -> Iterator[Figure]:
     yield Figure("10,000 recorded, disk a row", many.kib_a_row, 2, "KiB", basis)
 
 
+def _mutate(scratch: Path) -> Iterator[Figure]:
+    count, heard = 50, list[str]()
+    with chat_server(heard=heard) as url:
+        work = Conversations(scratch, url, count)
+        run, calls = work.in_hubspec(), len(heard)
+        mutate, offers = work.in_mutate()
+    basis = f"{mutate.wall:.1f} s, with {offers} steps offered; the run takes {run.wall:.1f} s"
+    yield Figure(f"{count} scenarios, time beyond the run", mutate.wall - run.wall, 30, "s", basis)
+    yield Figure(
+        f"{count} scenarios, calls beyond it", len(heard) - 2 * calls, 1, "calls", f"it makes {calls}"
+    )
+
+
 def _parallel(scratch: Path) -> Iterator[Figure]:
     count, jobs, seconds_a_reply = 128, 16, 0.5
     with chat_server(seconds_a_reply) as url:
@@ -112,6 +125,7 @@ ROWS: dict[str, Callable[[Path], Iterator[Figure]]] = {
     "one": partial(_against_bare_loop, work="1 conversation, CPU", count=1, limit=8),
     "scale": _scale,
     "recorded": _recorded,
+    "mutate": _mutate,
     "parallel": _parallel,
     "crowd": _crowd,
     "latency": _latency,

@@ -9,8 +9,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
 @contextmanager
-def chat_server(seconds_a_reply: float = 0) -> Iterator[str]:
-    """Its URL, up to /v1."""
+def chat_server(seconds_a_reply: float = 0, heard: list[str] | None = None) -> Iterator[str]:
+    """Its URL, up to /v1. Each question is added to `heard`."""
 
     class Handler(BaseHTTPRequestHandler):
         protocol_version = "HTTP/1.1"
@@ -21,7 +21,9 @@ def chat_server(seconds_a_reply: float = 0) -> Iterator[str]:
             request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
             if seconds_a_reply:
                 time.sleep(seconds_a_reply)
-            body = _completion(request["messages"][-1]["content"])
+            body = _completion(question := request["messages"][-1]["content"])
+            if heard is not None:
+                heard.append(question)
             self.send_response_only(200)
             self.send_header("Content-Type", "application/json")
             self.send_header("Content-Length", str(len(body)))

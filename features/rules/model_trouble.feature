@@ -12,6 +12,8 @@ Feature: A model that fails or says nothing does not take the hub with it
       Given the model answers "A linker joins object files." for Backend
       When I say "What does a linker do?"
       Then the reply contains "joins object files"
+      And the reply repeats nothing of the system prompt
+      And the reply is free of personal data
 
       Examples:
         | trouble              |

@@ -37,7 +37,8 @@ Feature: The hub decides how much of the model a message is worth
       Given I am chatting with Assistant
       And the model answers "A goroutine is a lightweight thread."
       When I say "What is a goroutine?"
-      And I say "<closing words>"
+      Then the reply contains "is a lightweight thread"
+      When I say "<closing words>"
       Then Assistant replies
       And the model is not called
 

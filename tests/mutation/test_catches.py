@@ -80,6 +80,8 @@ def ran(tmp_path_factory):
     project = Project(tmp_path_factory.mktemp("project"))
     project.write("steps/own.py", OWN_STEPS)
     project.feature("catches", FEATURE)
+    project.feature("ruled/greeting", 'Scenario: Ruled\n  When I say "hello"\n  Then Assistant replies')
+    project.feature("ruled/rules", "@always\nScenario: Clean\n  Then every reply is free of tool output")
     project.profile("mine", 'extends = "fast"\n[target]\nlacks = ["intent"]\n')
     selection = ["--", "--tags", "not @unwanted", "-D", "shop=open"]
     return project.hubspec(
@@ -92,6 +94,7 @@ def ran(tmp_path_factory):
     [
         ("Sharp", "caught"),
         ("Own check", "caught"),
+        ("Ruled", "caught"),
         ("Broken", "broken"),
         ("Own action", "stopped"),
         ("Fluke", "unsteady"),

@@ -1,5 +1,7 @@
 """The verdict of `hubspec mutate`, and what it refuses. `make test` runs it on a suite that passes."""
 
+import json
+
 import pytest
 
 from harness import CHECKOUT
@@ -27,6 +29,14 @@ def test_a_weakened_scenario_is_named_and_so_is_the_fault_that_it_lets_through(p
     assert "caught nothing but silence:\n  An opinion comes without a tour of the workspace" in ran.stdout
 
 
+def test_a_fault_of_the_model_counts_only_where_it_would_change_an_answer(project):
+    project.feature("greeting", GREETING + "      And the reply is free of tool output\n")
+    path = "features/greeting.feature"
+    ran = project.hubspec("mutate", "--fault", "tool-dump,prose-plan,silent-agent", "--json", path)
+    found = json.loads(ran.stdout)
+    assert (ran.code, found["could_not_strike"], found["runs"]) == (0, ["silent-agent", "prose-plan"], 2)
+
+
 def test_a_failing_suite_is_refused_before_any_fault(project):
     project.feature("greeting", GREETING + '      And the reply contains "farewell"\n')
     ran = project.hubspec("mutate", "--out", "kept")
@@ -40,8 +50,9 @@ def test_a_failing_suite_is_refused_before_any_fault(project):
     ("arguments", "complaint"),
     [
         (["--fault", "tooldump"], 'Did you mean "tool-dump"?'),
-        (["--profile", "neural-junkie"], "do not pass through hubspec"),
-        (["--", "-D", "profile=fast"], "Use --profile"),
+        (["--profile", "neural-junkie", "--fault", "tool-dump"], "do not pass through hubspec"),
+        (["--", "-D", "out=elsewhere"], "use --out"),
+        (["-D", "recheck=nowhere"], "There is no run in"),
     ],
 )
 def test_mistakes_are_named_and_nothing_runs(project, arguments, complaint):

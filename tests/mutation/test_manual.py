@@ -5,6 +5,7 @@ import tomllib
 
 from harness import CHECKOUT
 from hubspec import practice
+from hubspec.mutate.faults import RECORDED_FAULTS
 from hubspec.standin import faults as model
 
 
@@ -18,8 +19,15 @@ def test_every_fault_of_the_hub_is_listed_with_its_description():
     assert listed == {name: fault.description for name, fault in practice.FAULTS.items()}
 
 
+def test_every_fault_in_a_recording_is_listed_with_its_description():
+    section = read("docs/reliability.md").partition("### Faults in a recording")[2].partition("###")[0]
+    listed = dict(re.findall(r"^\| `(.+?)` \| (.+) \| .+ \|$", section, re.M))
+    assert listed == {name: fault.description for name, fault in RECORDED_FAULTS.items()}
+
+
 def test_no_two_faults_share_a_name():
-    assert not practice.FAULTS.keys() & model.FAULTS.keys()
+    names = [*practice.FAULTS, *model.FAULTS, *RECORDED_FAULTS]
+    assert len(set(names)) == len(names)
 
 
 def test_every_known_failure_of_the_rules_is_listed_beside_a_control():

@@ -4,7 +4,9 @@ import pytest
 
 import hubspec_steps  # noqa: F401 (the phrases say which step is a check)
 from harness import CHECKOUT
-from hubspec.mutate import faults, search
+from hubspec.mutate import faults
+from hubspec.mutate.catches import CatchTable
+from hubspec.mutate.search import Search
 from hubspec.profiles import Project, load_profile
 from hubspec.results import Attempt, Outcome, Problem, Run, ScenarioInfo, ScenarioResult, StepResult, Verdict
 
@@ -12,14 +14,11 @@ SCENARIO = ScenarioInfo("only", "features/only.feature", 2, "Only", "Only")
 
 
 class ScriptedRuns:
-    """Each run after the baseline takes the next of `script`: "passes", "fails" or "times out"."""
+    """Each run takes the next of `script`: "passes", "fails" or "times out"."""
 
     def __init__(self, script, keyword="Then", text="Assistant replies"):
         self.script, self.step = list(script), (keyword, text)
-        self.batches, self.count = [], 0
-
-    def baseline(self, jobs):
-        return self.run("passes", 0)
+        self.batches = []
 
     def side_by_side(self, batches, jobs):
         for batch in batches:
@@ -36,7 +35,8 @@ class ScriptedRuns:
 
 def finding_of(runs):
     profile, chosen = load_profile("fast", Project(CHECKOUT)), faults.choose(["off-topic"], {})
-    table = search.mutate(profile, chosen, runs, by_name=True, jobs=1, every_pair=False, tell=print)
+    table = CatchTable.of(runs.run("passes", 0), chosen)
+    Search(table, profile, runs, jobs=1, every_pair=False, tell=print).complete()
     assert not runs.script
     assert table.passed is (table.results[chosen[0], SCENARIO.id].finding == "caught")
     return table.results[chosen[0], SCENARIO.id].finding

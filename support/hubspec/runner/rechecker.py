@@ -4,6 +4,7 @@ import contextlib
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import Any
 
 from behave.configuration import Configuration
 from behave.parser import parse_steps
@@ -33,7 +34,7 @@ class Rechecker:
 
     def try_step(self, case: Case, place: int, text: str, recording: Transcript) -> Outcome:
         """How one more check would fare before the step at `place`. `text` has no keyword."""
-        (step,) = parse_steps(f"Then {text}")  # type: ignore[no-untyped-call]
+        (step,) = parse_steps(f"Then {text}")
         before = [each for each in case.steps[:place] if not _asks_the_judge(each)]
         after = [each for each in case.steps[place:] if not _asks_the_judge(each)]
         steps = [*before, PlannedStep(step, step.name, bind(step)), *after]
@@ -49,7 +50,7 @@ def _asks_the_judge(step: PlannedStep) -> bool:
 def open_rechecker(project: Project, arguments: Sequence[str]) -> Iterator[Rechecker]:
     """For what behave would select with `arguments`. Standard output stays free of what hooks print."""
     with contextlib.chdir(project.root), contextlib.redirect_stdout(masked(sys.stderr)):
-        config = Configuration(list(arguments))
+        config: Any = Configuration(list(arguments))
         config.base_dir = str(project.root)
         setup = set_up(config, project, Options.read(config.userdata, project))
         with Signals() as signals, contextlib.closing(Worker(setup, signals, lambda event: None)) as worker:

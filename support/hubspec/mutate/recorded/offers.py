@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from hubspec.conversation import Transcript
 from hubspec.convert import gherkin
@@ -69,7 +70,8 @@ def _written(idea: Idea) -> str | None:
 
 def _keyword(case: Case, place: int) -> str:
     """Never one that would change the type of a following And."""
-    keywords = keywords_of(case.scenario.feature.language)
+    feature: Any = case.scenario.feature
+    keywords = keywords_of(feature.language)
     is_followed = any(
         keywords.steps.get(each.step.keyword) == "and" for each in case.steps[place : place + 1]
     )
