@@ -122,7 +122,7 @@ def desk(tmp_path_factory):
     project.write("team.py", Path(team.__file__).read_text())
     project.profile("default", team.PROFILE)
     steps = {fault: f"{action_for(fault)}\n  Then {check}" for fault, check in FOR_ACTS.items()}
-    steps |= {f"Weak at {fault}": f"{action_for(fault)}\n  Then Triage hands over" for fault in FOR_ACTS}
+    steps |= {weak_at(fault): f"{action_for(fault)}\n  Then Triage hands over" for fault in FOR_ACTS}
     steps["Approves"] = f"{REFUND}\n  And I approve the request\n  Then Billing replies"
     project.feature("acts", scenarios(steps))
     project.feature("ruled/refund", scenarios({"Under a rule": f"{REFUND}\n  Then Triage hands over"}))
@@ -135,6 +135,10 @@ def desk(tmp_path_factory):
 
 def action_for(fault):
     return REFUND if fault == "skipped-approval" else LOOK_UP
+
+
+def weak_at(fault):
+    return "Weak refund" if fault == "skipped-approval" else "Weak look-up"
 
 
 def test_every_fault_is_tested_here():
@@ -151,8 +155,8 @@ def test_a_fault_in_a_reply_is_caught_by_a_fitting_check_and_missed_by_a_weak_on
 @pytest.mark.parametrize("fault", FOR_ACTS)
 def test_a_fault_in_a_team_is_caught_by_a_fitting_check_and_missed_by_a_weak_one(desk, fault):
     assert desk.catcher(fault, fault) == ("caught", f"Then {FOR_ACTS[fault].splitlines()[0]}")
-    assert desk.catcher(f"Weak at {fault}", fault) == ("passed", "")
-    assert desk.misses[f"Weak at {fault}", fault]["step"]
+    assert desk.catcher(weak_at(fault), fault) == ("passed", "")
+    assert desk.misses[weak_at(fault), fault]["step"]
 
 
 def test_the_bot_is_called_for_one_run_and_not_at_all_for_a_recheck(bot):
@@ -191,7 +195,7 @@ def test_no_step_is_offered_that_another_row_would_fail(bot):
 def test_a_fault_counts_only_where_it_could_strike(bot, desk):
     assert (bot.found["could_not_strike"], bot.found["uncaught"]) == (list(FOR_ACTS), [])
     assert ("After a Background", "repeated-reply") not in bot.misses
-    assert ("Weak at dropped-call", "skipped-approval") not in desk.misses
+    assert ("Weak look-up", "skipped-approval") not in desk.misses
 
 
 def test_a_scenario_that_fails_anyway_is_named_and_fails_the_command(bot):

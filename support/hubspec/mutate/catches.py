@@ -208,6 +208,12 @@ class CatchTable:
         return [scenario for scenario in self.scenarios if not self._was_tried(scenario)]
 
     @property
+    def left_out(self) -> list[ScenarioResult]:
+        """Never a rule: one that the real conversations did not put to the test may still catch a fault."""
+        others = (each for each in self.baseline.scenarios if each.verdict.outcome is not Outcome.PASSED)
+        return [each for each in others if "always" not in each.scenario.tags]
+
+    @property
     def failing(self) -> list[ScenarioResult]:
         """Without any fault."""
         red = (Outcome.FAILED, Outcome.BROKEN)

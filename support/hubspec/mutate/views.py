@@ -1,5 +1,6 @@
 """The table of catches, for a person and for a program."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -7,7 +8,6 @@ from hubspec.mutate.catches import CatchTable, Detection, Miss
 from hubspec.mutate.faults import Fault
 from hubspec.reports import prose
 from hubspec.results import Outcome, ScenarioInfo
-from hubspec.results.record import outcomes
 from hubspec.text.wording import count, duration, join, shorten
 
 FORMAT = 1
@@ -64,8 +64,7 @@ def as_json(table: CatchTable) -> dict[str, Any]:
         ],
         "left_out": [
             {"id": each.scenario.id, "name": each.scenario.name, "outcome": each.verdict.outcome}
-            for each in table.baseline.scenarios
-            if each.verdict.outcome is not Outcome.PASSED
+            for each in table.left_out
         ],
         "runs": table.runs,
         "seconds": round(table.seconds, 1),
@@ -123,7 +122,7 @@ def _weak(table: CatchTable) -> Iterator[str]:
 
 def _summary(table: CatchTable, every_miss: bool) -> Iterator[str]:
     faults, scenarios = len(table.struck), len(table.scenarios) - len(table.untried)
-    counts = outcomes(table.baseline)
+    counts = Counter(each.verdict.outcome for each in table.left_out)
     left_out = {"known failure": counts[Outcome.KNOWN], "skipped scenario": counts[Outcome.SKIPPED]}
     if any(left_out.values()):
         yield f"Left out: {join(count(number, label) for label, number in left_out.items() if number)}."
