@@ -215,4 +215,4 @@ def test_a_rule_catches_and_so_does_an_approval_with_nothing_to_approve(desk):
 
 def test_the_console_shows_one_miss_for_each_fault(bot):
     assert bot.ran.stdout.count("Missed by: ") == len(FOR_REPLIES) < len(bot.misses)
-    assert "  Add after line 7: And the reply contains the number 14\n" in bot.ran.stdout
+    assert "  Add after line 31: And the reply contains the number 14\n" in bot.ran.stdout

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from hubspec.errors import BadInput
 from hubspec.mutate.catches import CatchTable
 from hubspec.mutate.faults import Fault, changes_an_answer
-from hubspec.mutate.recorded.trying import try_on_recordings
+from hubspec.mutate.rechecks import try_on_recordings
 from hubspec.mutate.runs import Runs
 from hubspec.mutate.search import Search
 from hubspec.profiles import Profile

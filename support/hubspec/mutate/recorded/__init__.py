@@ -3,6 +3,4 @@
 strikes   a fault at one place of a conversation
 replies   the faults in what is said
 acts      the faults in tools, approvals and who answers
-trying    running a scenario's checks on each faulty conversation
-offers    finding a step that would catch what got through
 """

@@ -7,7 +7,7 @@ from hubspec.conversation import Transcript
 from hubspec.errors import Broken
 from hubspec.mutate.catches import CatchTable, Detection, FaultResult, Miss, detect_in_recording
 from hubspec.mutate.faults import RECORDED_FAULTS
-from hubspec.mutate.recorded.offers import Offers, next_action
+from hubspec.mutate.offers import Offers, next_action
 from hubspec.mutate.recorded.strikes import Strike
 from hubspec.results import Outcome
 from hubspec.runner.cases import Case
