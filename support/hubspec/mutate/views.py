@@ -30,7 +30,8 @@ def as_lines(table: CatchTable, *, every_miss: bool) -> Iterator[str]:
         else:
             yield from _in_recordings(table, fault, every_miss)
     if table.uncaught:
-        yield from ["", "Faults that nothing caught:"]
+        yield from [""] * any(map(table.is_caught, table.faults))
+        yield "Faults that nothing caught:"
     for fault in table.uncaught:
         lines = [_title(fault)] if fault.needs_runs else _in_recordings(table, fault, every_miss)
         yield from (f"  {line}" for line in lines)
@@ -113,7 +114,7 @@ def _weak(table: CatchTable) -> Iterator[str]:
         scenarios = [each for each in table.weak if bool(table.caught_by(each)) is caught_silence]
         if scenarios:
             yield from ["", f"Scenarios that caught {heading}:", *(f"  {_name(each)}" for each in scenarios)]
-    if table.weak:
+    if table.weak and not any(miss.offer for miss in table.misses):
         yield "Give each a check on what was said or done, such as: Then the reply contains ..."
     if table.failing:
         yield from ["", "Scenarios that do not pass even without a fault:"]
@@ -122,6 +123,7 @@ def _weak(table: CatchTable) -> Iterator[str]:
 
 def _summary(table: CatchTable, every_miss: bool) -> Iterator[str]:
     faults, scenarios = len(table.struck), len(table.scenarios) - len(table.untried)
+    enough = "more than silence" if any(fault.silence for fault in table.struck) else "a fault"
     counts = Counter(each.verdict.outcome for each in table.left_out)
     left_out = {"known failure": counts[Outcome.KNOWN], "skipped scenario": counts[Outcome.SKIPPED]}
     if any(left_out.values()):
@@ -129,7 +131,7 @@ def _summary(table: CatchTable, every_miss: bool) -> Iterator[str]:
     if untried := table.untried:
         yield f"No fault could be tried in {_name(untried[0])}{_and_more(untried)}."
     if table.could_not_strike:
-        yield f"Nowhere to strike: {', '.join(fault.name for fault in table.could_not_strike)}."
+        yield f"Faults that do not apply here: {', '.join(fault.name for fault in table.could_not_strike)}."
     if not every_miss and len(table.misses) > (shown := len({each.fault for each in table.misses})):
         yield f"Shown: {shown} of {len(table.misses)} misses. --all or --json gives every one, with its step."
     yield (
@@ -138,7 +140,7 @@ def _summary(table: CatchTable, every_miss: bool) -> Iterator[str]:
     )
     yield (
         f"{faults - len(table.uncaught)} of {count(faults, 'fault')} caught; "
-        f"{scenarios - len(table.weak)} of {count(scenarios, 'scenario')} caught more than silence."
+        f"{scenarios - len(table.weak)} of {count(scenarios, 'scenario')} caught {enough}."
     )
 
 
