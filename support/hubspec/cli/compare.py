@@ -8,7 +8,7 @@ from typer import Argument, Exit, Option
 from hubspec.compare import views
 from hubspec.compare.comparison import artifact_changes, compare
 from hubspec.reports import output
-from hubspec.results.record import RECORD, read_run
+from hubspec.results.record import RECORD, read_run, run_folder
 
 
 def command(
@@ -22,7 +22,7 @@ def command(
     Exits with 1 if any is worse, and with 2 if B is broken or incomplete.
     """
     before, after = (path.parent if path.name == RECORD else path for path in (a, b))
-    comparison = compare(read_run(before), read_run(after))
+    comparison = compare(read_run(run_folder(before)), read_run(run_folder(after)))
     artifacts = list(artifact_changes(comparison, before, after))
     output.say(views.as_text(comparison, artifacts))
     if markdown:

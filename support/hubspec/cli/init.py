@@ -1,6 +1,5 @@
 """hubspec init"""
 
-import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -8,6 +7,7 @@ import typer
 
 from hubspec.authoring.init.starters import KINDS, create, target_of, wheel_path
 from hubspec.errors import BadInput
+from hubspec.processes.shell import command_for, typed
 from hubspec.reports.prose import visible
 
 
@@ -35,7 +35,12 @@ def command(
         print("\n--kind and --url were not used. To change the target, edit profiles/default.toml.")
     if not files["requirements.txt"] and files[wheel_path()]:
         print(f"\nCI installs hubspec from requirements.txt, which needs the line ./{wheel_path()}")
-    first = ["hubspec doctor    is it reachable, and what does it show?"] if target else []
-    enter = [f"cd {shlex.quote(str(folder))}"] if folder else []
-    steps = [*enter, *first, "behave            run the scenarios"]
-    print("\nNext:", *steps, "hubspec studio    write more, in a browser", sep="\n  ")
+    hubspec = command_for("hubspec")
+    steps = {
+        **({f"{hubspec} doctor": "is it reachable, and what does it show?"} if target else {}),
+        command_for("behave"): "run the scenarios",
+        f"{hubspec} studio": "write more, in a browser",
+    }
+    width = max(map(len, steps)) + 4
+    enter = [typed(["cd", str(folder)])] if folder else []
+    print("\nNext:", *enter, *(step.ljust(width) + why for step, why in steps.items()), sep="\n  ")

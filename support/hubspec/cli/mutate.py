@@ -2,7 +2,6 @@
 
 import json
 import os
-import signal
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -16,6 +15,7 @@ from hubspec import practice
 from hubspec.errors import BadInput, Broken
 from hubspec.mutate import faults, mutating, views
 from hubspec.mutate.runs import Runs, options_in
+from hubspec.processes.signals import stop_as_on_ctrl_c
 from hubspec.profiles import Project, load_profile
 from hubspec.reports import output
 from hubspec.secrets import mask
@@ -103,7 +103,7 @@ def _folder(out: Path | None) -> Iterator[Path]:
 @contextmanager
 def _interruptible() -> Iterator[None]:
     """SIGTERM, like Ctrl-C, unwinds through the code that stops the runs."""
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    stop_as_on_ctrl_c()
     try:
         yield
     except KeyboardInterrupt:

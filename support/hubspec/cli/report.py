@@ -13,7 +13,7 @@ from hubspec.reports.allure.publishing import build_report
 from hubspec.reports.console import Line, Log
 from hubspec.reports.folder import LATEST
 from hubspec.reports.shards import merge_shards
-from hubspec.results.record import read_run
+from hubspec.results.record import read_run, run_folder
 from hubspec.runner.shards import TIMINGS, timings_of, write_timings
 from hubspec.text.wording import count
 
@@ -29,7 +29,7 @@ def command(
 ) -> None:
     """Build and open the Allure report of a run, of several runs, or of shards once merged."""
     project = Project.around()
-    folders = folders or [project.root / LATEST]
+    folders = [run_folder(each) for each in folders or [project.root / LATEST]]
     if any(read_run(folder).shard for folder in folders):
         folders, out = [_merge(folders, project, out)], None
     report = build_report(folders, project, out, say=_say)

@@ -1,7 +1,6 @@
 """The same scenarios under several profiles and discussion budgets, each cell a run of the real behave."""
 
 import re
-import signal
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
@@ -13,12 +12,12 @@ from typing import NamedTuple, Self
 
 from hubspec.errors import BadInput, Broken
 from hubspec.processes import Process, start_behave
+from hubspec.processes.signals import on_stop
 from hubspec.profiles import Profile, Project, load_profile
 from hubspec.reports import prose
 from hubspec.reports.output import Rows
 from hubspec.results import Outcome, Run
 from hubspec.results.record import RECORD, exit_code, read_run, read_transcripts, run_faults
-from hubspec.runner.signals import stop_signals
 from hubspec.text.wording import duration, shorten
 
 OWN = "own"
@@ -123,16 +122,12 @@ def _passing_signals_to(behave: Process) -> Iterator[list[int]]:
     """behave gets each signal once, and the time to stop what it has launched."""
     received: list[int] = []
 
-    def pass_on(number: int, _: object) -> None:
+    def pass_on(number: int) -> None:
         received.append(number)
         behave.send_signal(number)
 
-    before = {number: signal.signal(number, pass_on) for number in stop_signals()}
-    try:
+    with on_stop(pass_on):
         yield received
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)
 
 
 def _speakers(cell: CellResult) -> list[str]:

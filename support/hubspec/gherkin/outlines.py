@@ -12,6 +12,7 @@ from hubspec.gherkin import tags
 from hubspec.gherkin.syntax import FeatureFile, Section, SectionKind, WrittenStep, WrittenTag
 from hubspec.profiles import Project
 from hubspec.results import ScenarioInfo
+from hubspec.results.record import run_folder
 from hubspec.results.trials import Repetition
 from hubspec.spreadsheets.rows import column_key, read_rows
 from hubspec.text.typos import typo_of
@@ -303,7 +304,7 @@ class _Drafter:
         relative = name.replace("\\", "/")
         beside = self.file.path.parent / relative
         places = (beside, self.project.find(f"fixtures/{relative}"), self.project.root / relative)
-        found = next((each for each in places if each and each.exists()), None)
+        found = next((each for each in places if each and run_folder(each).exists()), None)
         if found is not None:
             return found
         folders = (beside.parent, (self.project.root / "fixtures" / relative).parent)

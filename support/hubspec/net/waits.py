@@ -1,7 +1,5 @@
 """The waits that rate limits cause: for a profile's own `requests_per_minute`, and after a 429."""
 
-import functools
-import os
 import struct
 import tempfile
 import threading
@@ -14,12 +12,14 @@ from dataclasses import dataclass, field
 from email.utils import parsedate_to_datetime
 from typing import IO
 
+from hubspec.processes.files import taking_turns_at
 from hubspec.text.wording import duration
 
 _TABLES = ("target", "judge", "simulated_user")
 _TIMES = struct.Struct(f"{len(_TABLES)}d")
 
 _threads = threading.Lock()
+_bookings: IO[bytes] | None = None
 
 
 @dataclass
@@ -66,7 +66,7 @@ def retry_after(header: str) -> float | None:
 
 
 class RateLimit:
-    """Spaces requests evenly, over this process and the workers that are forked from it.
+    """Spaces requests evenly, over this process and its worker processes.
 
     A judge's requests each `wait`. A target's never do, as that would count against the target's time.
     There, my action does the waiting with `prepay`, and further requests put off the next action.
@@ -113,30 +113,20 @@ def clock() -> float:
     return time.monotonic() - _worker.get().held
 
 
-@functools.cache
-def _bookings() -> IO[bytes]:
+def bookings() -> IO[bytes]:
     """For each table, when its next request may go. A file, whose lock ends with a worker that dies."""
-    return tempfile.TemporaryFile(buffering=0)
+    global _bookings
+    _bookings = _bookings or tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
+    return _bookings
+
+
+def share_bookings(of_the_run: IO[bytes] | None) -> None:
+    global _bookings
+    _bookings = of_the_run
 
 
 @contextmanager
 def _locked_bookings() -> Iterator[IO[bytes]]:
-    with _threads:
-        file = _bookings()
-        _set_lock(file, held=True)
-        try:
-            file.seek(0)
-            yield file
-        finally:
-            _set_lock(file, held=False)
-
-
-def _set_lock(file: IO[bytes], *, held: bool) -> None:
-    if hasattr(os, "fork"):
-        import fcntl  # Only systems that can fork have it, and only they share the file.
-
-        fcntl.lockf(file, fcntl.LOCK_EX if held else fcntl.LOCK_UN)
-
-
-if hasattr(os, "fork"):
-    os.register_at_fork(before=_bookings)
+    with _threads, taking_turns_at(file := bookings()):
+        file.seek(0)
+        yield file

@@ -10,7 +10,7 @@ from hubspec.errors import BadInput, HubspecError, Unreadable
 from hubspec.recordings.items import Item, items_in
 from hubspec.recordings.messages import read_log
 from hubspec.recordings.replay import Shown, replay
-from hubspec.results.record import raw_transcript, read_run, transcripts_in
+from hubspec.results.record import raw_transcript, read_run, run_folder, transcripts_in
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +31,7 @@ class Entry:
 def entries(path: Path) -> list[Entry]:
     """Also those that cannot be read: `load` says why."""
     found: dict[str, Entry] = {}
+    path = run_folder(path)
     for entry, place in _in_run(path) if path.is_dir() else _in_file(path):
         name = entry.name
         while name in found:

@@ -2,7 +2,6 @@
 
 import contextlib
 import heapq
-import shlex
 import time
 from pathlib import Path
 from typing import NamedTuple, TextIO
@@ -11,6 +10,7 @@ from rich import console, progress
 from rich.text import Text
 
 from hubspec.conversation import Message
+from hubspec.processes.shell import typed
 from hubspec.reports import prose
 from hubspec.reports.folder import INDEX, LATEST
 from hubspec.reports.recorded_rows import FirstRows, counted
@@ -203,9 +203,7 @@ class Console:
     def _report_command(self) -> str:
         if shard := self._run.shard:
             return f"hubspec report, followed by the folders of all {count(shard.of, 'shard')}"
-        return shlex.join(
-            ["hubspec", "report", *([] if self._folder == Path(LATEST) else [str(self._folder)])]
-        )
+        return typed(["hubspec", "report", *([] if self._folder == Path(LATEST) else [str(self._folder)])])
 
     def _totals(self) -> str:
         run = self._run

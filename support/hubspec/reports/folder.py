@@ -2,14 +2,13 @@
 
 import contextlib
 import itertools
-import os
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 
 from hubspec.errors import BadInput
+from hubspec.processes.files import link_to_sibling, only_user_of
 from hubspec.profiles import Project
-from hubspec.results.record import RECORD, files_of, read_run
+from hubspec.results.record import LATEST_NOTE, RECORD, files_of, read_run
 
 REPORTS = "reports"
 LATEST = "reports/latest"
@@ -26,8 +25,6 @@ REPORT = "report.html"
 SIGNATURE = b'<meta name="generator" content="hubspec">'
 
 _FIXED_NAMES = (JUNIT, f"{ALLURE}/{ENVIRONMENT}", INDEX)
-_locks: set[int] = set()
-"""The open folders that this process has locked."""
 
 
 @contextlib.contextmanager
@@ -44,7 +41,11 @@ def claim_folder(project: Project, out: str | None, run_id: str) -> Iterator[Pat
                 else Path(out).expanduser().resolve()
             )
             folder.mkdir(parents=True, exist_ok=True)
-            stack.enter_context(_locked(folder))
+            if not stack.enter_context(only_user_of(folder)):
+                raise BadInput(
+                    f"Another run is writing its reports to {folder}.",
+                    cure="Wait for it, or choose another folder with -D out=FOLDER.",
+                )
             if out is None:
                 _point_at(folder, project.root / LATEST)
             else:
@@ -57,44 +58,11 @@ def claim_folder(project: Project, out: str | None, run_id: str) -> Iterator[Pat
         yield folder
 
 
-@contextlib.contextmanager
-def _locked(folder: Path) -> Iterator[None]:
-    """The system holds this lock and drops it with the process, so a killed run leaves nothing behind."""
-    if sys.platform == "win32":  # which cannot lock a folder
-        yield
-        return
-    _locks.add(lock := os.open(folder, os.O_RDONLY))
-    try:
-        with contextlib.suppress(OSError):  # some network disks have no locks
-            try:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                raise BadInput(
-                    f"Another run is writing its reports to {folder}.",
-                    cure="Wait for it, or choose another folder with -D out=FOLDER.",
-                ) from None
-        yield
-    finally:
-        if lock in _locks:
-            _locks.remove(lock)
-            os.close(lock)
-
-
-def _drop_locks() -> None:
-    """A forked worker may outlive a killed run, and must not keep its folder locked."""
-    while _locks:
-        os.close(_locks.pop())
-
-
-if sys.platform != "win32":
-    import fcntl
-
-    os.register_at_fork(after_in_child=_drop_locks)
-
-
 def earlier_runs(project: Project) -> list[Path]:
     """The folders of the runs in reports/, the one that was written last first."""
-    records = (each for each in (project.root / REPORTS).glob(f"*/{RECORD}") if not each.parent.is_symlink())
+    records = (
+        each for each in (project.root / REPORTS).glob(f"*/{RECORD}") if each.parent != project.root / LATEST
+    )
     return [each.parent for each in sorted(records, key=lambda each: each.lstat().st_mtime_ns, reverse=True)]
 
 
@@ -123,12 +91,9 @@ def _new_folder(parent: Path, name: str) -> Path:
 
 
 def _point_at(folder: Path, link: Path) -> None:
-    if link.exists() and not link.is_symlink():
-        return  # somebody's own file
-    draft = link.with_name(f".latest-{os.getpid()}")
-    with contextlib.suppress(OSError):  # some file systems have no links; the console then names the folder
-        draft.symlink_to(folder.name, target_is_directory=True)
-        draft.replace(link)
+    """Where there are no links, a note names the folder for hubspec's commands, and so does the console."""
+    if not link_to_sibling(link, folder) and not link.exists():
+        link.with_name(LATEST_NOTE).write_text(folder.name, encoding="utf-8")
 
 
 def _remove_earlier_run(folder: Path) -> None:

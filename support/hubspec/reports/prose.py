@@ -1,10 +1,10 @@
 """Results in words, the same in every report."""
 
 import re
-import shlex
 from collections.abc import Iterable
 
 from hubspec.conversation import Collaboration, Tokens
+from hubspec.processes.shell import typed
 from hubspec.results import Attempt, Outcome, Problem, Run, ScenarioInfo, ScenarioResult
 from hubspec.results.chances import mean_pass_k, repeated
 from hubspec.results.record import outcomes
@@ -121,7 +121,7 @@ def mean_line(run: Run) -> str:
 
 def rerun_command(scenario: ScenarioInfo, run: Run) -> str:
     keep = [] if any(option.startswith("keep=") for option in run.rerun_options) else ["-D", "keep=1"]
-    return shlex.join(["behave", scenario.location, *run.rerun_options, *keep])
+    return typed(["behave", scenario.location, *run.rerun_options, *keep])
 
 
 def counts_line(run: Run) -> str:

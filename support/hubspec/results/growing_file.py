@@ -3,6 +3,8 @@
 import os
 from pathlib import Path
 
+from hubspec.processes.files import put_in_place
+
 
 class GrowingFile:
     """A head, entries and a tail. Each entry overwrites the tail and puts it back, in one write."""
@@ -48,6 +50,6 @@ def _replace(path: Path, *parts: bytes | memoryview) -> None:
     try:
         with draft.open("wb") as file:
             file.writelines(parts)
-        draft.replace(path)
+        put_in_place(draft, path)
     finally:
         draft.unlink(missing_ok=True)

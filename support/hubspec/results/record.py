@@ -12,6 +12,8 @@ from hubspec.results.migrations import TranscriptFormat1
 from hubspec.secrets import mask
 
 RECORD = "run.json"
+LATEST_NOTE = "latest.txt"
+"""Stands in for the link reports/latest where there are no links. It holds the name of the run's folder."""
 TRANSCRIPT_FORMAT = 2
 UNFINISHED = "The run has not finished: it is still going, or it was killed, or the disk is full."
 
@@ -49,6 +51,14 @@ class RunWriter:
 def without_scenarios(run: Run) -> Run:
     """What is known about the run as a whole, free of secrets."""
     return mask(dataclasses.replace(run, scenarios=[]))
+
+
+def run_folder(given: Path) -> Path:
+    """The folder that a user means, which for reports/latest may be the one that the note names."""
+    note = given.parent / LATEST_NOTE
+    if given.name == note.stem and not given.exists() and note.is_file():
+        return given.parent / note.read_text("utf-8", "replace").strip()
+    return given
 
 
 def read_run(folder: Path) -> Run:

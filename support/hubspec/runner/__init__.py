@@ -6,7 +6,7 @@ session            one run, from loading to its exit code
 plan, shards       which scenarios this run takes, and in what order
 schedule           which attempt starts next, and when a verdict is in
 verdicts           the results of the run, with its known failures
-executors/         where attempts run: in this process, in forked workers, or on Dask
+executors/         where attempts run: in this process, in worker processes, or on Dask
 worker, behave/    how attempts run: hooks, steps, capture, clean-up
 """
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
 from behave.model import Feature, Scenario, Step
 
@@ -13,6 +13,9 @@ from hubspec.recordings import Entry
 from hubspec.results import ScenarioInfo
 from hubspec.results.trials import Repetition
 from hubspec.vocabulary import BoundStep, Table
+
+Logs = dict[Path, Sequence[Entry]]
+"""The conversations in each file, which is read once however many scenarios name it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +58,7 @@ class Suite:
     """In the order of the files, without the rules."""
     rules: list[Case] = field(default_factory=list)
     """Those that are selected, and those that apply to a selected case."""
+    logs: Logs = field(default_factory=dict)
 
     @cached_property
     def by_id(self) -> dict[str, Case]:

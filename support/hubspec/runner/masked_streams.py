@@ -1,12 +1,12 @@
 """Text streams that let no secret through."""
 
-import errno
 import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TextIO, cast
 
+from hubspec.processes.files import NOBODY_READS
 from hubspec.secrets import mask
 
 
@@ -30,7 +30,7 @@ class _Masked:
         try:
             yield
         except OSError as error:
-            if error.errno not in (errno.EPIPE, errno.EIO):
+            if error.errno not in NOBODY_READS:
                 raise
             with Path(os.devnull).open("w") as nowhere:
                 os.dup2(nowhere.fileno(), self._stream.fileno())

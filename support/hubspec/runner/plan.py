@@ -1,6 +1,5 @@
 """Which scenarios this run takes, in what order, how often, and on how many workers."""
 
-import os
 import random
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -97,14 +96,13 @@ def _add_workers(plan: RunPlan, setup: Setup) -> None:
     allowed = workers_allowed(setup.profile) if plan.entries and not setup.earlier else None
     why_processes = _why_processes(plan, setup)
     plan.in_threads = int(jobs) > 1 and not (why_processes or setup.options.cluster)
-    allowed = allowed if plan.in_threads or hasattr(os, "fork") else 1
     plan.workers = max(1, min(wanted, allowed or wanted))
     if plan.workers > 1 and not setup.options.cluster:
         plan.about_workers = f"{plan.workers} " + (
             f"processes, since {why_processes}" if why_processes else "threads"
         )
     if plan.workers < wanted:
-        why = "the target has one stand-in model" if hasattr(os, "fork") else "this system cannot fork"
+        why = "the target has one stand-in model"
         plan.caveats.append(f"Only {count(plan.workers, 'scenario')} ran at a time, because {why}.")
 
 

@@ -9,7 +9,7 @@ from hubspec.gherkin.parsing import parse
 from hubspec.gherkin.syntax import FeatureFile
 from hubspec.profiles import Project
 from hubspec.results import Outcome, Run
-from hubspec.results.record import read_run, read_transcripts
+from hubspec.results.record import read_run, read_transcripts, run_folder
 from hubspec.runner.behave.steps import words_of
 from hubspec.runner.cases import Case
 from hubspec.secrets import mask
@@ -21,7 +21,7 @@ _CURE = "Run it against the target first."
 
 class EarlierRun:
     def __init__(self, folder: Path) -> None:
-        self.folder = folder.resolve()  # reports/latest is about to mean this run
+        self.folder = run_folder(folder).resolve()  # reports/latest is about to mean this run
         self.run = read_run(self.folder)
         self._results = {result.scenario.id: result for result in self.run.scenarios}
 

@@ -1,4 +1,4 @@
-"""Everything that is read before the first scenario: by the run itself, and again on a cluster's workers."""
+"""All that is read before the first scenario: by the run, and again by a worker that is not forked."""
 
 import os
 import re
@@ -11,7 +11,7 @@ from typing import Any
 from hubspec.errors import BadInput
 from hubspec.profiles import Options, Profile, Project, load_profile, profile_names
 from hubspec.runner.behave.project_code import Hooks, code_folder, load_code
-from hubspec.runner.cases import Suite
+from hubspec.runner.cases import Logs, Suite
 from hubspec.runner.loading import load_suite
 from hubspec.runner.recheck import EarlierRun
 from hubspec.scene import check_profile
@@ -31,9 +31,9 @@ class Setup:
     """The run whose conversations are checked again."""
 
 
-def set_up(config: Any, project: Project, options: Options) -> Setup:
+def set_up(config: Any, project: Project, options: Options, *, logs: Logs | None = None) -> Setup:
     hooks = load_code(config, project)
-    suite = load_suite(config, project, defines=config.userdata)
+    suite = load_suite(config, project, defines=config.userdata, logs=logs)
     if options.cluster:  # its workers have the secrets and the programs, so they check the profile
         with _placeholders_for_variables(project, options):
             profile = load_profile(options.profile, project, url=options.url)

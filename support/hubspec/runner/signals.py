@@ -1,17 +1,9 @@
 """Ctrl-C, SIGTERM and SIGHUP. They cut a step short, but never a clean-up or the writing of a report."""
 
-import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
-from types import FrameType
 
-_HANG_UP = getattr(signal, "SIGHUP", None)  # Windows has none
-
-
-def stop_signals() -> list[signal.Signals]:
-    """Those that stop a run. Under `nohup`, SIGHUP stays ignored."""
-    heeds_hang_up = _HANG_UP and signal.getsignal(_HANG_UP) is not signal.SIG_IGN
-    return [signal.SIGINT, signal.SIGTERM, *([signal.SIGHUP] if heeds_hang_up else [])]
+from hubspec.processes.signals import CTRL_C, HANG_UP, KILL, Signal, on_stop
 
 
 class Interrupted(KeyboardInterrupt):
@@ -23,7 +15,7 @@ class Signals:
 
     def __init__(self, *, escalates: bool = True) -> None:
         self.received = 0
-        self.first = signal.SIGINT
+        self.first = CTRL_C
         self._escalates = escalates
         """A worker may get one Ctrl-C twice, from the terminal and from its parent, so it counts only one."""
         self._cut_at = 0
@@ -31,23 +23,23 @@ class Signals:
         self._passed_on = 0
 
     def __enter__(self) -> "Signals":
-        self._before = {each: signal.signal(each, self._handle) for each in stop_signals()}
+        self._handling = on_stop(self._handle)
+        self._handling.__enter__()
         return self
 
     def __exit__(self, *_: object) -> None:
-        for number, handler in self._before.items():
-            signal.signal(number, handler)
+        self._handling.__exit__(None, None, None)
 
     @property
     def reason(self) -> str:
         return f"The run was interrupted by {self.first.name}." if self.received else ""
 
-    def take_for_workers(self) -> signal.Signals | None:
+    def take_for_workers(self) -> int | None:
         """What to send to workers, once for each new signal: the first lets them clean up, the next kills."""
         if self.received == self._passed_on:
             return None
         self._passed_on = self.received
-        return self.first if self.received == 1 else signal.SIGKILL
+        return self.first if self.received == 1 else KILL
 
     @contextmanager
     def interruptible(self, *, cleaning_up: bool = False) -> Iterator[None]:
@@ -61,12 +53,12 @@ class Signals:
         finally:
             self._cut_at = outer
 
-    def _handle(self, number: int, _: FrameType | None) -> None:
+    def _handle(self, number: Signal) -> None:
         # A terminal that closes may send SIGHUP twice, which is no request to skip the clean-up.
-        if self.received and (number == _HANG_UP or not self._escalates):
+        if self.received and (number == HANG_UP or not self._escalates):
             return
         self.received += 1
         if self.received == 1:
-            self.first = signal.Signals(number)
+            self.first = number
         if 0 < self._cut_at <= self.received:
             raise Interrupted(self.reason)

@@ -1,7 +1,6 @@
 """The real model behind the stand-in: pass a call on to it, and check before a run that Ollama has it."""
 
 import asyncio
-import shlex
 import threading
 from collections import OrderedDict
 from collections.abc import Iterable, Mapping
@@ -15,6 +14,7 @@ from urllib.parse import urlsplit
 from hubspec.errors import Broken, Unreachable, Unreadable
 from hubspec.net.http import Http, NeverSent, Response
 from hubspec.net.statuses import rejection, stated_error
+from hubspec.processes.shell import typed, with_variable
 from hubspec.profiles import ModelSettings
 from hubspec.protocols import anthropic, gemini, ollama, openai, responses
 from hubspec.protocols.forms import Completion, Json, ModelAnswer, Prompt
@@ -177,7 +177,9 @@ class _OllamaServer:
         address = urlsplit(url)
         host = address.netloc.rpartition("@")[2]
         self._where = f"{address.scheme}://{host}"
-        self._program = "ollama" if host in _USUAL_HOSTS else f"OLLAMA_HOST={shlex.quote(self._where)} ollama"
+        self._program = (
+            "ollama" if host in _USUAL_HOSTS else with_variable("OLLAMA_HOST", self._where, "ollama")
+        )
 
     def pulled(self) -> list[str]:
         try:
@@ -206,7 +208,7 @@ class _OllamaServer:
             raise Broken(
                 f'Ollama at {self._where} has not pulled the model "{name}".',
                 details=[f"It has {join(pulled) or 'no models'}."],
-                cure=f"Pull it with: {self._program} pull {shlex.quote(name)}",
+                cure=f"Pull it with: {self._program} pull {typed([name])}",
             )
         if not response.ok:
             raise _rejection(response)

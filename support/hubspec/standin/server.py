@@ -64,18 +64,14 @@ class _AbruptUvicorn(uvicorn.Server):
 
 
 def _listen(port: int) -> socket.socket:
-    # asyncio turns off Nagle's 40 ms delay only on sockets that name their protocol.
-    listener = socket.socket(socket.AF_INET, socket.SOCK_STREAM, socket.IPPROTO_TCP)
-    listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
     try:
-        listener.bind((_HOST, port))
-        listener.listen(128)
+        listener = socket.create_server((_HOST, port), backlog=128)
     except OSError as error:
-        listener.close()
         if error.errno != errno.EADDRINUSE:
             raise Broken(f"The stand-in model cannot listen on {_HOST}:{port}: {error.strerror}.") from None
         raise Broken(
             f"The stand-in model cannot listen on {_HOST}:{port}, because that port is taken.",
             cure='Stop what listens there, or change "model.port". Parallel workers cannot share it.',
         ) from None
-    return listener
+    # asyncio turns off Nagle's 40 ms delay only on sockets that name their protocol.
+    return socket.socket(proto=socket.IPPROTO_TCP, fileno=listener.detach())

@@ -9,10 +9,8 @@ import dataclasses
 import multiprocessing
 import os
 import re
-import signal
 import threading
 from collections.abc import Callable
-from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -20,6 +18,8 @@ from hubspec.authoring.checking import check_text
 from hubspec.authoring.phrase_book import everyday, phrase_book, search
 from hubspec.errors import BadInput, HubspecError
 from hubspec.gherkin.keywords import LANGUAGES, keywords_of
+from hubspec.processes.signals import ignore_ctrl_c
+from hubspec.processes.workers import Connection
 from hubspec.profiles import Project
 from hubspec.runner.behave.project_code import load_steps
 from hubspec.secrets import mask
@@ -99,7 +99,7 @@ def _stamp(project: Project) -> dict[Path, tuple[int, int]]:
 
 def _answer(project: Project, pipe: Connection) -> None:
     """The child's whole life. It ends when the studio does."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    ignore_ctrl_c()
     os.chdir(project.root)
     fault = _load(project)
     with contextlib.suppress(EOFError, BrokenPipeError):

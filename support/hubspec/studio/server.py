@@ -4,7 +4,6 @@ import contextlib
 import dataclasses
 import json
 import secrets
-import signal
 import socket
 from collections.abc import Callable
 from pathlib import Path
@@ -19,6 +18,7 @@ from starlette.responses import FileResponse, HTMLResponse, PlainTextResponse, R
 from starlette.routing import Route
 
 from hubspec.errors import BadInput, HubspecError
+from hubspec.processes.signals import stop_as_on_ctrl_c
 from hubspec.profiles import Project
 from hubspec.secrets import mask
 from hubspec.studio.actions import Studio
@@ -50,7 +50,7 @@ def serve(project: Project, *, port: int, profile: str | None, on_listening: Cal
     except OSError as error:
         raise BadInput(f"Cannot listen on port {port}: {error.strerror}.", cure="Leave out --port.") from None
     port, token = listener.getsockname()[1], secrets.token_urlsafe(24)
-    _end_as_on_ctrl_c()
+    stop_as_on_ctrl_c()  # so that a run is cleaned up also when the studio's terminal is closed
     with (
         listener,
         contextlib.closing(Studio(project, profile)) as studio,
@@ -68,13 +68,6 @@ def serve(project: Project, *, port: int, profile: str | None, on_listening: Cal
         # A browser sends nothing after the # to any server, so the token is in no log and no referrer.
         on_listening(f"http://127.0.0.1:{port}/#token={token}")
         uvicorn.Server(config).run([listener])
-
-
-def _end_as_on_ctrl_c() -> None:
-    """So that a run is stopped and cleaned up also when the studio's window is closed."""
-    for name in ("SIGTERM", "SIGHUP"):
-        if (number := getattr(signal, name, None)) and signal.getsignal(number) is signal.SIG_DFL:
-            signal.signal(number, signal.default_int_handler)
 
 
 def _routes(studio: Studio) -> list[Route]:

@@ -12,13 +12,12 @@ import socket
 import subprocess
 import sys
 import tempfile
-from collections.abc import Mapping
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from hubspec.conversation.pulse import Pulse, wait_for
 from hubspec.errors import BadInput, Unreachable
-from hubspec.processes import stop_group
+from hubspec.processes.programs import Guarded, clean_environment, find_program
 from hubspec.profiles import TargetSettings
 from hubspec.text.wording import duration, shorten
 
@@ -27,9 +26,6 @@ PORTS = range(20000, 32000)
 """Below those that systems hand out by themselves."""
 GRACE = 3
 """Seconds between asking a program to stop and killing it."""
-
-# Nobody writes to the guard's input, so the read ends only when this process does, even by SIGKILL.
-_GUARD = 'read _; kill -KILL "-$0" 2>/dev/null; [ -z "$1" ] || rm -rf "$1"'
 
 
 class Program:
@@ -49,7 +45,7 @@ class Program:
         self._name, self._is_own_code = settings.command[0], settings.is_own_code
         self._folder = root if settings.is_own_code else self.scratch
         self._keep = keep
-        self._children: list[subprocess.Popen[bytes]] = []
+        self._running: Guarded | None = None
         self._values = {
             "port": str(self._claim.getsockname()[1]),
             "scratch": str(self.scratch),
@@ -67,21 +63,19 @@ class Program:
 
     def death(self, *, wait: bool = False) -> Unreachable | None:
         """What to say if it has ended by itself. That shows a moment after its sockets close: see `wait`."""
+        if self._running is None:
+            return None
         try:
-            status = self._children[0].wait(0.2 if wait else 0)
+            status = self._running.process.wait(0.2 if wait else 0)
         except subprocess.TimeoutExpired:
             return None
         how = f"was killed by signal {-status}" if status < 0 else f"ended with exit code {status}"
         return Unreachable(f"The launched target {how}.", details=self._last_output())
 
     def stop(self) -> None:
-        if self._children:
-            process, *guards = self._children
-            stop_group(process, GRACE)
-            for guard in guards:
-                guard.kill()
-                guard.communicate()
-            self._children = []
+        if self._running:
+            self._running.stop(GRACE)
+            self._running = None
         self._claim.close()
         if not self._keep:
             shutil.rmtree(self.scratch, ignore_errors=True)
@@ -89,43 +83,30 @@ class Program:
     def _start(self, settings: TargetSettings, root: Path) -> None:
         command = [self.fill(word) for word in settings.command]
         self._name = command[0]
-        program = shutil.which(root / command[0] if os.sep in command[0] else command[0])
+        program = find_program(command[0], root)
         if program is None:
             raise Unreachable(f'Cannot launch "{command[0]}": there is no such program.')
         for name, content in settings.files.items():
             self._write(name, self.fill(content))
         environment = self._environment(settings)
-        with (self.scratch / LOG).open("wb") as log:
-            self._spawn([program, *command[1:]], subprocess.DEVNULL, log.fileno(), environment)
-        guard = ["/bin/sh", "-c", _GUARD, str(self._children[0].pid), "" if self._keep else str(self.scratch)]
-        self._spawn(guard, subprocess.PIPE, subprocess.DEVNULL, {"PATH": os.defpath})
-
-    def _spawn(self, command: list[str], stdin: int, output: int, environment: Mapping[str, str]) -> None:
         try:
-            child = subprocess.Popen(
-                command,
-                stdin=stdin,
-                stdout=output,
-                stderr=output,
-                cwd=self._folder,
-                env=environment,
-                start_new_session=True,
-            )
+            with (self.scratch / LOG).open("wb") as log:
+                self._running = Guarded(
+                    [program, *command[1:]],
+                    folder=self._folder,
+                    environment=environment,
+                    output=log,
+                    litter=None if self._keep else self.scratch,
+                )
         except OSError as error:
-            raise Unreachable(f'Cannot launch "{command[0]}": {error.strerror}.') from None
-        self._children.append(child)
+            raise Unreachable(f'Cannot launch "{program}": {error.strerror}.') from None
 
     def _environment(self, settings: TargetSettings) -> dict[str, str]:
         given = {name: self.fill(value) for name, value in settings.env.items()}
         if settings.is_own_code:
-            return {**os.environ, **given}
+            return {**os.environ, "PYTHONIOENCODING": "utf-8", **given}  # as its log is read
         # A hub may run any coding agent that it finds, so it finds only what the profile lists.
-        programs = self.scratch / "bin"
-        programs.mkdir(exist_ok=True)
-        for name in dict.fromkeys(settings.programs):
-            if found := shutil.which(name):
-                (programs / Path(name).name).symlink_to(Path(found).absolute())
-        return {"HOME": str(self.scratch), "PATH": str(programs), **given}
+        return clean_environment(self.scratch, settings.programs) | given
 
     def _write(self, name: str, content: str) -> None:
         path = (self.scratch / name).resolve()

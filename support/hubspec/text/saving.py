@@ -6,6 +6,8 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+from hubspec.processes.files import put_in_place
+
 
 def save_whole(path: Path, data: bytes, *, last_look: Callable[[], None] = lambda: None) -> None:
     """`last_look` runs once the data is on disk, just before the swap, and may raise to prevent it."""
@@ -19,4 +21,4 @@ def save_whole(path: Path, data: bytes, *, last_look: Callable[[], None] = lambd
         last_look()
         if path.exists():
             shutil.copymode(path, draft)
-        draft.replace(path)
+        put_in_place(draft, path)

@@ -11,7 +11,7 @@ from hubspec.conversation import ASSISTANT, Collaboration, Conventions, Message,
 from hubspec.errors import BadInput, Broken
 from hubspec.profiles import Profile, Project
 from hubspec.results import Outcome, ScenarioInfo, ScenarioResult
-from hubspec.results.record import read_run, read_transcripts
+from hubspec.results.record import read_run, read_transcripts, run_folder
 from hubspec.scene.stage import spectate
 from hubspec.targets.capabilities import Spectating
 from hubspec.text.folding import fold
@@ -39,6 +39,7 @@ class Captured:
 
 def from_run(folder: Path, scenario: str | None, roster: Mapping[str, str]) -> Captured:
     """The scenario of that name or, with none, the only one that failed."""
+    folder = run_folder(folder)
     result = _choose(read_run(folder).scenarios, scenario)
     attempts = list(zip(result.attempts, read_transcripts(folder, result), strict=True))
     attempt, transcript = next((each for each in attempts if each[0].problems), attempts[0])

@@ -81,10 +81,8 @@ def application(hub: Hub, switches: Switches) -> Starlette:
 
 def run(app: Starlette, port: int, on_listening: Callable[[str], object]) -> None:
     # asyncio turns Nagle's algorithm off only where the protocol is named; with it on, answers take 40 ms.
-    with socket.socket(socket.AF_INET, socket.SOCK_STREAM, socket.IPPROTO_TCP) as listening:
-        listening.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-        listening.bind(("127.0.0.1", port))
-        listening.listen()
+    bound = socket.create_server(("127.0.0.1", port))
+    with socket.socket(proto=socket.IPPROTO_TCP, fileno=bound.detach()) as listening:
         on_listening(f"http://127.0.0.1:{listening.getsockname()[1]}")
         config = uvicorn.Config(
             app,

@@ -3,12 +3,12 @@
 import os
 import shutil
 import subprocess
-import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
 from hubspec.errors import Broken
+from hubspec.processes.programs import cache_folder
 
 VERSION = "3.18.0"
 NODE = "20.19"
@@ -26,7 +26,7 @@ def find_allure(say: Callable[[str], None]) -> list[str]:
         raise Broken(
             f"{VARIABLE} is {given}, which is not a program.", cure="Point it at Allure 3's `allure`."
         )
-    node, home = _node_program("node"), _cache() / f"allure-{VERSION}"
+    node, home = _node_program("node"), cache_folder() / "hubspec" / f"allure-{VERSION}"
     if not (home / _SCRIPT).is_file():
         npm = _node_program("npm")
         say(f"Installing Allure {VERSION} into {home}. This happens once.")
@@ -60,11 +60,6 @@ def _node_program(name: str) -> str:
         f"The Allure report needs Node.js {NODE} or later, and `{name}` is not on the PATH.",
         cure="Install Node.js from https://nodejs.org or with your package manager, then try again.",
     )
-
-
-def _cache() -> Path:
-    usual = Path.home() / ("Library/Caches" if sys.platform == "darwin" else ".cache")
-    return Path(os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA") or usual) / "hubspec"
 
 
 def _install(npm: str, home: Path) -> None:

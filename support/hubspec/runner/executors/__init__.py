@@ -1,6 +1,5 @@
 """Where attempts run. Every executor takes the same jobs and emits the same events."""
 
-import os
 from typing import Protocol
 
 from hubspec.runner.events import Emit, Job
@@ -31,10 +30,10 @@ def open_executor(setup: Setup, workers: int, signals: Signals, emit: Emit, *, i
         return Cluster(setup, workers, signals, emit)
     if in_threads:
         return Threaded(setup, workers, signals, emit)
-    if int(setup.config.jobs) > 1 and hasattr(os, "fork"):  # so that a crash ends only a worker
-        from hubspec.runner.executors.forked import Forked
+    if int(setup.config.jobs) > 1:  # so that a crash ends only a worker
+        from hubspec.runner.executors.pool import Pool
 
-        return Forked(setup, workers, signals, emit)
+        return Pool(setup, workers, signals, emit)
     return InProcess(setup, signals, emit)
 
 

@@ -6,14 +6,11 @@ whole process, and a Dask worker outlives the run and serves others.
 
 import io
 import os
-import subprocess
-import sys
 import time
 import zipfile
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from multiprocessing.connection import Connection, Pipe
 from pathlib import Path
 from typing import Any
 
@@ -21,12 +18,13 @@ from behave.configuration import Configuration
 from behave.runner_util import collect_feature_locations
 
 from hubspec.errors import BadInput, HubspecError
+from hubspec.processes import workers
+from hubspec.processes.signals import describe_end
 from hubspec.profiles import Options, Project
 from hubspec.runner.behave.steps import lost_attempt
 from hubspec.runner.events import Done, Job, RunProblem, WorkerEvent
-from hubspec.runner.executors.serving import describe_death, serve
+from hubspec.runner.executors.serving import serve, worker_signals
 from hubspec.runner.setup import Setup, set_up
-from hubspec.runner.signals import Signals
 from hubspec.secrets import mask
 from hubspec.text import limits
 
@@ -124,14 +122,7 @@ def _is_sent(folder: Path, root: Path) -> bool:
 class RemoteWorker:
     def __init__(self, shipment: Shipment, folder: Path) -> None:
         """`folder` holds the unpacked project."""
-        self._connection, theirs = Pipe()
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__, str(theirs.fileno())],
-            cwd=folder,
-            stdin=subprocess.DEVNULL,
-            pass_fds=[theirs.fileno()],
-        )
-        theirs.close()
+        self._process, self._connection = workers.spawn(__name__, folder=folder)
         self._send(shipment)
 
     @property
@@ -144,7 +135,7 @@ class RemoteWorker:
         self._send(job)
         events = self._receive()
         if not events or not isinstance(events[-1], Done):
-            death = f"{describe_death(self._process.wait())} during this scenario."
+            death = f"The worker process {describe_end(self._process.wait())} during this scenario."
             cause = next((each.text for each in events if isinstance(each, RunProblem) and each.stops), death)
             events.append(Done(job, lost_attempt(cause, started=started)))
         return events
@@ -156,7 +147,9 @@ class RemoteWorker:
         self._send(None)
         events = self._receive()
         if exit_code := self._process.wait():
-            events.append(RunProblem(f"{describe_death(exit_code)} before it had cleaned up."))
+            events.append(
+                RunProblem(f"The worker process {describe_end(exit_code)} before it had cleaned up.")
+            )
         self._connection.close()
         return events
 
@@ -172,8 +165,9 @@ class RemoteWorker:
         return events
 
 
-def _main(connection: Connection) -> None:
-    with Signals(escalates=False) as signals:
+def _main() -> None:
+    connection, _ = workers.inherited()
+    with worker_signals() as signals:
         shipment: Shipment = connection.recv()
         try:
             setup = set_up(shipment.configuration(), Project(Path.cwd()), shipment.options)
@@ -185,4 +179,4 @@ def _main(connection: Connection) -> None:
 
 
 if __name__ == "__main__":
-    _main(Connection(int(sys.argv[1])))
+    _main()

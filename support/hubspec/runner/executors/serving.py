@@ -1,14 +1,15 @@
 """A worker in a process of its own: it takes jobs from a connection and sends events back."""
 
 import os
-import signal
 import sys
 import threading
 import time
-from contextlib import suppress
-from multiprocessing.connection import Connection
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from queue import SimpleQueue
 
+from hubspec.processes.signals import hold_back, stop_main_thread
+from hubspec.processes.workers import Connection
 from hubspec.runner.events import Emit, Job, Printed, WorkerEvent
 from hubspec.runner.masked_streams import masked
 from hubspec.runner.setup import Setup
@@ -18,6 +19,15 @@ from hubspec.secrets import mask
 
 ORPHAN_SECONDS = 10
 """How long a worker may clean up after its parent has died."""
+
+
+@contextmanager
+def worker_signals() -> Iterator[Signals]:
+    """Takes the requests to stop, which have been held back since the process began."""
+    with Signals(escalates=False) as signals:
+        hold_back(held=False)
+        yield signals
+        hold_back(held=True)
 
 
 def serve(connection: Connection, setup: Setup, signals: Signals) -> None:
@@ -63,7 +73,7 @@ def _receive(connection: Connection, jobs: SimpleQueue[Job | None]) -> None:
         while True:
             jobs.put(connection.recv())
     jobs.put(None)
-    signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGTERM)
+    stop_main_thread()
     time.sleep(ORPHAN_SECONDS)
     os._exit(1)
 
@@ -77,9 +87,3 @@ def _send(connection: Connection, events: SimpleQueue[WorkerEvent | None]) -> No
         except Exception as error:  # cannot be pickled; ending is better than leaving the parent to wait
             os.write(2, f"A worker could not send its result: {type(error).__name__}\n".encode())
             os._exit(1)
-
-
-def describe_death(exit_code: int) -> str:
-    if exit_code >= 0:
-        return f"The worker process ended with exit code {exit_code}"
-    return f"The worker process was killed ({signal.strsignal(-exit_code)}, signal {-exit_code})"

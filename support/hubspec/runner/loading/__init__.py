@@ -4,9 +4,8 @@ Each file is parsed, then `selecting` picks its scenarios and `binding` gives th
 """
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -19,15 +18,12 @@ from hubspec.gherkin.syntax import FeatureFile, Finding, refusal
 from hubspec.profiles import Project
 from hubspec.runner.behave.model import ModelBuilder
 from hubspec.runner.behave.project_code import configuration_of, load_steps
-from hubspec.runner.cases import Suite
+from hubspec.runner.cases import Logs, Suite
 from hubspec.runner.loading import selecting
 from hubspec.runner.loading.binding import Binder, type_of
 from hubspec.runner.loading.rules import files_with_rules
 from hubspec.text.decoding import plain_lines, read_text
 from hubspec.text.wording import count
-
-Logs = Callable[[Path], Sequence[recordings.Entry]]
-"""The conversations in a file, which is read once however many scenarios name it."""
 
 
 @dataclass(frozen=True)
@@ -37,14 +33,16 @@ class Inspection:
     findings: list[Finding]
 
 
-def load_suite(config: Any, project: Project, *, defines: Mapping[str, str]) -> Suite:
+def load_suite(
+    config: Any, project: Project, *, defines: Mapping[str, str], logs: Logs | None = None
+) -> Suite:
     """What behave's `config` selects. Call it after the step modules are loaded.
 
     Only selected scenarios need steps that exist, so that work in progress does not hold up the rest.
     """
     locations = Locations(config.paths or [str(project.root / "features")], project)
     findings = [*selecting.misspelt_defines(defines), *locations.findings]
-    suite, logs = Suite([], []), cache(recordings.entries)
+    suite = Suite([], [], logs=logs or {})
     every_draft: list[DraftCase] = []
     picked: set[str] = set()
     chosen = {
@@ -58,7 +56,7 @@ def load_suite(config: Any, project: Project, *, defines: Mapping[str, str]) -> 
         every_draft += drafts if path in chosen else ()
         selecting.dissolve_partial_groups(drafts, selected)
         picked.update(each.info.id for each in selected)
-        _add_feature(suite, file, [d for d in drafts if d.is_rule or d.info.id in picked], project, logs)
+        _add_feature(suite, file, [d for d in drafts if d.is_rule or d.info.id in picked], project)
         findings += file.findings
     applying = {
         rule
@@ -106,19 +104,17 @@ def _read(path: Path, project: Project, language: str = "en") -> tuple[FeatureFi
 
 
 def _bind_all(file: FeatureFile, drafts: list[DraftCase], project: Project) -> list[Finding]:
-    binder, logs = Binder(file, project), cache(recordings.entries)
+    binder, logs = Binder(file, project), Logs()
     for draft in drafts:
         binder.bind(draft)
         _conversations(file, draft, logs)
     return file.findings
 
 
-def _add_feature(
-    suite: Suite, file: FeatureFile, drafts: list[DraftCase], project: Project, logs: Logs
-) -> None:
+def _add_feature(suite: Suite, file: FeatureFile, drafts: list[DraftCase], project: Project) -> None:
     binder = Binder(file, project)
     meanings = [binder.bind(draft) for draft in drafts]
-    conversations = [_conversations(file, draft, logs) for draft in drafts]
+    conversations = [_conversations(file, draft, suite.logs) for draft in drafts]
     if drafts and file.feature and not file.findings:
         builder = ModelBuilder(file, file.feature)
         for case in map(builder.add, drafts, meanings, conversations):
@@ -128,7 +124,9 @@ def _add_feature(
 
 def _conversations(file: FeatureFile, draft: DraftCase, logs: Logs) -> Sequence[recordings.Entry]:
     try:
-        entries = logs(draft.conversations) if draft.conversations else ()
+        if draft.conversations and draft.conversations not in logs:
+            logs[draft.conversations] = recordings.entries(draft.conversations)
+        entries = logs[draft.conversations] if draft.conversations else ()
         if (quota := draft.conversations_must_pass) is not None and not 1 <= quota <= len(entries):
             raise BadInput(
                 f"@rows_must_pass={quota} is out of range: there are {count(len(entries), 'conversation')}."
