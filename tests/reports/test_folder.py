@@ -1,10 +1,13 @@
 """Where a run goes, and what becomes of the files that are already there."""
 
+from pathlib import Path
+
 import pytest
 
 from hubspec.errors import BadInput
 from hubspec.profiles import Project
 from hubspec.reports.folder import claim_folder
+from hubspec.results.record import run_folder
 
 
 def prepare_folder(*arguments):
@@ -20,6 +23,15 @@ def test_runs_of_the_same_second_get_their_own_folders_and_latest_follows(tmp_pa
     first, second = (prepare_folder(Project(tmp_path), None, "noon") for _ in range(2))
     assert (first.name, second.name) == ("noon", "noon-2")
     assert (tmp_path / "reports/latest").resolve() == second
+
+
+def test_without_links_a_note_says_which_run_is_the_latest(tmp_path, monkeypatch):
+    def refuse(*_, **__):
+        raise PermissionError
+
+    monkeypatch.setattr(Path, "symlink_to", refuse)
+    _, second = (prepare_folder(Project(tmp_path), None, "noon") for _ in range(2))
+    assert run_folder(tmp_path / "reports/latest") == second
 
 
 def test_a_folder_named_latest_is_left_alone(samples, tmp_path):

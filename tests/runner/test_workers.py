@@ -29,6 +29,8 @@ STUCK = """
       Then all is well
 """
 FINE = "\n    Scenario: {}\n      Then all is well\n"
+A_THREAD = "import threading, time\nthreading.Thread(target=time.sleep, args=[1000], daemon=True).start()\n"
+"""With a second thread the run must not fork, so its workers start as they do on macOS and Windows."""
 
 
 @pytest.fixture
@@ -59,14 +61,16 @@ def start_until_stuck(project, jobs):
 
 
 @pytest.mark.parametrize(
-    ("jobs", "send", "number"),
+    ("jobs", "send", "number", "hooks"),
     [
-        (1, os.kill, signal.SIGTERM),
-        (2, os.killpg, signal.SIGINT),
-        (2, os.kill, signal.SIGTERM),
+        (1, os.kill, signal.SIGTERM, ""),
+        (2, os.killpg, signal.SIGINT, ""),
+        (2, os.kill, signal.SIGTERM, ""),
+        pytest.param(2, os.killpg, signal.SIGINT, A_THREAD, id="spawned"),
     ],
 )
-def test_an_interrupt_keeps_results_and_cleans_up(launching, jobs, send, number):
+def test_an_interrupt_keeps_results_and_cleans_up(launching, jobs, send, number, hooks):
+    launching.hooks(hooks)
     running, workers = start_until_stuck(launching, jobs)
     send(running.pid, number)
     ran = running.finish()
@@ -80,13 +84,16 @@ def test_an_interrupt_keeps_results_and_cleans_up(launching, jobs, send, number)
     assert "Traceback" not in ran.output
 
 
-def test_workers_and_targets_end_when_the_run_is_killed(launching):
+@pytest.mark.parametrize("hooks", ["", A_THREAD], ids=["forked", "spawned"])
+def test_workers_and_targets_end_when_the_run_is_killed(launching, hooks):
+    launching.hooks(hooks)
     running, workers = start_until_stuck(launching, 2)
     running.kill()
     wait_until(lambda: all(map(is_gone, workers + launching.targets())))
     ran = running.finish()
     assert ran.outcomes == {"Before": "passed"}
     assert not ran.run["finished"]
+    assert "Traceback" not in ran.output
 
 
 @pytest.mark.parametrize("jobs", [1, 2])
@@ -116,3 +123,46 @@ def test_a_dead_worker_breaks_only_its_scenario(project):
     }
     assert "ended with exit code 3" in ran.message("Dies 0")
     assert len(set(project.notes())) <= 2, "workers should be long-lived"
+
+
+NOTING_HOOKS = """
+import os
+
+def note(line):
+    with open("notes.txt", "a") as file:
+        print(line, file=file)
+
+def before_all(context):
+    note(f"{context.config.userdata['mine']} {os.getpid()}")
+
+note("loaded")
+"""
+
+
+def test_a_run_of_one_thread_forks_its_workers(project):
+    project.hooks(NOTING_HOOKS)
+    project.feature("two", FINE.format("One") + FINE.format("Two"))
+    assert project.behave("-j", "2", "-D", "mine=set").code == 0
+    assert project.notes().count("loaded") == 1
+
+
+def test_spawned_workers_have_the_hooks_and_steps_and_read_the_run_that_was_latest(project):
+    talks = 'Scenario: Talks {}\n  When I say "hi"\n  Then the reply contains "hi"\n  And all is well\n'
+    project.feature("talks", talks.format(1) + talks.format(2))
+    assert project.start("behave").finish().code == 0
+    project.hooks(A_THREAD + NOTING_HOOKS)
+    project.feature("logs", '@conversations=reports/latest\nScenario: Logged\n  Then the reply contains "hi"')
+
+    ran = project.start("behave", "-j", "2", "-D", "mine=set", "-D", "recheck=reports/latest").finish()
+    assert (ran.code, "4 passed" in ran.output) == (0, True), ran.output
+    assert project.notes().count("loaded") == 3
+    assert len({line for line in project.notes() if line.startswith("set ")}) == 2
+
+
+def test_a_project_that_cannot_be_loaded_twice_stops_the_run_and_says_why(project):
+    project.hooks(A_THREAD + 'open("only once", "x")')
+    project.feature("two", FINE.format("One") + FINE.format("Two"))
+    ran = project.behave("-j", "2")
+    assert (ran.code, set(ran.outcomes.values())) == (1, {"broken"})
+    assert "A worker could not load the project again" in ran.output
+    assert "File exists: 'only once'" in ran.output

@@ -259,9 +259,10 @@ def test_a_dropped_idle_connection_names_the_setting_that_cures_it(tmp_path):
         assert twice('keep_alive = "0s"') == [200, 200]
 
 
-def spacing(tmp_path, model, steps, **tables):
+def spacing(tmp_path, model, steps, hooks="", **tables):
     """The run, and the seconds between the requests for `model` of four scenarios on two workers."""
     project, times = Project(tmp_path), []
+    project.hooks(hooks)
     project.feature("paced", "".join(f"Scenario: {number}\n{steps}" for number in range(4)))
 
     def answer(request):
@@ -291,9 +292,14 @@ def test_toml_that_is_nested_too_deep_is_refused(tmp_path, line):
         profiles.read_toml(Project(tmp_path).profile("deep", line))
 
 
-def test_workers_share_the_limit_of_the_target_which_is_outside_its_time(tmp_path):
+HOOK = "def before_all(context): pass\n"
+THREAD = "import threading\nthreading.Thread(target=threading.Event().wait, daemon=True).start()\n"
+
+
+@pytest.mark.parametrize("hooks", ["", HOOK, HOOK + THREAD], ids=["threads", "forked", "spawned"])
+def test_workers_share_the_limit_of_the_target_which_is_outside_its_time(tmp_path, hooks):
     steps = 'When I say "hi"\nThen Assistant replies within 1 second\n'
-    ran, gaps = spacing(tmp_path, "default", steps, target="requests_per_minute = 100")
+    ran, gaps = spacing(tmp_path, "default", steps, hooks, target="requests_per_minute = 100")
     assert list(ran.outcomes.values()) == ["passed"] * 4, ran.output
     assert sum(gaps) > 1.5
 

@@ -21,8 +21,8 @@ def command(
 
     Exits with 1 if any is worse, and with 2 if B is broken or incomplete.
     """
-    before, after = (path.parent if path.name == RECORD else path for path in (a, b))
-    comparison = compare(read_run(run_folder(before)), read_run(run_folder(after)))
+    before, after = (run_folder(path.parent if path.name == RECORD else path) for path in (a, b))
+    comparison = compare(read_run(before), read_run(after))
     artifacts = list(artifact_changes(comparison, before, after))
     output.say(views.as_text(comparison, artifacts))
     if markdown:

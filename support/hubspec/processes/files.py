@@ -48,7 +48,12 @@ def only_user_of(folder: Path) -> Iterator[bool]:
         name = hashlib.sha256(os.fsencode(os.path.normcase(folder.resolve()))).hexdigest()
         with windows.only_holder_of(f"hubspec-{name}") as is_ours:
             yield is_ours
-        return
+    else:
+        yield from _flocked(folder)
+
+
+def _flocked(folder: Path) -> Iterator[bool]:
+    assert sys.platform != "win32"
     _locked_folders.add(lock := os.open(folder, os.O_RDONLY))
     try:
         is_ours = True
@@ -69,12 +74,12 @@ def taking_turns_at(file: IO[bytes]) -> Iterator[None]:
     if sys.platform == "win32":
         with windows.locked(msvcrt.get_osfhandle(file.fileno())):
             yield
-        return
-    fcntl.lockf(file, fcntl.LOCK_EX)
-    try:
-        yield
-    finally:
-        fcntl.lockf(file, fcntl.LOCK_UN)
+    else:
+        fcntl.lockf(file, fcntl.LOCK_EX)
+        try:
+            yield
+        finally:
+            fcntl.lockf(file, fcntl.LOCK_UN)
 
 
 def link_to_sibling(link: Path, folder: Path) -> bool:

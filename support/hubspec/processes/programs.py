@@ -117,8 +117,8 @@ def clean_environment(home: Path, programs: Iterable[str]) -> dict[str, str]:
             "PATH": os.pathsep.join(str(path.parent) for path in found.values()) or str(home / "bin"),
         }
     (home / "bin").mkdir(exist_ok=True)
-    for name, path in found.items():
-        (home / "bin" / name).symlink_to(path)
+    for name, program in found.items():
+        (home / "bin" / name).symlink_to(program)
     return {"HOME": str(home), "PATH": str(home / "bin")}
 
 
