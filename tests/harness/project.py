@@ -83,10 +83,11 @@ class Running(subprocess.Popen):
     """A command in a process group of its own."""
 
     folder = None
+    patience = 200
 
-    def finish(self, timeout=200):
+    def finish(self, timeout=None):
         try:
-            stdout, stderr = self.communicate(timeout=timeout)
+            stdout, stderr = self.communicate(timeout=timeout or self.patience)
         finally:
             self.kill()
         return Ran(self.returncode, stdout or "", stderr, self.folder)
