@@ -53,7 +53,7 @@ def test_a_new_project_passes_serially_and_with_two_workers(project):
 
 
 def test_text_is_utf8_whatever_the_console_and_the_latest_run_is_found(project):
-    project.write("bot.py", "def answer(messages):\n    print('日本')\n    return 'Ça va 日本 🙂'")
+    project.write("bot.py", "def answer(message):\n    print('日本')\n    return 'Ça va 日本 🙂'")
     project.profile("bot", '[target]\nkind = "python"\ncall = "bot:answer"\n[timeouts]\nlaunch = "300s"')
     scenario = 'Scenario: Été {0}\n  When I say "hi"\n  Then the reply contains "{0}"\n'
     project.feature("été", scenario.format("日本") + scenario.format("中国"))
@@ -115,7 +115,7 @@ def test_the_studio_runs_a_scenario_and_stops_one(project):
 def test_matrix_and_mutate_run_behave(project):
     matrix = project.hubspec("matrix", "--no-report", "--budget", "own", FIRST)
     assert (matrix.code, "1 passed" in matrix.stdout) == (0, True), matrix.output
-    mutate = project.hubspec("mutate", "--fault", "empty-reply", "--json", FIRST)
+    mutate = project.hubspec("mutate", "--fault", "tool-dump", "--json", FIRST)
     assert mutate.code == 0, mutate.output
     assert json.loads(mutate.stdout)
     assert not project.processes()
