@@ -8,7 +8,7 @@ import contextlib
 import os
 import subprocess
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from multiprocessing import connection
 from pathlib import Path
 from typing import IO, Any, Protocol
@@ -23,7 +23,10 @@ if sys.platform == "win32":
 else:
     from multiprocessing.connection import Connection
 
-__all__ = ["Connection", "WorkerProcess", "can_fork", "fork", "inherited", "spawn"]
+__all__ = ["Connection", "WorkerProcess", "can_fork", "fork", "inherited", "readable", "spawn"]
+
+_MOST_AT_ONCE = 60
+"""Windows can wait for no more than 64 things at a time."""
 
 
 class WorkerProcess(Protocol):
@@ -91,6 +94,16 @@ def inherited() -> tuple[Connection, IO[bytes] | None]:
         for number in numbers:
             os.set_inheritable(number, False)
     return Connection(numbers[0]), os.fdopen(numbers[1], "r+b", buffering=0) if numbers[1:] else None
+
+
+def readable(connections: Sequence[Connection], seconds: float) -> list[object]:
+    """Those that have something to read or have ended, as soon as there is one."""
+    size = _MOST_AT_ONCE if sys.platform == "win32" else len(connections) or 1
+    groups = [connections[start : start + size] for start in range(0, len(connections), size)]
+    found: list[object] = []
+    for group in groups:
+        found += connection.wait(group, 0 if found else seconds / len(groups))
+    return found
 
 
 @contextlib.contextmanager

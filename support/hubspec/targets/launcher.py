@@ -113,7 +113,7 @@ class Program:
         if not path.is_relative_to(self.scratch):
             raise BadInput(f'"target.files" names "{name}", which is outside the scratch home.')
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(content, encoding="utf-8")
+        path.write_text(content, encoding="utf-8", newline="")
 
     def fill(self, text: str) -> str:
         if "{model_url}" in text and not self._values["model_url"]:

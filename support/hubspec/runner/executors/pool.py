@@ -5,7 +5,6 @@ import time
 import traceback
 from contextlib import suppress
 from dataclasses import dataclass
-from multiprocessing.connection import wait
 
 from hubspec.net import waits
 from hubspec.processes import workers
@@ -52,7 +51,7 @@ class Pool:
         if number := self._signals.take_for_workers():
             for child in self._children:
                 child.process.send_signal(number)
-        ready = wait([child.connection for child in self._children], _POLL_SECONDS)
+        ready = workers.readable([child.connection for child in self._children], _POLL_SECONDS)
         for child in list(self._children):
             has_hung_up = child.connection in ready and not self._receive(child)
             # A process that the worker forked may hold a dead worker's connection open.
@@ -91,7 +90,7 @@ class Pool:
     def _reap(self, child: _Child) -> None:
         exit_code = child.process.wait()
         self._children.remove(child)
-        with suppress(OSError):
+        with suppress(BrokenPipeError):
             while child.connection.poll() and self._receive(child):
                 pass  # pass on the events that it sent before it ended
         child.connection.close()

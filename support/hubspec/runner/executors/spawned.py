@@ -1,9 +1,10 @@
 """A worker that is a new Python process. It loads the project's hooks, steps and features for itself."""
 
+import io
 import os
 import sys
 import traceback
-from contextlib import suppress
+from contextlib import redirect_stdout, suppress
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -48,7 +49,8 @@ class Briefing:
         sys.argv = self.arguments
         config = Configuration([], load_config=False)
         vars(config).update(self.settings)
-        return set_up(config, self.project, self.options, logs=self.logs)
+        with redirect_stdout(io.StringIO()):  # the run has shown what loading prints
+            return set_up(config, self.project, self.options, logs=self.logs)
 
 
 def _main() -> None:

@@ -72,7 +72,7 @@ def schema_in(name: str, project: Project) -> dict[str, Any]:
 
 def _find(name: str, project: Project) -> Path:
     """In fixtures/, or else wherever the project has a file whose path ends like that."""
-    if Path(name).is_absolute() or ".." in Path(name).parts:
+    if Path(name).anchor or ".." in Path(name).parts:
         raise BadInput(f'"{name}" should be the name of a file inside the project.')
     if (fixture := project.find(f"fixtures/{name}")) and fixture.is_file():
         return fixture

@@ -158,6 +158,6 @@ class Files(Part):
         return f"was not delivered: the target wrote {join(written[:10]) or 'no file'}"
 
     def _relative(self, name: str) -> str:
-        if Path(name).is_absolute():
+        if Path(name).anchor:
             raise BadInput(f'"{name}" should be a path inside the workspace, such as "docs/notes.md".')
         return self._cast.fill(name)
