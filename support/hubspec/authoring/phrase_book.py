@@ -197,7 +197,10 @@ def everyday(entries: Iterable[BookEntry]) -> list[BookEntry]:
 
 
 def search(entries: Sequence[BookEntry], words: str) -> list[BookEntry]:
-    """Those with every word in the phrase, or else something that means the same; then the mere mentions."""
+    """Those with every word in the phrase, or else something that means the same; then the mere mentions.
+
+    If there are none, those whose section, phrase and examples have the words' meanings between them.
+    """
     wanted, ideas = fold(words).split(), ideas_in(words)
 
     def holds(*texts: str) -> bool:
@@ -212,7 +215,15 @@ def search(entries: Sequence[BookEntry], words: str) -> list[BookEntry]:
     literal = [entry for entry, text in wordings if holds(text, _in_words(text), entry.topic, entry.section)]
     alike = [entry for entry, text in wordings if ideas and ideas <= ideas_in(text)]
     mentions = [entry for entry in entries if holds(entry.expression, entry.summary, *entry.examples)]
-    return list({id(entry): entry for entry in [*(literal or alike), *mentions]}.values())
+    found = [*(literal or alike), *mentions] or [
+        each for each in entries if ideas and ideas <= _ideas_of(each)
+    ]
+    return list({id(entry): entry for entry in found}.values())
+
+
+def _ideas_of(entry: BookEntry) -> frozenset[str]:
+    examples = (example for side in entry.sides for example in side.examples)
+    return ideas_in(" ".join([entry.section, entry.expression, *examples]))
 
 
 def runnable(entries: Sequence[BookEntry], profile: Profile) -> tuple[list[BookEntry], str]:

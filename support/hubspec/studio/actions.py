@@ -7,6 +7,7 @@ from hubspec.profiles import Project
 from hubspec.studio.adviser import Adviser
 from hubspec.studio.connect import Connecting
 from hubspec.studio.features import Document, FeatureFolder
+from hubspec.studio.filing import Filing
 from hubspec.studio.results import Results
 from hubspec.studio.views import View
 
@@ -24,6 +25,7 @@ class Studio:
     def __init__(self, project: Project, profile: str | None) -> None:
         self._project = project
         self._features = FeatureFolder(project.root / "features")
+        self._filing = Filing(project, self._features)
         self._adviser = Adviser(project)
         self._connecting = Connecting(project)
         self.results = Results(project, self._features, profile)
@@ -31,12 +33,12 @@ class Studio:
     @property
     def actions(self) -> list[Callable[..., object]]:
         writing = (self.overview, self.read, self.create, self.copy, self.save, self.check, self.phrases)
-        return [*writing, *self._connecting.actions, *self.results.actions]
+        return [*writing, self.cast, *self._filing.actions, *self._connecting.actions, *self.results.actions]
 
     def overview(self) -> View:
         return {
             "project": self._project.root.name,
-            "features": self._features.names(),
+            **self._filing.overview(),
             **self.results.overview(),
         }
 
@@ -54,11 +56,14 @@ class Studio:
     def save(self, name: str, text: str, version: str | None, as_utf8: bool = False) -> Document:
         return self._features.save(name, text, version, as_utf8=as_utf8)
 
-    def check(self, name: str, text: str) -> View:
-        return self._adviser.check(text, self._features.locate(name))
+    def check(self, name: str, text: str, profile: str = "") -> View:
+        return self._adviser.check(text, self._features.locate(name), profile)
 
-    def phrases(self, words: str) -> list[View]:
-        return self._adviser.phrases(words)
+    def phrases(self, words: str, profile: str = "") -> list[View]:
+        return self._adviser.phrases(words, profile)
+
+    def cast(self, profile: str) -> View:
+        return self._adviser.cast(profile)
 
     def close(self) -> None:
         self._adviser.close()

@@ -10,19 +10,21 @@ import multiprocessing
 import os
 import re
 import threading
+import typing
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 from hubspec.authoring.checking import check_text
-from hubspec.authoring.phrase_book import everyday, phrase_book, search
+from hubspec.authoring.phrase_book import BookEntry, everyday, phrase_book, runnable, search
 from hubspec.errors import BadInput, HubspecError
 from hubspec.gherkin.keywords import LANGUAGES, keywords_of
 from hubspec.processes.signals import ignore_ctrl_c
 from hubspec.processes.workers import Connection
-from hubspec.profiles import Project
+from hubspec.profiles import Project, load_profile, profile_names
 from hubspec.runner.behave.project_code import load_steps
 from hubspec.secrets import mask
+from hubspec.studio.cast import Cast, cast_of
 from hubspec.studio.completions import completions
 from hubspec.studio.views import from_own_code
 
@@ -40,11 +42,16 @@ class Adviser:
         self._turn = threading.Lock()
         self._child: _Child | None = None
 
-    def check(self, text: str, path: Path) -> dict[str, Any]:
-        return self._ask(_check, text, path)
+    def check(self, text: str, path: Path, profile: str) -> dict[str, Any]:
+        return self._ask(_check, text, path, profile)
 
-    def phrases(self, words: str) -> list[dict[str, Any]]:
-        return self._ask(_phrases, words)
+    def phrases(self, words: str, profile: str) -> list[dict[str, Any]]:
+        """Those that the profile can run. Without a profile that can be used, all of them."""
+        return self._ask(_phrases, words, profile)
+
+    def cast(self, profile: str) -> dict[str, Any]:
+        """The agents and tools of the profile's target, and how many phrases it cannot run."""
+        return self._ask(_cast, profile)
 
     def close(self) -> None:
         if child := self._child:
@@ -66,7 +73,7 @@ class Adviser:
                 ) from None
         if isinstance(answer, HubspecError):
             raise answer
-        return cast(T, answer)
+        return typing.cast(T, answer)
 
 
 class _Child:
@@ -120,19 +127,39 @@ def _load(project: Project) -> BadInput | None:
     return None
 
 
-def _check(project: Project, text: str, path: Path) -> dict[str, Any]:
+def _check(project: Project, text: str, path: Path, profile: str) -> dict[str, Any]:
     named = _LANGUAGE.search(text)
     keywords = keywords_of(LANGUAGES.get(named[1].lower(), "en") if named else "en")
-    return {
-        "findings": check_text(project, text, path),
-        "keywords": {"headings": keywords.headings, "steps": keywords.steps},
-    }
+    findings = check_text(project, text, path)
+    if any(finding.related for finding in findings):
+        book, cast = _book_for(project, profile)
+        offered = {example for entry in book for side in entry.sides for example in side.examples}
+        findings = [
+            dataclasses.replace(each, related=tuple(cast.play(filter(offered.__contains__, each.related))))
+            for each in findings
+        ]
+    return {"findings": findings, "keywords": {"headings": keywords.headings, "steps": keywords.steps}}
 
 
-def _phrases(project: Project, words: str) -> list[dict[str, Any]]:
-    book = phrase_book(project)
+def _phrases(project: Project, words: str, profile: str) -> list[dict[str, Any]]:
+    book, cast = _book_for(project, profile)
     book = [*everyday(book), *(entry for entry in book if not entry.everyday)]  # newcomers take the first
+    whole = phrase_book(project)
     return [
-        {**dataclasses.asdict(entry), "section": entry.section, "completions": completions(entry, book)}
-        for entry in search(book, words)
+        {**dataclasses.asdict(entry), "section": entry.section, "completions": completions(entry, whole)}
+        for entry in map(cast.put_into, search(book, words))
     ]
+
+
+def _cast(project: Project, profile: str) -> dict[str, Any]:
+    book, cast = _book_for(project, profile)
+    return {**dataclasses.asdict(cast), "left_out": len(phrase_book(project)) - len(book)}
+
+
+def _book_for(project: Project, name: str) -> tuple[list[BookEntry], Cast]:
+    book = phrase_book(project)
+    if name in profile_names(project):
+        with contextlib.suppress(HubspecError):  # the profile's own notice says what is wrong with it
+            profile = load_profile(name, project)
+            return runnable(book, profile)[0], cast_of(profile, project)
+    return book, Cast()

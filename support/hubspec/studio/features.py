@@ -1,25 +1,31 @@
-"""The `.feature` files under features/: all that the studio reads or writes."""
+"""The `.feature` files under features/: reading, saving and moving them, and nothing else there."""
 
+import contextlib
 import difflib
 import hashlib
 import itertools
 import os
 import re
+import shutil
 import threading
+import unicodedata
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from hubspec.errors import BadInput
 from hubspec.text.decoding import decode, decode_exactly, plain_lines, read_bytes
+from hubspec.text.folding import is_accent
 from hubspec.text.saving import save_whole
 
 _SUFFIX = ".feature"
 _BYTE_ORDER_MARK = "\ufeff"
 _LINE_END = re.compile(r"(\r\n|\r|\n)")
 _NAME_LETTERS = 60
+_FIRST_HEADING = re.compile(r"^[^\S\n]*[^\s#@][^\n:：]*[:：](.*)", re.MULTILINE)
+_FOLDER_NAME = re.compile(r'(?!\.|steps$)[^/\\:*?"<>|\0-\x1f]+(?<![. ])', re.IGNORECASE)
+"""What every system takes. behave would look for code in a folder called steps."""
 
 
 @dataclass(frozen=True)
@@ -55,6 +61,21 @@ class FeatureFolder:
         names = (path.relative_to(self._folder).as_posix() for path in ours)
         return sorted(names, key=lambda name: name.casefold().removesuffix(_SUFFIX))
 
+    def documents(self) -> Iterator[Document]:
+        """Those that can be read."""
+        for name in self.names():
+            with contextlib.suppress(BadInput):
+                yield self.read(name)
+
+    def folders(self) -> list[str]:
+        """Those that have a feature somewhere in them, and those that are still empty."""
+        empty = (Path(path) for path, folders, files in os.walk(self._folder) if not (folders or files))
+        ends = [path.relative_to(self._folder) for path in empty] + [
+            Path(each).parent for each in self.names()
+        ]
+        names = {each.as_posix() for end in ends for each in (end, *end.parents)}
+        return sorted((name for name in names if not re.search(r"(^|/)\.", name)), key=str.casefold)
+
     def locate(self, name: str) -> Path:
         """Where `name` really is, after any links."""
         written = PurePosixPath(name)
@@ -68,27 +89,75 @@ class FeatureFolder:
     def read(self, name: str) -> Document:
         path = self.locate(name)
         if not path.is_file():
-            raise BadInput(f"There is no file {name} under features/.")
+            raise ChangedOnDisk(name, None)
         return _document(name, read_bytes(path))
 
     def create(self, title: str, text: str, folder: str = "") -> Document:
         """A new file named after `title`, with a number if that name is taken."""
-        stem = "-".join(re.findall(r"\w+", title.lower().replace("'", "")))[:_NAME_LETTERS].strip("-")
-        if not stem:
-            raise BadInput("Give the feature a name with a letter or a digit in it.")
-        stems = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
-        names = (str(PurePosixPath(folder, each + _SUFFIX)) for each in stems)
-        return self.save(next(name for name in names if not os.path.lexists(self._folder / name)), text, None)
+        return self.save(self._free_name(folder, _stem_for(title)), text, None)
+
+    def move(self, name: str, folder: str, title: str = "") -> str:
+        """Its new name, which follows `title` if there is one."""
+        old = PurePosixPath(name)
+        stem = _stem_for(title) if title else old.stem
+        if PurePosixPath(folder, stem + old.suffix) == old:
+            return name
+        return self.take_in(self._own_file(name), folder, stem)
+
+    def take_in(self, file: Path, folder: str, stem: str) -> str:
+        """Move `file` here, never over another, and give its name."""
+        with self._lock, _refusing(f"move {stem}{_SUFFIX}"):
+            path = self.locate(name := self._free_name(folder, stem))
+            path.parent.mkdir(parents=True, exist_ok=True)
+            shutil.move(file, path)
+        return name
+
+    def give_up(self, name: str, new_place: Callable[[], Path]) -> None:
+        """Move the file out of features/."""
+        with self._lock, _refusing(f"delete {name}"):
+            shutil.move(self._own_file(name), new_place())
+
+    def add_folder(self, parent: str, name: str) -> None:
+        if not _FOLDER_NAME.fullmatch(name):
+            raise BadInput(
+                f'A folder cannot be called "{name}".',
+                cure="Choose another name, of letters, digits and spaces.",
+            )
+        with _refusing(f"make the folder {name}"):
+            self._locate_folder(str(PurePosixPath(parent, name))).mkdir(parents=True)
+
+    def remove_folder(self, name: str) -> None:
+        """Only an empty one."""
+        if name not in self.folders():
+            raise BadInput(f"There is no folder {name} under features/.")
+        with _refusing(f"remove the folder {name}"):
+            self._locate_folder(name).rmdir()
 
     def save(self, name: str, text: str, version: str | None, *, as_utf8: bool = False) -> Document:
         """Replace `version` of the file or, given None, make a file that is not there."""
         path = self.locate(name)
-        with self._lock, _saving(name):
+        with self._lock, _refusing(f"save {name}"):
             before = _expect(path, name, version)
             after = _encode_like(before or b"", text, name, as_utf8=as_utf8)
             if after != before:
                 _write(path, name, after, version)
         return _document(name, after)
+
+    def _free_name(self, folder: str, stem: str) -> str:
+        stems = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
+        names = (str(PurePosixPath(folder, each + _SUFFIX)) for each in stems)
+        return next(name for name in names if not os.path.lexists(self._folder / name))
+
+    def _own_file(self, name: str) -> Path:
+        path = self.locate(name)
+        if not path.is_file():
+            raise ChangedOnDisk(name, None)
+        if (self._folder / name).is_symlink():
+            raise BadInput(f"{name} is a link to another file, so the studio does not move or delete it.")
+        return path
+
+    def _locate_folder(self, name: str) -> Path:
+        return self.locate(f"{name}/any{_SUFFIX}").parent
 
     def _holds(self, path: Path) -> bool:
         try:
@@ -102,6 +171,21 @@ def _is_feature(path: Path | PurePosixPath) -> bool:
     return path.suffix.lower() == _SUFFIX
 
 
+def _stem_for(title: str) -> str:
+    """Its words, in any script."""
+    plain = unicodedata.normalize("NFC", re.sub("['’]", "", title.lower()))
+    words = "".join(each if each.isalnum() or is_accent(each) else " " for each in plain).split()
+    if not any(map(str.isalnum, plain)):
+        raise BadInput("Give the feature a name with a letter or a digit in it.")
+    return "-".join(words)[:_NAME_LETTERS].strip("-")
+
+
+def title_in(text: str) -> str:
+    """What follows `Feature:`, in any language. Empty if nothing does."""
+    found = _FIRST_HEADING.search(text)
+    return found[1].strip() if found else ""
+
+
 def _version(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
@@ -110,12 +194,12 @@ def _document(name: str, data: bytes) -> Document:
     return Document(name, decode(data, name), _version(data))
 
 
-@contextmanager
-def _saving(name: str) -> Iterator[None]:
+@contextlib.contextmanager
+def _refusing(deed: str) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise BadInput(f"Cannot save {name}: {error.strerror}.", cure="Your text is still here.") from None
+        raise BadInput(f"Cannot {deed}: {error.strerror}.", cure="Your text is still here.") from None
 
 
 def _expect(path: Path, name: str, version: str | None) -> bytes | None:
