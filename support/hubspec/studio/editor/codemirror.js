@@ -8,7 +8,7 @@ export {
 } from "@codemirror/autocomplete";
 export { defaultKeymap, history, historyKeymap, isolateHistory } from "@codemirror/commands";
 export { setDiagnostics } from "@codemirror/lint";
-export { EditorState, RangeSet, StateEffect, StateField } from "@codemirror/state";
+export { EditorState, RangeSet, StateEffect, StateField, Transaction } from "@codemirror/state";
 export {
   Decoration,
   EditorView,

@@ -1,11 +1,11 @@
 // The editor. Each open file has a state of its own, with its text and its undo history.
 
-import { complete } from "./completion.js";
-import { reading, setKeywords, wordFor } from "./gherkin.js";
+import { completion } from "./completion.js";
+import { TITLE, indentOf, reading, setKeywords } from "./gherkin.js";
 import { margin, setOutcomes } from "./margin.js";
+import { scenarioChange, stepChange } from "./placing.js";
+import { typing } from "./typing.js";
 import * as cm from "./vendor/codemirror.js";
-
-const STEP_INDENT = "    ";
 
 export class Editor {
   constructor(parent, { onChange, onRunLine }) {
@@ -24,14 +24,9 @@ export class Editor {
       cm.history(),
       cm.highlightActiveLine(),
       cm.highlightSpecialChars(),
-      cm.autocompletion({ override: [complete], icons: false }),
-      cm.keymap.of([
-        { key: "Tab", run: cm.acceptCompletion },
-        { key: "Enter", run: newLine },
-        { key: "Mod-Enter", run: runHere },
-        ...cm.defaultKeymap,
-        ...cm.historyKeymap,
-      ]),
+      completion,
+      typing,
+      cm.keymap.of([{ key: "Mod-Enter", run: runHere }, ...cm.defaultKeymap, ...cm.historyKeymap]),
     ];
     this.view = new cm.EditorView({ parent, state: this.newState("") });
   }
@@ -82,20 +77,30 @@ export class Editor {
     return this.state.doc.line(Math.min(Math.max(number, 1), this.state.doc.lines));
   }
 
-  /** On a line of its own under the step at the cursor or, with the cursor above every step, at the end. */
+  /** Near the cursor, where it is valid. Its first value is selected, to be typed over. */
   addStep(example) {
-    const { keywords, lines } = this.state.field(reading);
-    const isPlace = (line) => line.kind === "step" || /^(scenario|background)/.test(line.role ?? "");
-    let number = this.cursorLine.number;
-    if (!lines.slice(0, number).some(isPlace)) number = this.lastWrittenLine.number;
-    while (["row", "string"].includes(lines[number]?.kind)) number++;
-    const line = this.line(number);
-    const step = example.replace(/^\w+/, (keyword) => wordFor(keyword.toLowerCase(), keywords) ?? keyword);
-    const indent = lines[number - 1].kind === "step" ? indentOf(line) : STEP_INDENT;
-    const text = step.replace(/^/gm, indent);
-    if (line.text.trim()) this.replace({ from: line.to, to: line.to }, `\n${text}`);
-    else this.replace(line, text);
-    this.view.dispatch({ scrollIntoView: true });
+    if (!stepChange(this.state, example)) this.addScenario();
+    const change = stepChange(this.state, example);
+    this.replace(change, change.insert);
+    this.selectValue(change.from, change.insert);
+  }
+
+  addScenario() {
+    const change = scenarioChange(this.state);
+    this.replace(change, change.insert);
+    this.view.dispatch({ selection: change.title, scrollIntoView: true });
+  }
+
+  /** The first quoted text of the `step` that starts at `from`. */
+  selectValue(from, step) {
+    const [anchor, head] = step.match(/^\s*[^"\n]*"([^"\n]+)"/d)?.indices[1].map((at) => from + at) ?? [];
+    this.view.dispatch({ selection: head && { anchor, head }, scrollIntoView: true });
+  }
+
+  setTitle(title) {
+    const [from, to] = this.text.match(TITLE)?.indices[1] ?? [];
+    if (from) this.replace({ from, to }, ` ${title}`);
+    else this.replace({ from: 0, to: 0 }, `Feature: ${title}\n`);
   }
 
   get text() {
@@ -122,14 +127,15 @@ export class Editor {
   }
 }
 
-const indentOf = (line) => line.text.match(/^\s*/)[0];
-
-/** Indented like the line above, or further under a heading. */
-function newLine(view) {
-  const { from } = view.state.selection.main;
-  const line = view.state.doc.lineAt(from);
-  const opens = from === line.to && view.state.field(reading).lines[line.number - 1].kind === "heading";
-  const indent = indentOf(line).slice(0, from - line.from) + (opens ? "  " : "");
-  view.dispatch(view.state.replaceSelection(`\n${indent}`), { scrollIntoView: true, userEvent: "input" });
-  return true;
+/** Somebody else's change, which Undo leaves alone. It touches as few lines as it can, and the cursor stays. */
+export function withTextOf(state, text) {
+  const [old, fresh] = [state.doc.toString(), text].map((each) => each.match(/[^\n]*\n|[^\n]+/g) ?? []);
+  let from = 0;
+  let to = state.doc.length;
+  for (; old.length && old[0] === fresh[0]; fresh.shift()) from += old.shift().length;
+  for (; old.length && old.at(-1) === fresh.at(-1); fresh.pop()) to -= old.pop().length;
+  const { head } = state.selection.main;
+  const selection = from < head && head < to ? { anchor: Math.min(head, text.length) } : undefined;
+  const annotations = cm.Transaction.addToHistory.of(false);
+  return state.update({ changes: { from, to, insert: fresh.join("") }, selection, annotations });
 }

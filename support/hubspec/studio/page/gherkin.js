@@ -12,7 +12,8 @@ const FENCE = /^("""|```)/;
 /** The keywords of the file's language, as the server gives them. */
 export const setKeywords = StateEffect.define();
 
-/** `lines` has, for each line, its `kind` and perhaps its `keyword` and `role`: "scenario", "then"... */
+/** `lines` has, for each line, its `kind` and perhaps its `keyword` and `role`: "scenario", "then"...
+ * An And `carriesOn`, and has the role of the step before. */
 export const reading = StateField.define({
   create: (state) => read(state.doc, ENGLISH),
   update(value, transaction) {
@@ -29,6 +30,20 @@ export function wordFor(role, keywords) {
   return Object.keys(keywords.steps).find((word) => keywords.steps[word] === role && word !== "*");
 }
 
+export const indentOf = (line) => line.text.match(/^\s*/)[0];
+
+/** The last line of the step on line `number`, with its table or doc string. */
+export function lastLineOf(number, lines) {
+  let last = number;
+  for (let next = number; lines[next] && !["step", "heading", "tags"].includes(lines[next].kind); next++)
+    if (["row", "string"].includes(lines[next].kind)) last = next + 1;
+  return last;
+}
+
+/** What follows `Feature:`, in any language. */
+export const TITLE = /^[^\S\n]*[^\s#@][^\n:：]*[:：](.*)/dm;
+export const titleIn = (text) => text.match(TITLE)?.[1].trim() ?? "";
+
 function read(doc, keywords) {
   const starts = {
     heading: starter(keywords.headings, /^\s*[:：]/),
@@ -43,7 +58,8 @@ function read(doc, keywords) {
     const bare = text.trimStart();
     const line = fence || FENCE.test(bare) ? { kind: "string" } : classify(bare, starts);
     if (line.kind === "string") fence = fence ? (bare.startsWith(fence) ? "" : fence) : bare.slice(0, 3);
-    if (line.kind === "step") role = line.role = line.role === "and" ? role : line.role;
+    if (line.role === "and") Object.assign(line, { role, carriesOn: true });
+    else if (line.role) role = line.kind === "step" ? line.role : "given";
     lines.push(line);
     if (bare) marks.push(...colours(line, bare, to - bare.length));
   }
