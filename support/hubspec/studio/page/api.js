@@ -1,8 +1,10 @@
 // Asking the studio's server. The address holds the token and the open file after its #.
 
+import { mended } from "./dialogs.js";
+
 const address = () => new URLSearchParams(location.hash.slice(1));
 
-/** What the server refused, in words for the author: `message`, `details`, `cure` and `kind`. */
+/** What the server refused, in words for the author: `message`, `details`, `cure`, `kind` and `cause`. */
 export class Refusal extends Error {
   constructor(fields) {
     super(fields.message);
@@ -10,7 +12,18 @@ export class Refusal extends Error {
   }
 }
 
+/** A notice that an action was refused goes when it is next done, and one about the server when that answers. */
 export async function ask(action, values = {}) {
+  try {
+    const answer = await send(action, values);
+    [action, "server"].forEach(mended);
+    return answer;
+  } catch (refusal) {
+    throw Object.assign(refusal, { cause: refusal.kind === "gone" ? "server" : action });
+  }
+}
+
+async function send(action, values) {
   let response;
   try {
     response = await fetch(`/api/${action}`, {
@@ -32,6 +45,7 @@ export const fileInAddress = () => address().get("file");
 
 export function putFileInAddress(name) {
   const values = address();
-  values.set("file", name);
+  if (name) values.set("file", name);
+  else values.delete("file");
   history.replaceState(null, "", `#${values}`);
 }

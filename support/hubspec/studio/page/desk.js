@@ -219,7 +219,7 @@ export class Desk {
     if (choice !== "both") return false;
     const draft = this.#draft;
     await this.#showCopy(text);
-    await this.#takeFromDisk(current, { keep: false });
+    await this.#takeFromDisk(current, { keep: this.textOf(name) !== text });
     draft.news = null;
     return true;
   }

@@ -37,9 +37,17 @@ export function explain({ message, details = [], cure = "" }, ...more) {
   );
 }
 
+let noticeCause = null;
+
+/** It stays until it is dismissed or its `cause` is mended. */
 export function notify(refusal, ...more) {
+  noticeCause = refusal.cause;
   const dismiss = make("button.quiet", { onclick: clearNotice }, "Dismiss");
   fill(byId("notice"), explain(refusal), more, dismiss);
 }
 
 export const clearNotice = () => fill(byId("notice"));
+
+export function mended(cause) {
+  if (cause === noticeCause) clearNotice();
+}

@@ -1,14 +1,14 @@
 // Joins the parts of the page.
 
 import { Refusal, ask, fileInAddress, putFileInAddress } from "./api.js";
-import { showBook } from "./book.js";
-import { learnPhrases } from "./completion.js";
 import { connectBot } from "./connect.js";
+import { Book } from "./book.js";
+import { showNews } from "./conflicts.js";
 import { Desk } from "./desk.js";
-import { notify } from "./dialogs.js";
+import { mended, notify } from "./dialogs.js";
 import { afterPause, byId, make } from "./dom.js";
 import { Editor } from "./editor.js";
-import { askForNewFeature, showFiles } from "./files.js";
+import { Files } from "./files.js";
 import { Findings } from "./findings.js";
 import { chooseProfile, describeProfile, showProfiles } from "./profiles.js";
 import { Results } from "./results.js";
@@ -18,12 +18,18 @@ const desk = new Desk(editor);
 const findings = new Findings(desk, { onOpenBook: () => showTab("book") });
 // A line is not found fault with while the author is still choosing how it goes on.
 const checkSoon = afterPause(350, () => (editor.isCompleting ? checkSoon() : findings.check()));
-let overview = { features: [], profiles: [] };
+const files = new Files(desk, { open, save, reload });
+const book = new Book(desk, { create: () => files.create() });
+let overview = { features: [], titles: {}, folders: [], profiles: [] };
 const results = new Results(desk, {
   save,
   open,
   showResults: () => showTab("run"),
   features: () => overview.features,
+  onRunOver() {
+    mended("run");
+    book.reload();
+  },
 });
 
 function draw() {
@@ -34,7 +40,8 @@ function draw() {
   byId("saved").textContent = isUnsaved ? "Not saved yet" : "Saved";
   byId("save").disabled = !isUnsaved;
   results.drawButtons();
-  showFiles(overview.features, desk, open);
+  files.draw(overview);
+  showNews(desk, (work) => Promise.resolve(work).finally(reload));
 }
 
 function edited() {
@@ -49,7 +56,6 @@ async function shown() {
   draw();
   results.drawOutcomes();
   findings.expire();
-  if (!byId("book-panel").hidden) drawBook();
   await findings.check();
 }
 
@@ -60,13 +66,11 @@ async function open(name) {
   await shown();
 }
 
-async function create() {
-  const wanted = await askForNewFeature(overview.features);
-  if (!wanted) return;
-  await desk.create(wanted.title, wanted.folder);
+/** After files may have come, gone or moved. */
+async function reload() {
   await loadOverview();
-  editor.goTo(editor.lastWrittenLine.number);
-  await shown();
+  if (desk.name && document.activeElement === document.body) editor.view.focus();
+  shown();
 }
 
 async function connect() {
@@ -79,8 +83,7 @@ async function connect() {
 async function save() {
   if (!desk.name) return false;
   const isSaved = await desk.save();
-  await loadOverview();
-  shown();
+  await reload();
   return isSaved;
 }
 
@@ -91,10 +94,8 @@ function showTab(wanted) {
   }
   if (wanted !== "book") return;
   byId("book-search").focus();
-  drawBook();
+  book.draw();
 }
-
-const drawBook = () => showBook(desk.name && ((example) => editor.addStep(example)));
 
 async function loadOverview() {
   overview = await ask("overview");
@@ -103,15 +104,12 @@ async function loadOverview() {
   draw();
 }
 
-/** The findings say so if the project's steps cannot be loaded. */
-const loadPhrases = () => ask("phrases", { words: "" }).then(learnPhrases, () => {});
-
 /** Another program may have changed anything while the author was away. */
 async function catchUp() {
-  loadPhrases();
   await loadOverview();
+  describeProfile();
+  book.reload();
   results.catchUp(overview);
-  if (!overview.features.includes(desk.name)) return;
   await desk.refresh();
   await shown();
 }
@@ -131,13 +129,11 @@ function onKey(event) {
   event.preventDefault();
 }
 
-byId("new").onclick = byId("first").onclick = create;
 byId("connect").onclick = connect;
 byId("save").onclick = save;
 byId("run-tab").onclick = () => showTab("run");
 byId("book-tab").onclick = () => showTab("book");
-byId("book-search").oninput = afterPause(120, drawBook);
-byId("file-search").oninput = draw;
+byId("profile").addEventListener("change", () => Promise.all([book.reload(), findings.check()]));
 addEventListener("keydown", onKey);
 addEventListener("focus", catchUp);
 addEventListener("beforeunload", (event) => desk.unsaved.length && event.preventDefault());
@@ -147,9 +143,9 @@ addEventListener("unhandledrejection", (event) => {
   notify(event.reason, downloadButtons());
 });
 
-loadPhrases();
 loadOverview().then(async () => {
   describeProfile();
+  book.reload();
   results.catchUp(overview);
   draw();
   if (overview.features.includes(fileInAddress())) await open(fileInAddress());

@@ -1,7 +1,7 @@
 // The choice of what to talk to. The server keeps it, so that it outlasts a reload.
 
 import { ask } from "./api.js";
-import { clearNotice, notify } from "./dialogs.js";
+import { clearNotice, mended, notify } from "./dialogs.js";
 import { byId, make, refill } from "./dom.js";
 
 const chooser = byId("profile");
@@ -26,7 +26,8 @@ export function chooseProfile(name) {
 export function describeProfile() {
   const { about, fault } = profiles.find(({ name }) => name === chooser.value);
   byId("profile-about").textContent = about;
-  if (fault) notify(fault);
+  if (fault) notify({ ...fault, cause: "profile" });
+  else mended("profile");
   return !fault;
 }
 

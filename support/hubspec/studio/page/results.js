@@ -85,6 +85,7 @@ export class Results {
       this.drawOutcomes();
       this.drawButtons();
       if (run.hasRecord) this.#drawActions(run);
+      if (run.isOver) this.page.onRunOver();
     };
     const run = new Run(handle, { goTo, onProgress });
     this.#run = run;
