@@ -8,7 +8,7 @@ from textwrap import dedent
 import pytest
 from playwright.sync_api import expect
 
-from harness import Server, completion
+from harness import Server, echo_bot
 
 START = 'Feature: Typing\n  Scenario: One\n    When I say "hi"\n    Then Assistant replies\n    '
 EDITOR = """async () => {
@@ -26,7 +26,7 @@ class Author:
     def __init__(self, page, studio):
         self.page, self.studio, self.keys = page, studio, page.keyboard
 
-    def start(self, name, text=START, profile="local"):
+    def start(self, name, text=START, profile="practice"):
         self.studio.project.feature(name, text.encode())
         self.page.evaluate("dispatchEvent(new Event('focus'))")
         self.page.get_by_title(f"{name}.feature", exact=True).click()
@@ -36,7 +36,9 @@ class Author:
         self.page.locator(".cm-content").press("Control+End")
 
     def use(self, profile):
-        with self.page.expect_response(lambda answer: "cast" in answer.url and profile in answer.request.post_data):
+        with self.page.expect_response(
+            lambda answer: "cast" in answer.url and profile in answer.request.post_data
+        ):
             self.page.get_by_label("Profile").select_option(profile)
 
     def type(self, text):
@@ -67,6 +69,7 @@ class Author:
 
 @pytest.fixture
 def author(page, studio):
+    studio.project.profile("practice", 'extends = "fast"')
     return Author(page, studio)
 
 
@@ -76,7 +79,9 @@ def with_other_values(example, chance):
 
     example = re.sub(r'"[^"\n]*"(?!")', word, example)
     example = re.sub(r"\d+", lambda _: str(chance.randint(1, 12)), example)
-    return re.sub(r"Backend|Architect|Billing", lambda _: chance.choice(["Ada", "Back", "Assistant"]), example)
+    return re.sub(
+        r"Backend|Architect|Billing", lambda _: chance.choice(["Ada", "Back", "Assistant"]), example
+    )
 
 
 def test_every_example_of_the_phrase_book_stays_as_it_is_typed(author, studio):
@@ -98,7 +103,7 @@ def test_enter_and_tab_take_only_a_chosen_offer_and_end_a_step(author):
     author.start("keys")
     assert author.type("Then Assistant repl")
     author.keys.press("Tab")
-    assert author.type("ies")is False
+    assert author.type("ies") is False
     author.keys.press("Enter")
 
     author.type("Then ")
@@ -202,17 +207,16 @@ def test_the_phrase_book_adds_a_step_only_where_it_is_valid(author, page):
     assert author.text == "Feature: Bare\n\n  Scenario: What should happen\n    Then Assistant replies\n"
 
 
-def test_only_what_the_target_can_run_is_offered_with_its_agents_and_tools(author, page, studio):
+def test_only_what_the_target_can_run_is_offered_with_its_agents_and_tools(author, page, studio, bot):
     def shop(request):
+        if request.method == "GET":
+            return echo_bot(request)
         call = {"id": "1", "type": "function", "function": {"name": "find_parcel", "arguments": "{}"}}
-        answer = completion(request, "Looking")
-        answer.body["choices"][0]["message"]["tool_calls"] = [call]
-        return answer
+        said = {"role": "assistant", "content": "Looking", "tool_calls": [call]}
+        return {"choices": [{"index": 0, "message": said, "finish_reason": "stop"}]}
 
-    studio.project.profile(
-        "desk", '[target]\nkind = "adk"\nurl = "${DESK}"\nagents = ["Front", "Claims"]\ntools = ["pay_out"]\n'
-        .replace("${DESK}", studio.url)
-    )
+    team = 'agents = ["Front", "Claims"]\ntools = ["pay_out"]'
+    studio.project.profile("desk", f'[target]\nkind = "adk"\nurl = "{bot.url}"\n{team}')
     author.start("desk", profile="desk")
     author.add("hands over", "Then Front hands over to Claims")
     expect(page.locator(".cast")).to_contain_text("Tools: pay_out")
@@ -225,7 +229,7 @@ def test_only_what_the_target_can_run_is_offered_with_its_agents_and_tools(autho
     expect(author.offer("Claims hands over to Front")).to_be_visible()
 
     with Server(shop) as server:
-        studio.project.bot(server.url, "shop")
+        studio.project.bot(server.url, name="shop")
         author.start("shop", profile="shop")
         with page.expect_response(lambda answer: "cast" in answer.url and answer.json()["tools"]):
             page.get_by_role("button", name="Run file").click()
