@@ -11,7 +11,7 @@ import os
 import re
 import threading
 import typing
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -25,8 +25,9 @@ from hubspec.profiles import Project, load_profile, profile_names
 from hubspec.runner.behave.project_code import load_steps
 from hubspec.secrets import mask
 from hubspec.studio.cast import Cast, cast_of
-from hubspec.studio.completions import completions
+from hubspec.studio.completions import completions, samples
 from hubspec.studio.views import from_own_code
+from hubspec.vocabulary import VOCABULARY, StepText
 
 T = TypeVar("T")
 
@@ -133,11 +134,10 @@ def _check(project: Project, text: str, path: Path, profile: str) -> dict[str, A
     findings = check_text(project, text, path)
     if any(finding.related for finding in findings):
         book, cast = _book_for(project, profile)
-        offered = {example for entry in book for side in entry.sides for example in side.examples}
-        findings = [
-            dataclasses.replace(each, related=tuple(cast.play(filter(offered.__contains__, each.related))))
-            for each in findings
-        ]
+        offered = {example for entry in book for example in entry.examples}
+        for place, finding in enumerate(findings):
+            related = cast.play(each for each in finding.related if each in offered and _can_run(each, book))
+            findings[place] = dataclasses.replace(finding, related=tuple(related))
     return {"findings": findings, "keywords": {"headings": keywords.headings, "steps": keywords.steps}}
 
 
@@ -146,7 +146,12 @@ def _phrases(project: Project, words: str, profile: str) -> list[dict[str, Any]]
     book = [*everyday(book), *(entry for entry in book if not entry.everyday)]  # newcomers take the first
     whole = phrase_book(project)
     return [
-        {**dataclasses.asdict(entry), "section": entry.section, "completions": completions(entry, whole)}
+        dataclasses.asdict(entry)
+        | {
+            "section": entry.section,
+            "completions": completions(entry, whole),
+            "samples": samples(entry, whole),
+        }
         for entry in map(cast.put_into, search(book, words))
     ]
 
@@ -161,5 +166,15 @@ def _book_for(project: Project, name: str) -> tuple[list[BookEntry], Cast]:
     if name in profile_names(project):
         with contextlib.suppress(HubspecError):  # the profile's own notice says what is wrong with it
             profile = load_profile(name, project)
-            return runnable(book, profile)[0], cast_of(profile, project)
+            book, _ = runnable(book, profile)
+            # The page offers a phrase by its example, and `I try to` has only one about plans.
+            actions = (each for each in book if each.keyword == "When" and each.examples)
+            unfit = [each for each in actions if not _can_run(each.examples[0], book)]
+            return [each for each in book if each not in unfit], cast_of(profile, project)
     return book, Cast()
+
+
+def _can_run(example: str, book: Sequence[BookEntry]) -> bool:
+    """An example may join a phrase of the book with one that was left out."""
+    bound = None if "\n" in example else VOCABULARY.bind(StepText(example.partition(" ")[2]))
+    return bound is None or set(map(str, bound.needs)) <= {need for entry in book for need in entry.needs}

@@ -5,12 +5,14 @@ import re
 import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 from hubspec.authoring.phrase_book import BookEntry
 from hubspec.vocabulary.suggest.wordings import of_own_step
 
 _PIECE = re.compile(r"(\{\w+\}|\([^()]*\)|\w+(?:/\w+)+)")
 _SAMPLES = {"{quote}": '"text"', "{number}": "1", "{any}": "something"}
+_compiled = cache(re.compile)  # the book has more patterns than `re` keeps
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,19 @@ def completions(entry: BookEntry, book: Sequence[BookEntry]) -> list[Completion]
     return list(unlike.values())
 
 
+def samples(entry: BookEntry, book: Sequence[BookEntry]) -> list[str]:
+    """A whole step for the phrase, and one for its opposite. A check is shown on the reply."""
+    steps = []
+    for side in entry.sides:
+        for found, below in itertools.islice(_fitting(side, book), 1):
+            step = f"Then the reply {found[1]}" if entry.keyword == "check" else found.string
+            steps.append(f"{step}\n{below}".rstrip())
+    keyword = {"*": "When", "subject": "Then", "check": "Then the reply"}.get(entry.keyword, entry.keyword)
+    return (
+        list(dict.fromkeys(steps)) or entry.examples[:1] or [f"{keyword} {completions(entry, book)[0].label}"]
+    )
+
+
 def _pattern(expression: str) -> str:
     """A regular expression with a group for each parameter."""
 
@@ -48,23 +63,30 @@ def _pattern(expression: str) -> str:
     return "".join(translate(piece) if index % 2 else re.escape(piece) for index, piece in enumerate(pieces))
 
 
-def _from_examples(entry: BookEntry, book: Sequence[BookEntry]) -> Iterator[Completion]:
-    """An example is a whole step: a subject stands before some check, and a check after some subject."""
-    own, before, after = _pattern(entry.expression), "", ""
+def _fitting(entry: BookEntry, book: Sequence[BookEntry]) -> Iterator[tuple[re.Match[str], str]]:
+    """Each example in this wording, and what stands below it. The wording is group 1, and its values follow.
+
+    An example is a whole step: a subject stands before some check, and a check after some subject.
+    """
+    before, after = ".*? " * (entry.keyword == "check"), ""
     if entry.keyword == "subject":
         checks = "|".join(
             _pattern(side.expression) for each in book if each.keyword == "check" for side in each.sides
         )
         after = f" (?:{checks})"
-    elif entry.keyword == "check":
-        before = ".*? "
+    whole = _compiled(rf"\w+ {before}({_pattern(entry.expression)}){after}")
     for example in entry.examples:
         step, _, below = example.partition("\n")
-        if found := re.fullmatch(rf"\w+ {before}({own}){after}", step):
-            values = (found.span(group + 2) for group in range(re.compile(own).groups))
-            edges = [found.start(1), *itertools.chain(*values), found.end(1)]
-            pieces = [step[start:end] for start, end in itertools.pairwise(edges)]
-            yield _completion(pieces, "" if after else below)
+        if found := whole.fullmatch(step):
+            yield found, below
+
+
+def _from_examples(entry: BookEntry, book: Sequence[BookEntry]) -> Iterator[Completion]:
+    for found, below in _fitting(entry, book):
+        values = (found.span(group + 2) for group in range(_compiled(_pattern(entry.expression)).groups))
+        edges = [found.start(1), *itertools.chain(*values), found.end(1)]
+        pieces = [found.string[start:end] for start, end in itertools.pairwise(edges)]
+        yield _completion(pieces, "" if entry.keyword == "subject" else below)
 
 
 def _without_fitting_example(entry: BookEntry) -> Completion:

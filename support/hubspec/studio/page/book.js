@@ -63,13 +63,9 @@ export class Book {
   }
 
   #phrase(entry) {
-    const keyword = { "*": "When", subject: "Then", check: "Then the reply" }[entry.keyword] ?? entry.keyword;
-    const example = entry.examples[0] ?? `${keyword} ${entry.completions[0].label}`;
-    const opposite = entry.negation?.examples[0];
     return make(
       "div.phrase",
-      this.#example(example),
-      opposite && opposite !== example && this.#example(opposite),
+      entry.samples.map((sample) => this.#example(sample)),
       entry.summary && make("p.faint", withCode(entry.summary)),
     );
   }

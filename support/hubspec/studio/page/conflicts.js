@@ -52,7 +52,7 @@ export function whatAboutGone(name, news) {
 export function whichVersion(name, mine, theirs, remark) {
   const side = (title, text, other) => {
     const shared = new Set(other.split("\n"));
-    const lines = text.split("\n").map((line) => [shared.has(line) ? line : make("mark", line), "\n"]);
+    const lines = text.split("\n").map((line) => [!line || shared.has(line) ? line : make("mark", line), "\n"]);
     return make("div", make("h3", title), make("pre", { tabIndex: 0 }, lines));
   };
   const body = [

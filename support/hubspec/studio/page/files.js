@@ -5,6 +5,8 @@ import { choose, notify, show } from "./dialogs.js";
 import { byId, make, refill, when } from "./dom.js";
 import { titleIn } from "./gherkin.js";
 
+const ALPHABET = new Intl.Collator([], { numeric: true });
+
 const folderOf = (name) => name.split("/").slice(0, -1).join("/");
 const fileOf = (name) => name.split("/").pop();
 
@@ -38,7 +40,7 @@ export class Files {
     }));
     const found = all
       .filter(({ name, title }) => words.every((word) => plain(`${title} ${name}`).includes(word)))
-      .sort((a, b) => a.title.localeCompare(b.title, [], { numeric: true }));
+      .sort((a, b) => ALPHABET.compare(a.title, b.title));
     const folders = new Set([...found.map(({ name }) => folderOf(name)), ...(words.length ? [] : this.#emptyFolders)]);
     const groups = [...folders].sort().map((folder) => {
       const members = found.filter(({ name }) => folderOf(name) === folder);

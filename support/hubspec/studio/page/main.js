@@ -1,9 +1,9 @@
 // Joins the parts of the page.
 
 import { Refusal, ask, fileInAddress, putFileInAddress } from "./api.js";
-import { connectBot } from "./connect.js";
 import { Book } from "./book.js";
 import { showNews } from "./conflicts.js";
+import { connectBot } from "./connect.js";
 import { Desk } from "./desk.js";
 import { mended, notify } from "./dialogs.js";
 import { afterPause, byId, make } from "./dom.js";
