@@ -126,8 +126,8 @@ def test_features_are_made_found_renamed_moved_deleted_and_put_back(page, studio
     press(page, "Remove Mistake")
     expect(page.locator("#files h3")).to_have_text(["Shop"])
     press(page, "Rename or move")
-    page.get_by_label("Name").fill("Returns")
-    page.get_by_label("Folder").select_option("Shop")
+    page.get_by_placeholder("Opening hours").fill("Returns")
+    page.get_by_role("dialog").get_by_role("combobox").select_option("Shop")
     press(page, "Apply")
     expect(page.locator(".file[aria-current]")).to_have_text("Returns")
     path = features / "Shop/returns.feature"
