@@ -105,19 +105,18 @@ def test_every_example_of_the_phrase_book_stays_as_it_is_typed(author, studio):
     chance = random.Random(14)
     sides = (side for entry in studio.ask("phrases", words="") for side in (entry, entry["negation"]) if side)
     examples = dict.fromkeys(example for side in sides for example in side["examples"])
-    typed = [[line.strip() for line in with_other_values(each, chance).split("\n")] for each in examples]
+    lines = [line.strip() for each in examples for line in with_other_values(each, chance).split("\n")]
     author.start("every-example")
-    # In one call, because a round trip for each key would take minutes on a busy machine.
-    each_in_turn = """async (examples) => {
-      const results = [];
-      for (const lines of examples) results.push(await typeAndEnter(lines));
-      return results;
-    }"""
-    texts, under_offers = zip(*author.page.evaluate(each_in_turn, typed), strict=True)
-    assert list(map(added_to, texts)) == [[*lines, ""] for lines in typed]
-    assert len(typed) > 200
-    assert sum(under_offers) > 20, "Enter was hardly ever pressed while there was an offer to take"
-    print("COUNT", len(typed), sum(under_offers))
+    # From inside the page, because a round trip for each key is slow. A short file is quick to draw.
+    typed, under_offers = [], 0
+    for start in range(0, len(lines), 12):
+        text, count = author.page.evaluate("(lines) => typeAndEnter(lines)", lines[start : start + 12])
+        typed += added_to(text)[:-1]
+        under_offers += count
+    assert typed == lines
+    assert len(examples) > 200
+    assert under_offers > 20, "Enter was hardly ever pressed while there was an offer to take"
+    print("COUNT", len(examples), len(lines), under_offers)
 
 
 def test_enter_and_tab_take_only_a_chosen_offer_and_end_a_step(author):
