@@ -61,6 +61,14 @@ def test_searching_for_an_alias_finds_its_entry(book):
         assert alias.alias_of.expression in expressions(found)
 
 
+@pytest.mark.parametrize(
+    ("words", "expression"),
+    [("team plans", "I approve the plan"), ("does not say", "does not contain {string}")],
+)
+def test_a_search_goes_by_what_the_words_mean(book, words, expression):
+    assert expression in expressions(phrase_book.search(book, words))
+
+
 def test_headings_hold_words_and_the_legend_explains_those_in_capitals(book):
     titles = "\n".join(side.title for entry in book for side in entry.sides)
     assert re.findall(r".*[{}_].*", titles) == []

@@ -116,7 +116,6 @@ def test_every_example_of_the_phrase_book_stays_as_it_is_typed(author, studio):
     assert typed == lines
     assert len(examples) > 200
     assert under_offers > 20, "Enter was hardly ever pressed while there was an offer to take"
-    print("COUNT", len(examples), len(lines), under_offers)
 
 
 def test_enter_and_tab_take_only_a_chosen_offer_and_end_a_step(author):
@@ -131,6 +130,7 @@ def test_enter_and_tab_take_only_a_chosen_offer_and_end_a_step(author):
     expect(author.page.get_by_role("option").filter(has_text="the reply").first).to_contain_text("contains")
     author.type("starts w")
     author.keys.press("ArrowDown")
+    expect(author.page.locator(".cm-completionInfo")).not_to_be_empty()
     author.keys.press("Enter")
     author.keys.press("Enter")  # with the blank still selected
 
@@ -185,6 +185,8 @@ def test_the_phrase_book_adds_a_step_only_where_it_is_valid(author, page):
               | tea  |
         """
     author.start("placing", dedent(before))
+    page.get_by_role("tab", name="Phrase book").click()
+    expect(page.locator("#book h3").first).to_have_text("Everyday phrases")
     author.click_line("| tea")
     author.add("does not say", 'Then the reply does not contain "kubectl"')
     author.type("sorry")

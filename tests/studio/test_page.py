@@ -81,29 +81,6 @@ def test_one_scenario_is_watched_as_text_and_stopped(page, studio):
     expect(page.locator(".card")).to_contain_text("You stopped the run.")
 
 
-def test_steps_come_from_completion_and_from_the_phrase_book(page, studio):
-    path = open_feature(page, studio, "completed", GREETING)
-    type_at_end(page, "    And the rep")
-    page.get_by_role("option", name="the reply …", exact=True).click()
-    expect(page.get_by_role("option").filter(has_text="the reply").first).to_contain_text(
-        "the reply contains"
-    )
-    expect(page.locator(".cm-completionInfo")).not_to_be_empty()
-    page.get_by_role("option").filter(has_text="the reply").first.click()
-    page.keyboard.insert_text("tea")
-    page.get_by_role("tab", name="Phrase book").click()
-    expect(page.locator("#book h3").first).to_have_text("Everyday phrases")
-    expect(page.locator("#book")).to_contain_text("Then Assistant does not reply")
-    page.get_by_label("Search the phrases").fill("new conversation")
-    expect(page.locator(".phrase").first).to_contain_text("I start a new conversation")
-    page.locator(".phrase").first.get_by_role("button", name="Add").click()
-    press(page, "Save")
-    expect(page.locator("#saved")).to_have_text("Saved")
-    assert (
-        path.read_text() == GREETING + '    And the reply contains "tea"\n    When I start a new conversation'
-    )
-
-
 def test_unsaved_text_survives_another_file_a_reload_a_conflict_and_the_studio(page, studio):
     path = open_feature(page, studio, "shared", GREETING)
     type_at_end(page, "# mine")
