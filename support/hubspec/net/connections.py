@@ -4,7 +4,6 @@ import functools
 import ipaddress
 import os
 import ssl
-import sys
 import threading
 from collections.abc import Iterator
 from contextlib import suppress
@@ -18,6 +17,7 @@ import truststore
 
 from hubspec.errors import BadInput, Unreachable
 from hubspec.net.deadlines import DeadlineBackend
+from hubspec.processes.places import OPENSSL_FINDS_THE_TRUST_STORE
 from hubspec.text.wording import duration, shorten
 
 _loading = threading.Lock()
@@ -136,9 +136,10 @@ def trust_for(url: httpx.URL) -> ssl.SSLContext | None:
 def _certificates(server: object) -> ssl.SSLContext:
     """One for each server: truststore makes one handshake at a time, and a slow one would hold up others."""
     if not (os.environ.get("SSL_CERT_FILE") or os.environ.get("SSL_CERT_DIR")):
-        # OpenSSL finds Linux's trust store by itself, and lets handshakes overlap.
-        is_linux = sys.platform == "linux"
-        context = ssl.create_default_context() if is_linux else truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        if OPENSSL_FINDS_THE_TRUST_STORE:  # and it lets handshakes overlap
+            context = ssl.create_default_context()
+        else:
+            context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         context.load_verify_locations(certifi.where())  # A slim container has no trust store.
         return context
     try:

@@ -4,6 +4,7 @@ programs   starting behave and launched targets, and ending them
 workers    forking or spawning a worker process
 signals    Ctrl-C and the other requests to stop
 files      locks, links, and replacing a file that is being read
+places     where caches, settings and certificates are kept
 shell      commands as a person would type them
 windows    the calls of Windows that Python's library lacks
 """

@@ -120,9 +120,3 @@ def clean_environment(home: Path, programs: Iterable[str]) -> dict[str, str]:
     for name, program in found.items():
         (home / "bin" / name).symlink_to(program)
     return {"HOME": str(home), "PATH": str(home / "bin")}
-
-
-def cache_folder() -> Path:
-    """Where this user's programs keep what they can fetch again."""
-    usual = Path.home() / ("Library/Caches" if sys.platform == "darwin" else ".cache")
-    return Path(os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA") or usual)

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from hubspec.errors import BadInput
+from hubspec.processes.places import settings_folders
 from hubspec.profiles.project import Project
 from hubspec.profiles.validation import read_toml
 
@@ -56,9 +57,7 @@ READERS: dict[str, Callable[[str], Any]] = {
 
 def _configured_defines(project: Project) -> dict[str, str]:
     """behave takes its userdata from the first of these files alone, even if that one has none."""
-    folders = [project.root, Path("~").expanduser()]
-    if os.name == "nt" and "APPDATA" in os.environ:
-        folders.append(Path(os.environ["APPDATA"]))
+    folders = [project.root, *settings_folders()]
     names = ("behave.ini", ".behaverc", "setup.cfg", "tox.ini", "pyproject.toml")
     with suppress(BadInput, configparser.Error, UnicodeError, KeyError):  # a run explains a faulty file
         for path in filter(Path.is_file, (folder / name for folder in folders for name in names)):

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from hubspec.errors import Broken
-from hubspec.processes.programs import cache_folder
+from hubspec.processes.places import cache_folder
 
 VERSION = "3.18.0"
 NODE = "20.19"
