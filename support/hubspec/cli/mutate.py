@@ -71,6 +71,7 @@ def command(
             by_name=bool(names),
             jobs=jobs or usual_jobs,
             every_pair=every_pair,
+            every_offer=every_pair or as_json,
             tell=lambda line: print(line, file=sys.stderr, flush=True),
         )
     findings = json.dumps(mask(views.as_json(table)), indent=2)

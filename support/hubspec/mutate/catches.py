@@ -141,6 +141,7 @@ class CatchTable:
     strikes: Counter[tuple[Fault, Detection]] = field(default_factory=Counter)
     """For the faults in a recording, which may strike a scenario at several places."""
     misses: list[Miss] = field(default_factory=list)
+    """Those of scenarios that caught no fault in a recording come first."""
 
     @classmethod
     def of(cls, baseline: Run, faults: Sequence[Fault]) -> Self:

@@ -27,6 +27,7 @@ def mutate(
     by_name: bool,
     jobs: int,
     every_pair: bool,
+    every_offer: bool,
     tell: Callable[[str], None],
 ) -> CatchTable:
     """`by_name` says that the user asked for these faults, so none may be left out."""
@@ -40,7 +41,7 @@ def mutate(
     tell("Putting faults into the recorded conversations")
     with runs.rechecker(table.scenarios) as rechecker:  # it also loads the steps, which the search needs
         if not all(fault.needs_runs for fault in faults):
-            try_on_recordings(table, rechecker, runs.recheck or baseline)
+            try_on_recordings(table, rechecker, runs.recheck or baseline, every_offer=every_offer)
     if any(fault.needs_runs for fault in faults):
         _find_reach(table, baseline)
         Search(table, profile, runs, jobs=jobs, every_pair=every_pair, tell=tell).complete()

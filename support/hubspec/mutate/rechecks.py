@@ -6,7 +6,7 @@ from itertools import count
 from hubspec.conversation import Transcript
 from hubspec.errors import Broken
 from hubspec.mutate.catches import CatchTable, Detection, FaultResult, Miss, detect_in_recording
-from hubspec.mutate.faults import RECORDED_FAULTS
+from hubspec.mutate.faults import RECORDED_FAULTS, Fault
 from hubspec.mutate.offers import Offers, next_action
 from hubspec.mutate.recorded.strikes import Strike
 from hubspec.results import Outcome
@@ -18,12 +18,14 @@ MOST_PLACES = 10
 """For one fault in one conversation."""
 
 
-def try_on_recordings(table: CatchTable, rechecker: Rechecker, earlier: EarlierRun) -> None:
-    """Add to the table the results and the misses of its faults in a recording."""
+def try_on_recordings(
+    table: CatchTable, rechecker: Rechecker, earlier: EarlierRun, *, every_offer: bool
+) -> None:
+    """Add the results and the misses to the table. Without `every_offer`, one step a fault is enough."""
     scenarios = {each.id: each for each in table.scenarios}
     cases = (case for case in rechecker.suite.cases if (case.row_group or case).info.id in scenarios)
     clean = {case: recording for case in cases if (recording := _clean_recording(case, rechecker, earlier))}
-    offers = Offers(rechecker, clean)
+    misses: list[tuple[Fault, Case, Strike]] = []
     for case, recording in clean.items():
         scenario = scenarios[(case.row_group or case).info.id]
         for fault in (each for each in table.faults if each.kind == "recording"):
@@ -34,8 +36,12 @@ def try_on_recordings(table: CatchTable, rechecker: Rechecker, earlier: EarlierR
                     missed += [strike] if result.finding is Detection.PASSED else []
             # The end of a conversation is what its scenario is most likely about.
             if last_turn := [each for each in missed if each.turn == missed[-1].turn]:
-                strike = last_turn[0]
-                table.misses.append(Miss(fault, case.info, strike.change, offers.for_strike(case, strike)))
+                misses.append((fault, case, last_turn[0]))
+    offers, answered, weak = Offers(rechecker, clean), set[Fault](), table.weak
+    for fault, case, strike in sorted(misses, key=lambda each: each[1].info not in weak):
+        offer = offers.for_strike(case, strike) if every_offer or fault not in answered else None
+        answered |= {fault} if offer else set()
+        table.misses.append(Miss(fault, case.info, strike.change, offer))
 
 
 def _clean_recording(case: Case, rechecker: Rechecker, earlier: EarlierRun) -> Transcript | None:

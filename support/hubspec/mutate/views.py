@@ -94,12 +94,12 @@ def _miss_as_json(miss: Miss) -> dict[str, Any]:
 
 
 def _in_recordings(table: CatchTable, fault: Fault, every_miss: bool) -> Iterator[str]:
-    """Unless every miss is wanted, one stands for all: with a step if any has one, and in a weak scenario."""
+    """Unless every miss is wanted, one stands for all: the first that has a step."""
     places = sum(table.strikes[fault, finding] for finding in Detection)
     yield f"{fault.name}: caught in {table.strikes[fault, Detection.CAUGHT]} of {count(places, 'place')}"
-    misses, weak = [each for each in table.misses if each.fault == fault], table.weak
+    misses = [each for each in table.misses if each.fault == fault]
     if not every_miss:
-        misses = sorted(misses, key=lambda each: (not each.offer, each.scenario not in weak))[:1]
+        misses = sorted(misses, key=lambda each: not each.offer)[:1]
     for miss in misses:
         yield f"  {miss.change}"
         yield f"  Missed by: {_name(miss.scenario)}"
