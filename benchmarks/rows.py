@@ -71,7 +71,7 @@ def _mutate(scratch: Path) -> Iterator[Figure]:
         work = Conversations(scratch, url, count)
         run, calls = work.in_hubspec(), len(heard)
         mutate, offers = work.in_mutate()
-    basis = f"{mutate.wall:.1f} s, with {offers} steps offered; the run takes {run.wall:.1f} s"
+    basis = f"{mutate.cpu - run.cpu:.1f} s more of CPU, for {offers} steps; the run takes {run.wall:.1f} s"
     yield Figure(f"{count} scenarios, time beyond the run", mutate.wall - run.wall, 30, "s", basis)
     yield Figure(
         f"{count} scenarios, calls beyond it", len(heard) - 2 * calls, 1, "calls", f"it makes {calls}"
