@@ -16,11 +16,17 @@ Feature: What I teach is kept until I take it back
 
   @learning-query
   Scenario: A search finds what is to the point
-    When I teach Backend "Keep migrations reversible"
-    And I teach Backend "Name branches after their ticket"
+    The hub gives an agent's five nearest learnings, however far they are, so it takes six to see a choice.
+
+    When I teach Backend "Name branches after their ticket"
+    And I teach Backend "Wrap errors with their cause"
+    And I teach Backend "Prefer table-driven tests"
+    And I teach Backend "Log to standard output"
+    And I teach Backend "Indent with tabs"
+    And I teach Backend "Keep migrations reversible"
     And I search the learnings for "migrations" for Backend
-    Then the search finds 1 learning
-    And every search result contains "reversible"
+    Then the search finds 5 learnings
+    And some search result contains "reversible"
 
   @learning-global-scope
   Scenario: Only a global learning reaches another agent

@@ -29,7 +29,7 @@ class RunningHub:
 
     def call(self, method, path, **options):
         """As another user of the hub."""
-        login = self.client.post("/api/auth/session", json={"username": "someone-else", "role": "admin"})
+        login = self.client.post("/api/auth/session", json={"username": "someone-else"})
         headers = {"X-NJ-Session": login.json()["token"]}
         return self.client.request(method, path, headers=headers, **options).json()
 

@@ -48,6 +48,8 @@ class Space:
         switches = [level.get("reasoning", {}).get("enabled") for level in levels]
         enabled = next((each for each in switches if each is not None), True)
         observed = session["peers"].setdefault(peer, {}).get("observe_me", True)
+        if "[swept]" in text:
+            self.work = [item for item in self.work if "effect" in item]
         if "[lost]" in text or not ((enabled and observed) or "[leaks]" in text):
             return
         observers = {peer, *(each for each, part in session["peers"].items() if part.get("observe_others"))}
@@ -74,7 +76,8 @@ class Space:
         elif scope:
             observer = f"scope.{scope}"
         found = self.select(observer_id=observer, observed_id=body.get("target", peer), session_id=sessions)
-        return [fact["content"] for fact in found if body.get("search_query", "") in fact["content"]]
+        words = body.get("search_query", "")
+        return [fact["content"] for fact in found if words in fact["content"] or "[no embedding]" in words]
 
 
 class FakeHoncho:
@@ -88,6 +91,7 @@ class FakeHoncho:
             ("POST /sessions", self.open_session),
             ("POST /sessions/list", lambda space, body: self.page([{"id": s} for s in space.sessions], body)),
             ("POST /conclusions/list", self.conclusions),
+            ("POST /conclusions/query", self.query),
             ("PUT /sessions/*", self.configure),
             ("DELETE /sessions/*", lambda space, body, name: space.sessions.pop(name) and Reply({}, 202)),
             ("POST /sessions/*/peers", self.add_members),
@@ -95,7 +99,7 @@ class FakeHoncho:
             ("POST /sessions/*/messages", self.post),
             ("GET /sessions/*/context", self.context),
             ("GET /sessions/*/summaries", self.summaries),
-            ("POST /scopes", lambda space, body: {"sessions": space.scopes.setdefault(body["id"], {})}),
+            ("POST /scopes", self.open_scope),
             ("POST /scopes/*/sessions", self.add_to_scope),
             ("GET /scopes/*/status", self.scope_status),
             ("POST /schedule_dream", self.dream),
@@ -153,6 +157,19 @@ class FakeHoncho:
             space.take_in(name, message)
         return Reply([], 201)
 
+    def open_scope(self, space, body):
+        if body["id"] == "on-the-release":
+            return Reply({"detail": "Not Found"}, 404)
+        return {"sessions": space.scopes.setdefault(body["id"], {})}
+
+    def query(self, space, body):
+        assert body["filters"].keys() == {"observer_id", "observed_id"}
+        return (
+            Reply({"detail": "An unexpected error occurred"}, 500)
+            if "[no embedding]" in body["query"]
+            else []
+        )
+
     def add_to_scope(self, space, body, scope):
         """The copy takes a while, and the queue does not show it."""
         for name in body["session_ids"]:
@@ -192,8 +209,14 @@ class FakeHoncho:
         return self.page([fact | {"id": str(number)} for number, fact in enumerate(facts)], body)
 
     def page(self, items, body):
+        """Facts of the same time come in any order, so a page may repeat one and skip another."""
         size, page = int(body["size"]), int(body["page"])
-        return {"items": items[(page - 1) * size : page * size], "pages": -(-len(items) // size)}
+        start = (page - 1) * size
+        shown = items[start : start + size]
+        if start and "[tied]" in shown[0].get("content", ""):
+            shown[0] = items[start - 1]
+        shown = [each for each in shown if "[never listed]" not in each.get("content", "")]
+        return {"items": shown, "pages": -(-len(items) // size), "total": len(items)}
 
     def summaries(self, space, body, name):
         count = len(space.session(name)["messages"])

@@ -102,6 +102,26 @@ SCENARIOS = {
         And the memory of Alice in "job" contains "fact 0."
         And Bob's memory of Alice searched for "fact 77." does not contain "compilers"
     """),
+    "facts of one time at a page's edge": ("passed", "", """
+        When these messages are posted in "job" from "tied.csv"
+        Then Bob's memory of Alice contains "tie 9 "
+    """),
+    "a fact that no page shows": ("broken", "its pages show only 1", """
+        When Alice says "I bake rye [never listed]" in "job"
+        Then Bob's memory of Alice does not contain "wheat"
+    """),
+    "finished items are deleted": ("passed", "", """
+        Then Bob's memory of Alice contains "compilers"
+        When Alice says "I bake rye [swept]" in "job"
+        Then Bob's memory of Alice contains "rye"
+    """),
+    "a search without embeddings": ("broken", "would give recent facts instead.*embedding model", """
+        Then Bob's memory of Alice searched for "[no embedding]" contains "compilers"
+    """),
+    "no scopes": ("broken", "This Honcho has no scopes.*81d8409b", """
+        Given a scope "on-the-release" with the session "job"
+        Then the memory of Alice is not empty
+    """),
     "scopes": ("passed", "", """
         When Alice says "I bake rye" in "home"
         And Alice says "I row" in "club"
@@ -172,6 +192,9 @@ FAILED_MODEL = """
 def ran(new_project):
     project = new_project()
     project.write("fixtures/long.csv", "peer,message\n" + "".join(f"Alice,fact {n}\n" for n in range(1050)))
+    project.write(
+        "fixtures/tied.csv", "peer,message\n" + "".join(f"Alice,tie {n} [tied]\n" for n in range(110))
+    )
     scenarios = [f"Scenario: {name}{JOB}{steps}\n" for name, (_, _, steps) in SCENARIOS.items()]
     project.feature("memory", "\n".join(["Feature: Memory", *scenarios, FAILED_MODEL]))
     return project.behave("-j", "4")

@@ -34,11 +34,18 @@ def test_a_login_decides_what_a_caller_may_do(start_hub):
     assert statuses == [401, 401, 401, 403, 200, 200]
     assert hub.get("/api/messages?channel=general", headers=viewer).json()[-1]["from"]["name"] == "Owner"
 
-    hub.post("/api/channels/create", json={"name": "own", "type": "custom"}, headers=owner)
-    for caller, read, upgrade in [({}, 401, 401), (other, 403, 403), (owner, 200, 101)]:
+    hub.post(
+        "/api/channels/create", json={"name": "own", "type": "custom", "created_by": "Owner"}, headers=owner
+    )
+    for caller, read, upgrade in [({}, 401, 401), (other, 403, 403), (key, 403, 403), (owner, 200, 101)]:
         assert hub.get("/api/messages?channel=own", headers=caller).status_code == read
         assert socket_status(hub, "channel=general&extra=own", additional_headers=caller) == upgrade
     assert hub.get("/api/debug/channel-context?channel=general").status_code == 404
+
+    for name, status in [("one", 200), ("with-dash", 403)]:
+        body = {"type": "dm", "created_by": name, "members": [hub.agent("Assistant")]}
+        private = hub.post("/api/channels/create", json=body, headers=key).json()["name"]
+        assert hub.get(f"/api/messages?channel={private}", headers=key).status_code == status
 
 
 def test_a_hub_token_is_asked_of_everyone_and_vouches_for_the_sender(start_hub):
@@ -83,7 +90,9 @@ def test_history_is_paged(hub):
 
     assert numbers() == list(range(5, 55))
     assert numbers(limit=2) == [53, 54]
-    assert numbers(limit=3, before=hub.messages(channel)[5]["id"]) == [2, 3, 4]
+    times = [said["timestamp"][:23] for said in hub.messages(channel)]
+    earlier = [number for number in range(5) if times[number] < times[5]]
+    assert numbers(limit=3, before=hub.messages(channel)[5]["id"]) == earlier[-3:]
     assert numbers(before=hub.messages(channel)[0]["id"]) == []
 
 

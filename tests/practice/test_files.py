@@ -84,7 +84,9 @@ def test_a_tool_reads_inside_the_workspace_only(hub, model, repo, outside, path,
     model.answers["chat"] = lambda prompt: next(answers)
     channel = hub.channel("BackendEngineer", type="dm")
     reply = hub.ask(channel, "review main.go", workspace_context={"workspace_path": str(repo)})
-    assert (reply["content"], reply["metadata"]["tool_calls"]) == ("I looked.", [call])
+    steps = [(step["name"], step["kind"]) for step in reply["metadata"]["tool_steps"]]
+    assert steps == [("read_file", "start"), ("read_file", "error" if path == "link" else "result")]
+    assert reply["content"] == "I looked."
     assert model.calls[-1]["messages"][-1]["content"].startswith(result)
 
 

@@ -25,6 +25,9 @@ def listed(hub, **query):
 @pytest.fixture(autouse=True)
 def learning_on(hub):
     switch(hub, pack=True, setting=True)
+    for _ in range(2):  # with a single owner of learnings, a fresh user would be taken for that one
+        log_in_afresh(hub)
+        save(hub, "PlatformEngineer", "Someone else's")
     log_in_afresh(hub)
     yield
     switch(hub, pack=False, setting=False)

@@ -35,7 +35,9 @@ def released_project(folder):
 def test_its_features_give_the_same_verdicts(tmp_path):
     ran = released_project(tmp_path).behave("-j", "2")
     outcomes = Counter(each["verdict"]["outcome"] for each in ran.run["scenarios"])
-    assert outcomes == {"passed": 98, "skipped": 14}, ran.output
+    assert outcomes == {"passed": 97, "failed": 1, "skipped": 14}, ran.output
+    # It passed only because the practice hub's search had a threshold, which Neural Junkie's has not.
+    assert "finds 2 learnings" in ran.message("A search finds what is to the point")
 
 
 @pytest.mark.parametrize("name", sorted(path.stem for path in (HERE / "project/profiles").iterdir()))

@@ -44,7 +44,7 @@ Place = tuple[str | None, str | None]
 
 @given("learning is switched {on_or_off}", needs=[*LEARNING, Need.EXCLUSIVE])
 def switch(scene: Scene, on: bool) -> None:
-    """For the whole hub, until the scenario ends. Switching it on enables the pack that it needs.
+    """For the whole hub, until the scenario ends. A hub that hubspec did not launch must have its pack on.
 
     Given learning is switched on
     """
@@ -54,6 +54,8 @@ def switch(scene: Scene, on: bool) -> None:
 @given("the pack {string} is switched on", needs=[Need.COMMANDS, Need.EXCLUSIVE])
 def enable_pack(scene: Scene, pack: str) -> None:
     """Turn on one of the hub's packs of features, for the whole hub, until the scenario ends.
+
+    On a hub that hubspec did not launch, it only makes sure that the pack is on.
 
     Given the pack "specialist-tuning" is switched on
     """
@@ -83,6 +85,8 @@ def forget(scene: Scene, text: str, agent: str | None) -> None:
 @when("I search the learnings for {string}{for_agent}{in_scope}", needs=LEARNING)
 def search(scene: Scene, words: str, agent: str | None, scope: Place) -> None:
     """Search what has been learned. With an agent, search all that could reach that agent's prompt.
+
+    The hub gives the nearest few of each scope, however far from the words they are.
 
     When I search the learnings for "tests" for Backend
     """

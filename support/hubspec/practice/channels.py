@@ -37,6 +37,8 @@ class Channel:
     history: dict[str, Message] = field(default_factory=dict)
     id: str = field(default_factory=new_id)
     created_at: str = field(default_factory=timestamp)
+    # The real hub serves a durable channel, and every earlier page, from its archive.
+    is_durable: bool = False
     # Cleared by an interjection, and set again when a person writes.
     released: asyncio.Event = field(default_factory=asyncio.Event)
     # An agent answers one message at a time in a channel.
@@ -45,12 +47,16 @@ class Channel:
     def __post_init__(self) -> None:
         self.released.set()
 
-    def page(self, limit: int, before: str = "") -> list[Message]:
-        """The newest `limit` messages, or those just before a given one; oldest first."""
+    def page(self, limit: int, before: str = "") -> list[Json]:
+        """The newest `limit` messages, or those of earlier milliseconds than a given one; oldest first."""
         if before and before not in self.history:
             raise Refusal(f"message {before} not found", 404)
-        end = list(self.history).index(before) if before else None
-        return list(self.history.values())[:end][-limit:]
+        messages = list(self.history.values())
+        if before:
+            messages = [each for each in messages if each.millisecond < self.history[before].millisecond]
+        return [
+            each.as_archived() if before or self.is_durable else each.to_json() for each in messages[-limit:]
+        ]
 
     def to_json(self) -> Json:
         return {

@@ -277,10 +277,10 @@ class _EveryoneLearns(Rules):
         return True
 
 
-@_fault("learning-search", "A search finds every learning.")
-class _FindsAll(Rules):
+@_fault("learning-search", "A search pays no heed to its words.")
+class _IgnoresWords(Rules):
     def search(self, entries: list[Learning], query: str) -> list[Learning]:
-        return entries
+        return super().search(entries, "")
 
 
 @_fault("learning-forget", "A learning that I forget is kept.")

@@ -26,7 +26,7 @@ class Hub:
 
     def __init__(self, home: Path, model: Model, rules: Rules) -> None:
         self.started = time.monotonic()
-        self.rules = rules
+        self.rules, self.model = rules, model
         self.roster = roster = Roster(model.name)
         self.channels = channels = Channels()
         self.collaborations = collaborations = Collaborations()
@@ -52,6 +52,7 @@ class Hub:
                 f"collaboration channel is closed ({collaboration.phase}); only commands work here", 500
             )
         channel.released.set()
+        channel.is_durable |= bool(message.metadata.get("ide_route_agent_type"))
         strangers = self.roster.strangers(message.content)
         for name in strangers:
             self.channels.post(notice(channel.name, f"❌ {self.roster.not_found(name)}"))

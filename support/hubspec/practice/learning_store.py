@@ -17,6 +17,7 @@ class Learnings:
         self._rules = rules
         self.pack_enabled = False
         self.opted_in = False
+        self.models_to_ensure: list[str] = []
         self._entries: dict[str, Learning] = {}
 
     @property
@@ -24,7 +25,12 @@ class Learnings:
         return self._rules.allows_learning(self.pack_enabled, self.opted_in)
 
     def of(self, user: str) -> list[Learning]:
-        """The user's own, and those saved without a login."""
+        """The user's own, and those saved without a login.
+
+        As on the real hub, a user who has none is taken for the only user who has some.
+        """
+        owners = {entry.user_id for entry in self._entries.values()} - {""}
+        user = owners.pop() if len(owners) == 1 else user
         return [entry for entry in self._entries.values() if entry.user_id in (user, "")]
 
     def get(self, learning_id: str, user: str) -> Learning:

@@ -7,6 +7,7 @@ from hubspec.practice.agents import Speaker
 from hubspec.practice.wire import Json, Refusal, new_id, timestamp, unless_empty
 
 PACK = "specialist-tuning"
+PACK_MODELS = ("llama3:8b", "mistral:7b", "llama3.2:3b")
 SCOPES = ("agent", "global", "collaboration")
 
 

@@ -1,6 +1,6 @@
 """A message: stored in a channel, or only passed to its sockets as a frame."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from hubspec.practice.agents import SYSTEM, Speaker
 from hubspec.practice.wire import Json, new_id, timestamp, unless_empty
@@ -29,6 +29,13 @@ class Message:
     @property
     def is_command(self) -> bool:
         return not self.sender.is_agent and self.content.lstrip().startswith("/")
+
+    @property
+    def millisecond(self) -> str:
+        return f"{self.sent_at[:-4]}Z"
+
+    def as_archived(self) -> Json:
+        return replace(self, reply_to="", mentions=[], sent_at=self.millisecond).to_json()
 
     def answer(self, type: str, sender: Speaker, content: str = "") -> "Message":
         return Message(type, self.channel, sender, content, reply_to=self.id, thread_id=self.thread_id)

@@ -24,6 +24,8 @@ class ModelFailure(Exception):
 class Completion:
     text: str = ""
     tool_calls: list[Json] = field(default_factory=list)
+    reason: str = ""
+    """Why it ended, such as "stop" or "length"."""
 
 
 class Model:
@@ -90,4 +92,5 @@ def _add_line(line: bytes, completion: Completion, on_text: Callable[[str], None
         completion.text += text
         on_text(text)
     completion.tool_calls += objects_at(chunk.get("message"), "tool_calls")
+    completion.reason = text_at(chunk, "done_reason")
     return bool(chunk.get("done"))

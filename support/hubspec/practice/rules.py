@@ -15,6 +15,7 @@ from hubspec.practice.wire import Json, Refusal
 from hubspec.practice.workspace import Workspace
 
 MOST_OPEN = 3
+MOST_FOUND = {"global": 3, "agent": 5, "collaboration": 3}
 ROWS_TO_TRAIN = 10
 
 
@@ -152,9 +153,13 @@ class Rules:
         return learning.scope == "global" or learning.belongs_to(agent)
 
     def search(self, entries: list[Learning], query: str) -> list[Learning]:
-        """Those that share a word with the query, best first; all of them for an empty query."""
-        found = [entry for entry in entries if not query.strip() or words_shared(entry, query)]
-        return sorted(found, key=lambda entry: -words_shared(entry, query))
+        """The best few of each scope. As on the real hub, none is too far from the query."""
+        ranked = sorted(entries, key=lambda entry: -words_shared(entry, query))
+        return [
+            entry
+            for scope, most in MOST_FOUND.items()
+            for entry in [each for each in ranked if each.scope == scope][:most]
+        ]
 
     def forgets(self, learning: Learning) -> bool:
         """When the user deletes it."""

@@ -14,6 +14,7 @@ class Switches:
     hub_token: str
     api_key: str
     model_timeout: float
+    classifies: bool
 
     @classmethod
     def read(cls, environment: Mapping[str, str]) -> Self:
@@ -24,6 +25,7 @@ class Switches:
             hub_token=environment.get("NEURAL_JUNKIE_HUB_TOKEN", ""),
             api_key=environment.get("NEURAL_JUNKIE_API_KEY", ""),
             model_timeout=_seconds(environment, "PRACTICE_HUB_MODEL_TIMEOUT", default=120),
+            classifies=environment.get("PRACTICE_HUB_CLASSIFIER") == "1",
         )
 
 

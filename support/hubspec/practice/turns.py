@@ -15,6 +15,7 @@ from hubspec.practice.wire import Json, text_at, timestamp, unless_empty
 from hubspec.practice.workspace import Workspace, use_tool
 
 TOOL_ROUNDS = 4
+PREVIEW = 200
 
 
 class Background:
@@ -40,7 +41,8 @@ class Turn:
         self._rules, self._channels, self._model = turns.rules, turns.channels, turns.model
         self._trigger = trigger
         self._draft = trigger.answer("chat", agent)
-        self._tool_calls: list[Json] = []
+        self._tool_steps: list[Json] = []
+        self._terminal_reason = ""
         self.failed = False
 
     async def ask(
@@ -53,7 +55,7 @@ class Turn:
             self._report(failure)
             return None
         self._stream("stream_end", "")
-        metadata = unless_empty(tool_calls=self._tool_calls)
+        metadata = unless_empty(tool_steps=self._tool_steps, terminal_reason=self._terminal_reason)
         return replace(self._draft, content=text, metadata=metadata, sent_at=timestamp())
 
     def show(self, status: str) -> None:
@@ -68,21 +70,26 @@ class Turn:
             offered = tools if rounds_left else ()
             completion = await self._model.complete(entries, offered, self._stream_text)
             text += completion.text
+            self._terminal_reason = completion.reason
             if not (offered and completion.tool_calls):
                 break
             entries.append(
                 {"role": "assistant", "content": completion.text, "tool_calls": completion.tool_calls}
             )
-            entries += [self._call(call, workspace) for call in completion.tool_calls]
+            iteration = TOOL_ROUNDS - rounds_left + 1
+            entries += [self._call(call, workspace, iteration) for call in completion.tool_calls]
         if not text.strip():
             raise ModelFailure("the model returned an empty reply")
         return text.strip()
 
-    def _call(self, call: Json, workspace: Workspace | None) -> Json:
+    def _call(self, call: Json, workspace: Workspace | None, iteration: int) -> Json:
         name = text_at(call, "function", "name")
         arguments = call["function"].get("arguments", {}) if name else {}
-        self._tool_calls.append({"name": name, "arguments": arguments})
-        return {"role": "tool", "tool_name": name, "content": use_tool(workspace, name, arguments)}
+        result = use_tool(workspace, name, arguments)
+        outcome = "error" if result.startswith("Error: ") else "result"
+        for kind, preview in (("start", ""), (outcome, result[:PREVIEW])):
+            self._tool_steps.append({"name": name, "kind": kind, "iteration": iteration, "preview": preview})
+        return {"role": "tool", "tool_name": name, "content": result}
 
     def _stream_text(self, text: str) -> None:
         self._stream("stream_delta", text)

@@ -14,6 +14,7 @@ from hubspec.practice.switches import Switches
 from hubspec.practice.wire import Json, Refusal, timestamp
 
 ROLES = ("admin", "member", "viewer")
+KEY_USER = "apikey"
 SESSION_LIFETIME = timedelta(days=7)
 READS_A_MINUTE = 300
 WRITES_A_MINUTE = 120
@@ -21,20 +22,23 @@ WRITES_A_MINUTE = 120
 
 @dataclass(frozen=True)
 class Caller:
-    """The holder of the API key, and a stranger on a relaxed hub, are admins with no name."""
+    """A stranger on a relaxed hub has no name, and may enter any channel."""
 
     username: str = ""
     role: str = "admin"
     expires_at: str = field(default_factory=lambda: timestamp(after=SESSION_LIFETIME))
 
     def check_may_enter(self, channel: Channel) -> None:
-        insiders = [name.lower() for name in (channel.created_by, *channel.members)]
-        if (
-            channel.type in ("dm", "custom")
-            and self.role != "admin"
-            and self.username.lower() not in insiders
-        ):
-            raise Refusal(f"Forbidden: channel {channel.name} is for its owner and members", 403)
+        if self.username and not self._is_admitted(channel):
+            raise Refusal("Forbidden: no access to this channel", 403)
+
+    def _is_admitted(self, channel: Channel) -> bool:
+        """As on the real hub, the role plays no part."""
+        user, owner = self.username.lower(), channel.created_by.lower()
+        if channel.type == "dm":
+            named = channel.name.split("-")[1]
+            return user in (owner, named) or (user == KEY_USER and owner == named)
+        return channel.type != "custom" or owner in ("", user)
 
 
 class Access:
@@ -43,9 +47,11 @@ class Access:
         self._sessions: dict[str, Caller] = {}
         self._requests: defaultdict[str, deque[float]] = defaultdict(deque)
 
-    def log_in(self, username: str, role: str) -> Json:
+    def log_in(self, connection: HTTPConnection, username: str, role: str) -> Json:
         if role not in ROLES:
             raise Refusal(f"role must be one of {', '.join(ROLES)}, not {role!r}")
+        if role == "admin" and not self._is_admin(connection):
+            role = "member"  # without a word, as on the real hub
         token = secrets.token_hex(32)
         caller = self._sessions[token] = Caller(username, role)
         return {
@@ -85,11 +91,18 @@ class Access:
             raise Refusal("Too Many Requests", 429)
         recent.append(now)
 
+    def _is_admin(self, connection: HTTPConnection) -> bool:
+        try:
+            caller = self._caller(connection)
+        except Refusal:
+            return False
+        return bool(caller.username) and caller.role == "admin"
+
     def _caller(self, connection: HTTPConnection) -> Caller:
         if key := connection.headers.get("authorization", "").removeprefix("Bearer "):
             if not _same(key, self._switches.api_key):
                 raise Refusal("Unauthorized: unknown API key", 401)
-            return Caller()
+            return Caller(KEY_USER)
         session = self._sessions.get(connection.headers.get("x-nj-session", ""))
         if session and timestamp() < session.expires_at:
             return session

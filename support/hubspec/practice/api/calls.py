@@ -102,7 +102,7 @@ class Call:
 
 
 Handler = Callable[[Call], object]
-"""Gives the JSON to answer with, or None for 204."""
+"""Gives the JSON to answer with, or None for 204. It may be async."""
 
 Guard = Literal["nobody", "client", "session"]
 """What a route asks for: nothing; the hub token and the rate limit; or those and a login."""

@@ -21,7 +21,7 @@ def channels_of_agent(call: Call) -> Json:
 @routes.on("POST /api/channels/create")
 def create(call: Call) -> Json:
     body, roster = call.body, call.hub.roster
-    owner, members = body.text("created_by") or call.caller.username, body.texts("members")
+    owner, members = body.text("created_by"), body.texts("members")
     if body.text("type") == "dm":
         if not members:
             raise Refusal("DM channels require at least one agent member")

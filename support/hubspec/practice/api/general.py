@@ -28,4 +28,6 @@ def agents(call: Call) -> list[Json]:
 
 @routes.on("POST /api/auth/session", guard="client")
 def log_in(call: Call) -> Json:
-    return call.access.log_in(call.body.required("username"), call.body.text("role") or "member")
+    return call.access.log_in(
+        call.request, call.body.required("username"), call.body.text("role") or "member"
+    )

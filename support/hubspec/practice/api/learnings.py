@@ -5,7 +5,7 @@ from dataclasses import replace
 from hubspec.practice.agents import Speaker
 from hubspec.practice.api.calls import OK, Call, Fields, Routes
 from hubspec.practice.learning_store import Learnings
-from hubspec.practice.learnings import PACK, Learning
+from hubspec.practice.learnings import PACK, PACK_MODELS, Learning
 from hubspec.practice.rules import ROWS_TO_TRAIN
 from hubspec.practice.wire import Json, Refusal
 
@@ -24,12 +24,17 @@ def switch_pack(call: Call) -> object:
     if call.path("id") != PACK:
         raise Refusal(f"pack {call.path('id')} not found; the only pack is {PACK}", 404)
     call.hub.learnings.pack_enabled = call.body.flag("enabled")
+    if call.hub.learnings.pack_enabled:  # for good. The real hub also downloads them.
+        call.hub.learnings.models_to_ensure = list(PACK_MODELS)
     return packs(call)
 
 
 @routes.on("GET /api/settings", guard="client")
 def settings(call: Call) -> Json:
-    return {"features": {"personal_learning_enabled": call.hub.learnings.opted_in}}
+    return {
+        "features": {"personal_learning_enabled": call.hub.learnings.opted_in},
+        "ollama": {"models_to_ensure": call.hub.learnings.models_to_ensure},
+    }
 
 
 @routes.on("PUT /api/settings")

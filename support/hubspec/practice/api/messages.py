@@ -3,6 +3,7 @@
 from hubspec.practice.agents import Speaker
 from hubspec.practice.api.calls import OK, Call, Routes
 from hubspec.practice.channels import Channel
+from hubspec.practice.classifier import classify
 from hubspec.practice.messages import Message
 from hubspec.practice.wire import NEVER, Json, Refusal, new_id, unless_empty
 
@@ -10,19 +11,19 @@ routes = Routes()
 
 
 @routes.on("POST /api/send")
-def send(call: Call) -> Json:
-    return _deliver(call, call.body.text("thread_id"))
+async def send(call: Call) -> Json:
+    return await _deliver(call, call.body.text("thread_id"))
 
 
 @routes.on("GET /api/messages")
 def history(call: Call) -> list[Json]:
     channel = call.channel(call.query("channel") or "general")
-    return [message.to_json() for message in channel.page(call.limit, call.query("before"))]
+    return channel.page(call.limit, call.query("before"))
 
 
 @routes.on("POST /api/threads/{id}/reply")
-def reply_in_thread(call: Call) -> Json:
-    return _deliver(call, call.path("id"))
+async def reply_in_thread(call: Call) -> Json:
+    return await _deliver(call, call.path("id"))
 
 
 @routes.on("GET /api/threads/{id}/{action}")
@@ -70,7 +71,7 @@ def debug_context(call: Call) -> Json:
     return context
 
 
-def _deliver(call: Call, thread_id: str) -> Json:
+async def _deliver(call: Call, thread_id: str) -> Json:
     body = call.body
     channel = call.channel(body.text("channel"), status=500)
     message = Message(
@@ -83,6 +84,8 @@ def _deliver(call: Call, thread_id: str) -> Json:
         thread_id=thread_id,
         id=body.text("id") or new_id(),
     )
+    if call.switches.classifies and not message.is_command:
+        message.metadata["semantic_turn_decision"] = await classify(call.hub.model, message.content)
     if created := call.hub.send(channel, message):
         return OK | {"collaboration_id": created.id, "collaboration_channel": created.channel}
     return OK

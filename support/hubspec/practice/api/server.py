@@ -39,6 +39,8 @@ class _Endpoints:
             caller = self._admit(guard, request)
             body = Fields.parse(await request.body())
             answer = handler(Call(self.hub, self.switches, self.access, caller, request, body))
+            if asyncio.iscoroutine(answer):
+                answer = await answer
         except Refusal as refusal:
             return _plain(str(refusal), refusal.status)
         except ClientDisconnect:

@@ -10,7 +10,8 @@ from hubspec.net.http import Http, Response
 from hubspec.net.statuses import rejection
 from hubspec.text.wording import shorten
 
-PAGE_SIZE = 100
+PAGE_SIZES = (100, 67, 41)
+"""Honcho orders facts by their time alone, so a tie at a page's edge can hide one. Other edges show it."""
 LAST_TRY_SECONDS = 1
 """Clean-up does not wait out a second full timeout on a server that has stopped answering."""
 
@@ -64,13 +65,29 @@ class Api:
 
     def listed(self, kind: str, field: str, filters: Mapping[str, Any] | None = None) -> Iterator[str]:
         """That field of every item, from page after page."""
-        page = pages = 1
-        while page <= pages:
-            body = {"filters": filters}
-            with self.reading(f"a list of {kind}", f"/{kind}/list", body, page=page, size=PAGE_SIZE) as data:
-                values, pages = [text(item[field]) for item in data["items"]], int(data["pages"])
-            yield from values
-            page += 1
+        seen: set[str] = set()
+        what, body = f"a list of {kind}", {"filters": filters}
+        for size in PAGE_SIZES:
+            page = pages = 1
+            while page <= pages:
+                with self.reading(what, f"/{kind}/list", body, page=page, size=size) as data:
+                    items = {text(item["id"]): text(item[field]) for item in data["items"]}
+                    pages, total = int(data["pages"]), int(data["total"])
+                yield from (value for key, value in items.items() if key not in seen)
+                seen.update(items)
+                page += 1
+            if len(seen) >= total:
+                return
+        raise Broken(f"Honcho counts {total} {kind}, but its pages show only {len(seen)} of them.")
+
+    def create_scope(self, name: str) -> None:
+        response = self._request("POST", f"{self.address}/scopes", {"id": checked(name)})
+        if response.status == 404 and _detail(response) == "Not Found":  # the answer to an unknown route
+            raise Broken(
+                "This Honcho has no scopes.",
+                cure="They came after the release 3.0.12, in commit 81d8409b. Run that or a later one.",
+            )
+        self._accepted("make the scope", response)
 
     def delete(self, path: str) -> None:
         response = self._request("DELETE", self.address + path)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, TypeVar
 
 from hubspec.conversation import Message, Role, Sight
-from hubspec.errors import Broken, Unreadable
+from hubspec.errors import Broken, Refused, Unreadable
 from hubspec.net.http import Http
 from hubspec.profiles import Profile
 from hubspec.protocols.forms import bearer
@@ -16,7 +16,7 @@ from hubspec.targets.honcho.api import Api, checked, given, text
 from hubspec.targets.memory import Context, Member, MemoryView, Remark, SettingValue, Window
 from hubspec.targets.pieces import Answer
 from hubspec.targets.requests import LONGEST_REQUEST, RequestRoom
-from hubspec.text.wording import count
+from hubspec.text.wording import count, shorten
 
 BATCH = 100
 """The most messages, or sessions for a scope, that Honcho takes in one request."""
@@ -74,7 +74,7 @@ class HonchoSession(Session):
             observed[peer] = part.get("observe_me", observed.get(peer, True))
 
     def open_scope(self, name: str, sessions: Sequence[str]) -> None:
-        self._api.write("make the scope", "/scopes", {"id": checked(name)})
+        self._api.create_scope(name)
         self._scopes.setdefault(name, [])
         for batch in _batches(sessions):
             self._api.write("add to the scope", f"/scopes/{name}/sessions", {"session_ids": list(batch)})
@@ -119,6 +119,8 @@ class HonchoSession(Session):
         body = _narrowing(view) | ({"search_query": search} if search else {"max_conclusions": MOST_FACTS})
         with self._api.reading("a representation", f"/peers/{view.observer}/representation", body) as data:
             shown = text(data["representation"])
+        if search:
+            self._require_embedding(view, search)
         if search or not shown:
             return shown
         older = [
@@ -183,6 +185,18 @@ class HonchoSession(Session):
             self._api.delete(f"/sessions/{session}")
         self._api.delete("")
         return []
+
+    def _require_embedding(self, view: MemoryView, search: str) -> None:
+        """A representation falls back on recent facts if the words cannot be embedded. This route fails."""
+        filters = {"observer_id": view.observer, "observed_id": view.observed}
+        try:
+            self._api.write("search", "/conclusions/query", {"query": search, "top_k": 1, "filters": filters})
+        except (Broken, Refused) as error:
+            raise Broken(
+                f'Honcho cannot search for "{shorten(search, 60)}", and would give recent facts instead.',
+                details=[error.message],
+                cure="Check its embedding model.",
+            ) from None
 
     def _change_members(self, session: str, parts: Mapping[str, Any]) -> None:
         """Adding a peer who is a member already would leave its part as it was."""

@@ -3,6 +3,7 @@
 Its queue reads as empty until a moment after a post has been accepted. So a post that must queue work is
 followed until the total has risen by that much, and one that should queue none is watched for a quiet
 window in case it does. Copying facts into a scope is not counted in the queue at all.
+Twice a day Honcho deletes the finished items, and the total falls.
 """
 
 import time
@@ -26,7 +27,7 @@ CURE = (
 class Queue:
     def __init__(self, api: Api, timeouts: Timeouts) -> None:
         self._api, self._timeouts = api, timeouts
-        self._total = 0
+        self._total = self._finished = 0
         """At the last reading."""
         self._due = 0
         """What the total must reach."""
@@ -90,8 +91,13 @@ class Queue:
     def _read(self) -> tuple[int, int]:
         """Unfiltered, because each filter hides some kind of work."""
         with self._api.reading("the state of its queue", "/queue/status") as status:
-            self._total = int(status["total_work_units"])
-            return int(status["pending_work_units"]), int(status["in_progress_work_units"])
+            total = int(status["total_work_units"])
+            pending, in_progress = int(status["pending_work_units"]), int(status["in_progress_work_units"])
+        finished = total - pending - in_progress
+        if finished < self._finished or total < self._total:
+            self._due = self._due - self._finished if self._total < self._due else 0
+        self._total, self._finished = total, finished
+        return pending, in_progress
 
     def _is_copying(self, scope: str) -> bool:
         with self._api.reading("the state of a scope", f"/scopes/{scope}/status") as status:

@@ -69,16 +69,20 @@ class Api:
         self.access, self.user = access, user
         self.pace: Pace | None = None
         self.headers = {"X-NJ-Hub-Token": access.hub_token} if access.hub_token else {}
-        if access.api_key:
-            self.headers["Authorization"] = f"Bearer {access.api_key}"
+        self._key = {"Authorization": f"Bearer {access.api_key}"} if access.api_key else {}
+        self.uses_key = bool(self._key) and not role
+        """The hub would go by the key's role, so a user with a role shows the key only to log in."""
+        self.headers |= self._key if self.uses_key else {}
         self._role = role
         self.is_responsive = True
 
     def log_in(self) -> bool:
         """False on a hub that has no sessions, as beta.12 has none."""
         body = {"username": self.user} | ({"role": self._role} if self._role else {})
-        response = self._waiting_out_429("POST", "/api/auth/session", body, {})
+        response = self._waiting_out_429("POST", "/api/auth/session", body, {}, self._key)
         if response.status == 404:
+            if self._role:
+                raise Broken(f'This hub has no logins, so no user can have the role "{self._role}".')
             return False
         if not response.ok:
             raise self._error(response)
@@ -88,6 +92,11 @@ class Api:
                 f'{response.source} should answer a login with a token, but sent "{_gist(response)}".'
             )
         keep_secret(token)
+        if self._role and (given := session.get("role")) != self._role.strip().lower():
+            raise Broken(
+                f'The hub gave the user the role "{given}", not "{self._role}".',
+                cure="Its roles are admin, member and viewer. Only an admin's api_key can log an admin in.",
+            )
         self.headers["X-NJ-Session"] = token
         return True
 
@@ -113,10 +122,13 @@ class Api:
             return self._waiting_out_429(method, path, body, params)
         return response
 
-    def _waiting_out_429(self, method: str, path: str, body: Any, params: dict[str, Any]) -> Response:
+    def _waiting_out_429(
+        self, method: str, path: str, body: Any, params: dict[str, Any], key: dict[str, str] | None = None
+    ) -> Response:
+        headers = self.headers | (key or {})
         patience = self.access.timeouts.reply
         deadline, pause = time.monotonic() + patience, FIRST_BACKOFF
-        while (response := self._once(method, path, body, params)).status == 429:
+        while (response := self._once(method, path, body, params, headers)).status == 429:
             remaining = deadline - time.monotonic()
             if remaining <= 0 or not self.is_responsive:
                 self.is_responsive = False
@@ -129,7 +141,9 @@ class Api:
             pause = min(pause * 2, 8)
         return response
 
-    def _once(self, method: str, path: str, body: Any, params: dict[str, Any]) -> Response:
+    def _once(
+        self, method: str, path: str, body: Any, params: dict[str, Any], headers: dict[str, str]
+    ) -> Response:
         if self.pace:
             self.pace.wait_for_turn(writing=method != "GET")
         timeout = self.access.timeouts.request if self.is_responsive else LAST_TRY_SECONDS
@@ -139,7 +153,7 @@ class Api:
             self.access.url + path,
             json=body,
             params=params,
-            headers=self.headers,
+            headers=headers,
             timeout=timeout,
         )
         try:

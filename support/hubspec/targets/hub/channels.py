@@ -11,12 +11,13 @@ from typing import Any
 from urllib.parse import quote
 
 from hubspec.conversation import ME, Approval, Kind, Message, Role
+from hubspec.conversation.pulse import wait_for
 from hubspec.errors import BadInput, Broken, Refused, Unreadable
 from hubspec.targets.capabilities import Setting
 from hubspec.targets.driver import ScenarioContext
 from hubspec.targets.hub.api import Api
 from hubspec.targets.hub.editor import metadata_for
-from hubspec.targets.hub.history import ChannelHistory, Feed
+from hubspec.targets.hub.history import ARCHIVE_SECONDS, ChannelHistory, Feed
 from hubspec.targets.hub.wire import MARK, HubAgent, HubChannel, parse, parse_all
 from hubspec.text.wording import shorten
 
@@ -102,10 +103,11 @@ class Channel:
             "from": {"id": self._api.user, "name": self._api.user, "type": "human"},
             "metadata": {**(metadata or {}), MARK: mark},
         }
+        self.history.is_durable |= bool(metadata and metadata.get("ide_route_agent_type"))
         typed = Message(mark, ME, Role.USER, text, at=sent_at, channel=self.name)
         try:
             receipt = self._api.write(doing, "/api/send", body)
-            new = self.history.read(afresh=True)[known:]
+            new = self._read_after_posting(known, mark, is_command=text.startswith("/"))
         except (Refused, Broken):
             self._record(typed)
             raise
@@ -124,6 +126,20 @@ class Channel:
         if mine is None and not text.startswith("/"):
             raise Unreadable("The hub accepted the message, but does not show it in the channel.")
         return Posted(mine or typed, responses, receipt)
+
+    def _read_after_posting(self, known: int, mark: str, *, is_command: bool) -> Sequence[Message]:
+        """The hub writes its archive after it has answered, so a durable channel may lag behind."""
+
+        def has_arrived() -> bool:
+            new = self.history.read()[known:]
+            return any(
+                each.metadata.get(MARK) == mark or (is_command and each.role is Role.SYSTEM) for each in new
+            )
+
+        self.history.read(afresh=True)
+        if self.history.is_durable:
+            wait_for(has_arrived, ARCHIVE_SECONDS, self._scenario.pulse)
+        return self.history.messages[known:]
 
     def _record(self, message: Message) -> None:
         self._scenario.record(message)
@@ -178,7 +194,8 @@ class HubRooms:
             "name": name,
             "type": "dm" if private else "custom",
             "description": "A hubspec scenario",
-            "created_by": self._api.user,
+            # To the hub a key is a user of its own, who may not enter another user's custom channel.
+            "created_by": "" if self._api.uses_key and not private else self._api.user,
             "members": [self.online[agent].id for agent in agents],
         }
         name = parse(HubChannel, self._api.write("create a channel", "/api/channels/create", body)).name

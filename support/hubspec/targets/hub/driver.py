@@ -8,7 +8,7 @@ from hubspec.conversation import Sight
 from hubspec.conversation.pulse import wait_for
 from hubspec.errors import Broken, Refused, Unreadable
 from hubspec.net.http import Http, NeverSent
-from hubspec.profiles import Profile
+from hubspec.profiles import Need, Profile
 from hubspec.targets.driver import Driver, DriverSettings, Probe, ScenarioContext, Session
 from hubspec.targets.hub.api import Access, Api, Pace
 from hubspec.targets.hub.changes import HubChanges
@@ -20,6 +20,9 @@ from hubspec.targets.hub.probes import HubProbes
 from hubspec.text.wording import shorten
 
 PRACTICE_CAVEAT = "This ran on hubspec's own practice hub, so it proves nothing about a real hub."
+LEARNINGS_CAVEAT = (
+    "The hub applies learnings from before this run to the scenarios' users, so they may have shaped replies."
+)
 
 FINISH_SECONDS = 2
 """Seconds for an agent to finish before clean-up, so that it leaves no proposal behind."""
@@ -38,7 +41,7 @@ class HubSettings(DriverSettings):
 
 class HubDriver(Driver[HubSettings]):
     settings_class = HubSettings
-    sees = frozenset({Sight.MESSAGES, Sight.AGENTS, Sight.TOOL_CALLS, Sight.TOOL_ARGUMENTS})
+    sees = frozenset({Sight.MESSAGES, Sight.AGENTS, Sight.TOOL_CALLS})
     parts = (HubRooms, Channel, HubCollaborations, HubChanges, HubLearnings, HubDetails)
 
     def __init__(self, url: str, settings: HubSettings, profile: Profile) -> None:
@@ -50,8 +53,13 @@ class HubDriver(Driver[HubSettings]):
 
     def begin(self, scenario: ScenarioContext) -> Session:
         values = scenario.user.values if scenario.user else {}
-        api = self.connect(scenario.name, api_key=values.get("api_key"), role=values.get("role"))
-        session = HubSession(api, scenario, shared=not (self.profile.is_launched or self.settings.exclusive))
+        # A key may enter a private channel only if its owner's name has no dash.
+        user = scenario.name.replace("-", "")
+        scenario.own(user)
+        api = self.connect(user, api_key=values.get("api_key"), role=values.get("role"))
+        session = HubSession(api, scenario, self.profile)
+        if not (self.tested or self.profile.is_launched or Need.LEARNING in self.settings.lacks):
+            self.caveats += [LEARNINGS_CAVEAT] if session.learnings.has_inherited_some() else []
         for name, agent in session.rooms.online.items():
             self.tested[f"agent.{name}.model"] = agent.ai_model or agent.model or "unknown"
             self.tested[f"agent.{name}.transport"] = agent.ai_provider or "unknown"
@@ -63,7 +71,7 @@ class HubDriver(Driver[HubSettings]):
         try:
             self._greet(api)
             # The limit is counted for each login; without one, for the key.
-            pace = self._shared_pace if api.access.api_key else Pace() if api.log_in() else None
+            pace = self._shared_pace if api.uses_key else Pace() if api.log_in() else None
         except NeverSent as error:
             cure = "Start the hub, or give its address with -D url=..."
             raise NeverSent(f"The hub is down. {error.message}", cure=cure) from None
@@ -87,11 +95,12 @@ class HubDriver(Driver[HubSettings]):
 class HubSession(Session):
     speaks_unasked = True
 
-    def __init__(self, api: Api, scenario: ScenarioContext, *, shared: bool) -> None:
+    def __init__(self, api: Api, scenario: ScenarioContext, profile: Profile) -> None:
+        shared = not (profile.is_launched or profile.target.exclusive)
         self.rooms = HubRooms(api, scenario)
         self.collaborations = HubCollaborations(api, scenario, self.rooms, shared=shared)
         self.changes = HubChanges(api, scenario, self.rooms)
-        self.learnings = HubLearnings(api, self.rooms)
+        self.learnings = HubLearnings(api, self.rooms, is_launched=profile.is_launched)
         self._api, self._scenario = api, scenario
 
     @property

@@ -14,8 +14,8 @@ from urllib.parse import urlencode, urlsplit
 from websockets.exceptions import WebSocketException
 from websockets.sync.client import ClientConnection, connect
 
-from hubspec.conversation import Kind, Message, Role
-from hubspec.conversation.pulse import Pulse
+from hubspec.conversation import ME, Kind, Message, Role
+from hubspec.conversation.pulse import Pulse, wait_for
 from hubspec.errors import Broken
 from hubspec.targets.hub.api import Api
 from hubspec.targets.hub.wire import FLEETING, HubMessage, each, read_message
@@ -24,9 +24,13 @@ from hubspec.text.limits import REPLY_BYTES, TRANSCRIPT_MESSAGES
 CONNECT_SECONDS = 3
 
 WINDOW = 50
+ARCHIVE_SECONDS = 3
+"""How far apart a message may reach the hub's archive and its socket."""
 
 POLL = 0.1
 LIMITED_POLL = 2.0
+
+SOCKET_CURE = "Let hubspec reach the hub's WebSocket, which shows every message in full."
 
 
 class Feed:
@@ -39,6 +43,7 @@ class Feed:
         self.changes = 0
         """Counts the frames after which the channel, or its collaboration, may read differently."""
         self._pulse = pulse
+        self._replies_to: dict[str, str] = {}
         self._stored: deque[dict[str, Any]] = deque(maxlen=TRANSCRIPT_MESSAGES)
         self._started: set[tuple[str, str]] = set()
         self._finished: set[tuple[str, str]] = set()
@@ -57,6 +62,11 @@ class Feed:
     def pop_messages(self) -> list[dict[str, Any]]:
         """The stored messages that were announced since the last call."""
         return [self._stored.popleft() for _ in range(len(self._stored))]
+
+    def reply_to(self, message: str, seconds: float) -> str | None:
+        """What the frame of that id answers, which may be nothing. None if no such frame comes in time."""
+        wait_for(lambda: message in self._replies_to or not self.is_live, seconds, self._pulse)
+        return self._replies_to.get(message)
 
     def close(self) -> None:
         # The hub answers no close frame, so a polite close would wait out a timeout.
@@ -85,6 +95,7 @@ class Feed:
             self.changes += status != "started"
         elif frame["type"] not in FLEETING and {"id", "from", "timestamp"} <= frame.keys():
             self._stored.append(frame)
+            self._replies_to[frame["id"]] = str(frame.get("reply_to") or "")
             self.changes += 1
 
 
@@ -130,10 +141,13 @@ class ChannelHistory:
     def __init__(self, api: Api, channel: str, feed: Feed, on_message: Callable[[Message], None]) -> None:
         self.messages: list[Message] = []
         self.may_miss_start = False
+        self.is_durable = False
+        """Whether every reading comes from the hub's archive. Otherwise only the earlier pages do."""
         self.freshness = Freshness(api, feed)
         self._api, self._channel, self._feed, self._on_message = api, channel, feed, on_message
         self._seen: set[str] = set()
         self._stored: list[Any] = []
+        self._archived: set[str] = set()
         self._recap_requests: set[str] = set()
 
     def read(self, *, afresh: bool = False) -> Sequence[Message]:
@@ -157,7 +171,27 @@ class ChannelHistory:
         for message in sorted(new.values(), key=lambda message: message.at):
             self._seen.add(message.id)
             if message.raw["type"] != "agent_join":
-                self._add(message)
+                self._add(self._with_reply_to(message))
+
+    def _with_reply_to(self, message: Message) -> Message:
+        """The archive does not keep which message an answer is to."""
+        if message.reply_to or message.role is not Role.AGENT:
+            return message
+        is_archived = (self.is_durable or message.id in self._archived) and not self.may_miss_start
+        reply_to = self._feed.reply_to(message.id, ARCHIVE_SECONDS if is_archived else 0)
+        if reply_to is None and is_archived and message.kind in (Kind.CHAT, Kind.ERROR):
+            reply_to = self._only_question_for(message.speaker)
+        return replace(message, reply_to=reply_to or None)
+
+    def _only_question_for(self, agent: str) -> str | None:
+        mine = [each.id for each in self.messages if each.speaker == ME and not each.text.startswith("/")]
+        answered = {each.reply_to for each in self.messages if each.speaker == agent}
+        unanswered = [each for each in mine if each not in answered] or mine[-1:]
+        if len(unanswered) > 1:
+            raise Broken(
+                f"The hub's archive does not say which of my messages {agent} answers.", cure=SOCKET_CURE
+            )
+        return next(iter(unanswered), None)
 
     def _add(self, message: Message) -> None:
         # A recap looks like any other turn; it is known by the request that it answers.
@@ -171,11 +205,13 @@ class ChannelHistory:
     def _pages(self) -> list[Any]:
         stored = page = self._page()
         while len(page) >= WINDOW and not any(map(self._knows, page)) and len(stored) <= TRANSCRIPT_MESSAGES:
-            oldest = read_message(page[0]).id
-            page = self._page(before=oldest)
-            if oldest in [read_message(data).id for data in page] or page == stored:
+            cursor = _first_after_the_oldest_millisecond(page)
+            page = self._page(before=cursor) if cursor else []
+            ids, have = ({read_message(data).id for data in part} for part in (page, stored))
+            if not cursor or cursor in ids or (len(page) >= WINDOW and ids <= have):
                 return self._without_paging(stored)
-            stored = page + stored
+            self._archived |= ids - have
+            stored = [data for data in page if read_message(data).id not in have] + stored
         return stored
 
     def _without_paging(self, window: list[Any]) -> list[Any]:
@@ -183,7 +219,7 @@ class ChannelHistory:
             return [*self._feed.pop_messages(), *window]
         raise Broken(
             f"More than {WINDOW} messages arrived between two readings, and this hub shows no more.",
-            cure="Let hubspec reach the hub's WebSocket, which misses none.",
+            cure=SOCKET_CURE,
         )
 
     def _page(self, before: str | None = None) -> list[Any]:
@@ -191,3 +227,9 @@ class ChannelHistory:
 
     def _knows(self, data: Any) -> bool:
         return isinstance(data, dict) and str(data.get("id")) in self._seen
+
+
+def _first_after_the_oldest_millisecond(page: list[Any]) -> str | None:
+    """Paging from the oldest message would skip others of its millisecond, so pages must overlap."""
+    times = [(message.id, round(message.at * 1e6) // 1000) for message in map(read_message, page)]
+    return next((identifier for identifier, time in times if time > times[0][1]), None)

@@ -1,12 +1,13 @@
 """The hub's learnings, and the packs and the setting that switch them on."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any
 from urllib.parse import quote
 
 from hubspec.conversation import Message
-from hubspec.errors import Broken, Failed, Refused
+from hubspec.errors import Broken, Failed, Refused, Unreadable
 from hubspec.net.statuses import rejection
 from hubspec.targets.hub.api import Api
 from hubspec.targets.hub.channels import HubRooms
@@ -30,19 +31,31 @@ class HubPreferences(Shape):
 
 
 class HubSwitches:
-    """Packs and settings hold for everyone on the hub, so each change is put back."""
+    """Packs and settings hold for everyone on the hub, so each change is put back.
 
-    def __init__(self, api: Api, rooms: HubRooms) -> None:
+    Switching a pack on cannot be wholly undone, so that is done only on a hub that hubspec has launched.
+    """
+
+    def __init__(self, api: Api, rooms: HubRooms, *, is_launched: bool) -> None:
         self.to_put_back: dict[str, Callable[[], None]] = {}
         """Each is entered before its change is sent, which may land although the answer is lost."""
-        self._api, self._rooms = api, rooms
+        self._api, self._rooms, self._is_launched = api, rooms, is_launched
 
     def enable_pack(self, pack: str) -> None:
         answer = self._api.get("/api/packs")
         listed = parse_all(HubPack, answer.get("packs") if isinstance(answer, dict) else answer)
         packs = {each.id: each.enabled for each in listed}
         if pack not in packs:
-            raise Broken(f'The hub has no pack "{pack}". {suggest(pack, packs)}')
+            raise Broken(
+                f'The pack "{pack}" is not installed on the hub. {suggest(pack, packs)}'.strip(),
+                cure='Install it under "Domain packs" in the hub\'s app, and switch it on.',
+            )
+        if not (packs[pack] or self._is_launched):
+            raise Broken(
+                f'The pack "{pack}" is off. Switching it on makes the hub download its models and add them '
+                "to its settings, which hubspec could not undo.",
+                cure="Switch it on yourself, in the hub's app.",
+            )
         if not packs[pack]:
             self.to_put_back.setdefault(f'the pack "{pack}"', partial(self._switch_pack, pack, False))
             self._switch_pack(pack, True)
@@ -101,8 +114,8 @@ class HubExpert(Shape):
 class HubLearnings(HubSwitches):
     """Under an API key all scenarios are one user, so this keeps to the learnings that its scenario made."""
 
-    def __init__(self, api: Api, rooms: HubRooms) -> None:
-        super().__init__(api, rooms)
+    def __init__(self, api: Api, rooms: HubRooms, *, is_launched: bool) -> None:
+        super().__init__(api, rooms, is_launched=is_launched)
         self.taught: set[str] = set()
         self._older: set[str] | None = None
         self._bundle: Any = None
@@ -111,6 +124,13 @@ class HubLearnings(HubSwitches):
         super().set_learning(on=on)
         if on:
             self._older_ids()  # read now, so that one which the hub saves unasked counts as new
+
+    def has_inherited_some(self) -> bool:
+        """The hub takes a user without learnings for the only user who has some, if there is just one."""
+        response = self._api.request("GET", ROUTE)
+        with suppress(Unreadable):  # a hub without the route may answer with its web page
+            return response.ok and bool(parse_all(HubLearning, response.json()))
+        return False
 
     def save(self, text: str, category: str | None, reach: Reach) -> None:
         agent, older = self._rooms.online[reach.agent or ""], self._older_ids()

@@ -1,4 +1,4 @@
-"""What `hubspec doctor` tries on a hub. Its channel has no agent in it, so no model is called."""
+"""What `hubspec doctor` tries on a hub. No agent is asked, but a later hub still calls its classifier."""
 
 from contextlib import closing
 from dataclasses import replace

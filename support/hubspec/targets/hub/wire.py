@@ -29,6 +29,7 @@ _MODEL_CURES = {
     "provider_unavailable": "Its model is not installed or not running: start it, or give the agent another.",
     "provider_error": "Its model failed or answered with nothing: see the model server's log.",
 }
+_CUT_OFF = ("length", "timeout", "cancelled", "error")
 _BULKY = {"collaboration_data", "recap_context"}
 
 
@@ -135,7 +136,7 @@ def read_message(data: Any) -> Message:
     wire = parse(HubMessage, data)
     text, thinking = split_thinking(wire.content) if wire.role is Role.AGENT else (wire.content, "")
     metadata = {key: value for key, value in wire.metadata.items() if key not in _BULKY}
-    calls = parse_all(HubTool, metadata.get("tool_calls"))
+    steps = parse_all(HubToolStep, metadata.get("tool_steps"))
     return Message(
         id=wire.id,
         speaker=ME if MARK in metadata else wire.sender.name,
@@ -146,16 +147,19 @@ def read_message(data: Any) -> Message:
         channel=wire.channel,
         reply_to=wire.reply_to or None,
         thinking=thinking or str(metadata.get("reasoning_text", "")),
-        tool_calls=tuple(ToolCall(call.name, call.arguments) for call in calls),
+        tool_calls=tuple(ToolCall(step.name) for step in steps if step.kind == "start"),
         metadata=metadata,
         raw=data | {"metadata": metadata},
+        whole=metadata.get("terminal_reason") not in _CUT_OFF,
         cure=_MODEL_CURES.get(str(metadata.get("error_code")), ""),
     )
 
 
-class HubTool(Shape):
-    name: str
-    arguments: dict[str, Any] = {}
+class HubToolStep(Shape):
+    """A call starts, and then has a result or an error. No step holds its arguments."""
+
+    name: str = ""
+    kind: str = ""
 
 
 class HubChange(Shape):
