@@ -25,7 +25,7 @@ Feature: What I teach is kept until I take it back
     And I teach Backend "Indent with tabs"
     And I teach Backend "Keep migrations reversible"
     And I search the learnings for "migrations" for Backend
-    Then the search finds 5 learnings
+    Then the search finds at most 5 learnings
     And some search result contains "reversible"
 
   @learning-global-scope

@@ -13,7 +13,7 @@ Feature: A message can be off the record
 
   @known_failure
   Scenario: A private message between two others is not remembered
-    Seen on Honcho 3.0.12, with a scripted model: the deriver hands its model every message from the first
+    Seen on Honcho ddbb90e3, with a scripted model: the deriver hands its model every message from the first
     to the last of a batch, the private one included, and "Alice said: I am being treated for asthma." is stored.
 
     When these messages are posted in "job":

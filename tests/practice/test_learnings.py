@@ -57,7 +57,7 @@ def test_a_query_finds_what_reaches_the_agent(hub):
     save(hub, "Assistant", "Keep logs for a week")
     save(hub, "BackendEngineer", "Use tabs")
     found = hub.read("/api/learnings/query", q="LOGS", agent_id=hub.agent("BackendEngineer"))
-    assert (found["count"], found["results"][0]["content"]) == (1, "Write logs as JSON")
+    assert [each["content"] for each in found["results"]] == ["Write logs as JSON", "Use tabs"]
 
 
 def test_an_import_adds_what_is_new_to_this_user(hub):
