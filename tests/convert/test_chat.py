@@ -196,6 +196,17 @@ CASES = {
         },
         None,
     ),
+    "mention-on-a-step": (
+        {
+            "mention": "@Assistant",
+            "steps": [
+                step("send", content="Please say: mine", mention="@BackendEngineer"),
+                step("wait_reply", **{"from": "BackendEngineer"}),
+                step("assert_reply_count", count=0),
+            ],
+        },
+        None,
+    ),
     "awkward": (dm(*(each for text in AWKWARD for each in (send(text), WAIT))), None),
     "helped": (
         dm(

@@ -77,6 +77,15 @@ def messages(
     return scene.messages.each(quantifier, Selection(agents_only, types, phase))
 
 
+@subject("the metadata {string} of {agent}'s reply", needs=DETAILS)
+def metadata(scene: Scene, path: str, agent: str) -> Subject:
+    """What the hub recorded on the reply. A path such as `a.b` goes deeper. It must be there.
+
+    Then the metadata "implementation_session_outcome.outcome" of Backend's reply is exactly "no_changes"
+    """
+    return scene.messages.metadata(agent, path)
+
+
 @subject("{quantifier} notice from the hub", needs=DETAILS)
 def notices(scene: Scene, quantifier: Quantifier) -> Subject:
     """Each thing that the hub itself said, in any channel of the scenario.

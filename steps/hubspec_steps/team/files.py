@@ -95,6 +95,16 @@ def is_unchanged(scene: Scene, path: str) -> Check:
     return scene.files.sameness(path)
 
 
+@then("the workspace is unchanged", negation="the workspace has changed", needs=ON_DISK, waits=False)
+def workspace_is_unchanged(scene: Scene) -> Check:
+    """Whether no file is new, changed or gone since the workspace was copied.
+
+    Then the workspace is unchanged
+    Then the workspace has changed
+    """
+    return scene.files.any_change().negated()
+
+
 @subject("the file {string}", needs=ON_DISK)
 def file(scene: Scene, path: str) -> Subject:
     """A file that the target has written. `{collaboration}` in its path stands for the collaboration's id.

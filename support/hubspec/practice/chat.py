@@ -49,6 +49,8 @@ class Chat:
             return channel.agents
         if message.mentions:
             return [agent for agent in self.roster.mentioned(message.content) if agent in channel.agents]
+        if routed_to := text_at(message.metadata, "ide_route_agent_type"):
+            return [agent for agent in channel.agents if agent.type == routed_to][:1]
         if parent := self.channels.message(message.thread_id):
             return [agent for agent in channel.agents if agent is parent.sender]
         if channel.type == "collaboration" or "?" not in message.content:

@@ -270,6 +270,7 @@ class Details:
     decision: Mapping[str, Any]
     """What the target resolved to do about a message of mine."""
     actions: frozenset[RecordedAction]
+    metadata: Mapping[str, Any]
 
 
 @runtime_checkable

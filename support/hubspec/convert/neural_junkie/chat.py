@@ -45,9 +45,18 @@ def convert(source: Fields, draft: Draft) -> None:
 class Chat:
     """The old format gives mode and scope with each message. Here they hold until they are changed."""
 
-    def __init__(self, source: Fields, draft: Draft, all_steps: list[Fields]) -> None:
+    def __init__(
+        self,
+        source: Fields,
+        draft: Draft,
+        all_steps: list[Fields],
+        *,
+        target: str = "Assistant",
+        channel: str = "chat-scenarios",
+    ) -> None:
+        """`target` and `channel` are what the family has unless the scenario says otherwise."""
         self.draft = draft
-        self.target = source.text("target_agent", default="Assistant")
+        self.target = source.text("target_agent", default=target)
         self.mention = source.text("mention").strip()
         self.has_waited = self.owes_reply = False
         self._is_private = source.choice("channel_type", ("public", "dm")) == "dm"
@@ -57,6 +66,7 @@ class Chat:
         self._mode: str | None = None
         self._scope: str | None = None
         self._extras: dict[str, Any] = {}
+        drop_unless(source, draft, "channel", channel, why="each scenario has a fresh channel")
         self._members = self._open_channel(source, all_steps)
         self._usual_scope = self._open_workspace(source, all_steps)
 
@@ -69,12 +79,15 @@ class Chat:
             return Checks(self.draft, "the reply")
         return Checks(self.draft, "{}'s reply", [gherkin.name(agent)])
 
-    def say(self, text: str) -> None:
-        addressee = self.mention.removeprefix("@")
-        if not self.mention or self.mention in text:
+    def mention_in(self, step: Fields) -> str:
+        return step.text("mention", default=self.mention).strip()
+
+    def say(self, text: str, mention: str) -> None:
+        addressee = mention.removeprefix("@")
+        if not mention or mention in text:
             self.draft.when("I interrupt with {}" if self.owes_reply else "I say {}", text)
-        elif self.owes_reply or self._is_private or steps.mentions(self.mention) != [addressee]:
-            self.say(f"{self.mention} {text}")
+        elif self.owes_reply or self._is_private or steps.mentions(mention) != [addressee]:
+            self.say(f"{mention} {text}", mention)
         else:
             self.draft.when("I say {} to {}", text, gherkin.name(addressee))
         self.owes_reply = True
@@ -104,7 +117,6 @@ class Chat:
 
     def _open_channel(self, source: Fields, all_steps: list[Fields]) -> list[str]:
         draft, required = self.draft, source.texts("required_agents")
-        drop_unless(source, draft, "channel", "chat-scenarios", why="each scenario has a fresh channel")
         drop_unless(source, draft, "dm_user", USER, why=_FRESH_USER)
         if self._is_private:
             steps.require_online(draft, required, [self.target])
@@ -115,7 +127,9 @@ class Chat:
             for each in all_steps
             if steps.action_of(each) in _ABOUT_AN_AGENT
         ]
-        members = list(dict.fromkeys([*(required or [self.target]), *steps.mentions(self.mention), *awaited]))
+        sends = (each for each in all_steps if steps.action_of(each) == "send")
+        mentioned = steps.mentions(" ".join([self.mention, *map(self.mention_in, sends)]))
+        members = list(dict.fromkeys([*(required or [self.target]), *mentioned, *awaited]))
         draft.given("I am in a channel with {}", gherkin.names(members))
         return members
 
@@ -138,12 +152,12 @@ class Chat:
 
 def _send(chat: Chat, step: Fields) -> None:
     drop_unless(step, chat.draft, "from", USER, why=_FRESH_USER)
-    text = step.required_text("content")
+    text, mention = step.required_text("content"), chat.mention_in(step)
     chat.set_metadata(step.child("metadata").rest())
-    if text.startswith("/") and not chat.mention:
+    if text.startswith("/") and not mention:
         chat.draft.when("I send the command {}", text)
     else:
-        chat.say(text)
+        chat.say(text, mention)
 
 
 def _wait_reply(chat: Chat, step: Fields) -> None:
@@ -237,8 +251,8 @@ def _assert_debug_context(chat: Chat, step: Fields) -> None:
         chat.draft.then("the hub would route {} with", text, table=rows)
 
 
-def _assert_suggested_commands(chat: Chat, step: Fields) -> None:
-    draft, where = chat.draft, " in the reply" if step.flag("last_reply_only") else ""
+def assert_suggested_commands(chat: Chat, step: Fields, *, in_reply: bool = False) -> None:
+    draft, where = chat.draft, " in the reply" if step.flag("last_reply_only") or in_reply else ""
     step.text("from")  # read and ignored: the commands are those of whoever was addressed
     chosen = [pattern] if (pattern := step.text("command_match")) else []
     optional = "an optional check that a command is suggested"
@@ -264,6 +278,6 @@ ACTIONS: dict[str, Callable[[Chat, Fields], None]] = {
     "assert_messages": _assert_messages,
     "assert_reply_count": _assert_reply_count,
     "assert_debug_context": _assert_debug_context,
-    "assert_suggested_commands": _assert_suggested_commands,
+    "assert_suggested_commands": assert_suggested_commands,
     "assert_transcript_metrics": lambda chat, step: metrics.convert(step, chat.draft),
 }

@@ -1,4 +1,4 @@
-"""A collaboration scenario's file changes, and its checks on files."""
+"""A scenario's file changes, and its checks on files."""
 
 import glob
 from pathlib import PurePosixPath
@@ -52,6 +52,10 @@ class Deliverables:
         self._checked.add(path)
         self._check(path, [self._expected[path], step] if path in self._expected else [step])
 
+    def check_alone(self, fields: Fields) -> None:
+        """Without what `expect_deliverables` asks of the file in the end."""
+        self._check(fields.required_text("path"), [fields])
+
     def check_the_rest(self) -> None:
         for path, expected in self._expected.items():
             if path not in self._checked:
@@ -80,14 +84,12 @@ class Deliverables:
             draft.note(f"Not carried over: root {root}; files are sought in the scenario's own workspace.")
         names = [path, *wanted.get("alternatives", ())]
         names = [with_id(str(PurePosixPath("" if root.startswith("/") else root, name))) for name in names]
-        if wanted.get("must_not_exist"):
+        if wanted.get("must_not_exist") or wanted.get("must_exist") is False:
             for name in names:
                 draft.then("the file {} does not exist", name)
             return
         file = self._file(names, anywhere=wanted.get("anywhere"))
-        optional = "a check on a file that need not exist"
-        with draft.leaving_out(optional if wanted.get("must_exist") is False else None):
-            _check_content(file, wanted)
+        _check_content(file, wanted)
         if "judge" in wanted:
             with draft.leaving_out("llm_judge, which never failed a scenario"):
                 draft.then(f"the judge agrees that {file.subject} {{}}", *file.values, wanted["judge"])

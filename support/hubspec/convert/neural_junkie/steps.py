@@ -1,4 +1,4 @@
-"""What the three kinds of scenario share: the walk through their steps, time limits and counts."""
+"""What the kinds of scenario share: the walk through their steps, time limits and counts."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence

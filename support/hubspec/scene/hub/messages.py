@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from hamcrest import has_item
 
-from hubspec.checks import Check, Passage, Quantifier, Scope, Subject, Worded, matchers
+from hubspec.checks import Check, Passage, Quantifier, Scope, Subject, Worded, fields, matchers
 from hubspec.conversation import Kind, Message, Phase, Role
 from hubspec.scene.chat.chat import Chatting
 from hubspec.scene.core import Core, Part
@@ -56,6 +56,20 @@ class HubMessages(Part):
             return [each for each in self._timeline.select(Message) if each.role is Role.SYSTEM]
 
         return self._subject(chosen, "notice from the hub", quantifier)
+
+    def metadata(self, name: str, path: str) -> Subject:
+        """From the last message of the agent's reply that has it."""
+        agent = self._cast.member(name)
+
+        def read() -> str | None:
+            values = (
+                fields.field(dict(self._details(each).metadata), path) for each in self._turns.reply(agent)
+            )
+            found = [value for value in values if value is not None and value is not fields.ABSENT]
+            return ("" if found[-1] in ([], {}) else fields.as_text(found[-1])) if found else None
+
+        missing = f'{name}\'s reply has no metadata "{path}"'
+        return Subject.one(f'The metadata "{path}"', read, self._scopes.reply(agent), missing)
 
     def announcement(self, text: str) -> Check:
         """Since my last action. What the hub asks of an agent is not an announcement."""

@@ -88,6 +88,17 @@ class Files(Part):
         no = "is not as it was in the fixture: it is new, changed or gone"
         return Check(self._file(name), Worded(is_untouched, "is as it was in the fixture", no))
 
+    def any_change(self) -> Check:
+        def read() -> list[str]:
+            root = self._workspace.root()
+            return [
+                *self._workspace.written(root),
+                *(f"{name} is gone" for name in self._workspace.removed(root)),
+            ]
+
+        matcher = Worded(bool, "has changed", "is as it was in the fixture", details=list)
+        return Check.of("The workspace", read, self._scopes.conversation, matcher)
+
     def first(self, patterns: Sequence[str]) -> Subject:
         def begin() -> None:  # a later file may fit an earlier pattern
             self._scopes.conversation.begin()

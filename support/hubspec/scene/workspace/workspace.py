@@ -94,6 +94,11 @@ class Workspace:
     def written(self, root: Path) -> list[str]:
         return [name for name in files_in(root) if not self.is_untouched(name, root)]
 
+    def removed(self, root: Path) -> list[str]:
+        return [
+            name for name in (files_in(self._fixture) if self._fixture else ()) if not (root / name).is_file()
+        ]
+
     def is_in_fixture(self, name: str) -> bool:
         return self._fixture is not None and (self._fixture / name).is_file()
 

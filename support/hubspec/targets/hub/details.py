@@ -29,6 +29,7 @@ class HubDetails:
             commands=[SuggestedCommand(each.command, each.is_safe) for each in commands],
             decision=_object(metadata.get("semantic_turn_decision")),
             actions=frozenset(_actions(message, kind)),
+            metadata=metadata,
         )
 
 
