@@ -59,7 +59,8 @@ collab-smoke: .venv/runtime
 	$(BIN)/behave features/smoke $(strip $(OPTIONS))
 
 collab-scenario-matrix: .venv/runtime
-	$(BIN)/hubspec matrix -- --tags "@$${SCENARIO:-planning-two-agent}"
+	$(BIN)/hubspec matrix $(if $(PROFILE),--profile "$$PROFILE") -- \
+		--tags "@$${SCENARIO:-planning-two-agent}" $(ATTACH) $(if $(KEEP),-D keep="$$KEEP")
 
 debug-collab: .venv/runtime
 	$(BIN)/hubspec watch "$${COLAB:?Give the id, as in make debug-collab COLAB=1a2b3c4d}" \

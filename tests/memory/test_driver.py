@@ -235,6 +235,29 @@ def test_every_workspace_is_deleted_unless_it_is_kept(new_project, honcho):
     assert f'Kept the workspace "{name}"' in kept.output
 
 
+def test_the_record_names_honchos_own_models(ran, new_project):
+    project = new_project()
+    project.profile("known", 'extends = "fake"\n[target]\nrepository = "honcho"')
+    project.write("honcho/.env", "DERIVER_MODEL_CONFIG__MODEL=from-dotenv\nLLM_OPENAI_API_KEY=sk-never-shown")
+    tables = ("deriver.model_config", "summary.model_config", "dialectic.levels.max.model_config")
+    project.write("honcho/config.toml", "".join(f'[{table}]\nmodel = "from-toml"\n' for table in tables))
+    project.feature("f", f"Feature: F\nScenario: S{JOB}Then the memory of Alice is not empty")
+    env = dict.fromkeys(
+        ["DERIVER_MODEL_CONFIG__MODEL", "DIALECTIC_LEVELS__max__MODEL_CONFIG__MODEL"], "from-env"
+    )
+    run = project.behave("-D", "profile=known", env=env).run
+
+    parts = ("deriver", "dialectic.max", "summary", "embedding")
+    assert [run["tested"][f"agent.{part}.model"] for part in parts] == [
+        "from-dotenv",
+        "from-env",
+        "from-toml",
+        "default",
+    ]
+    assert "sk-never-shown" not in json.dumps(run)
+    assert ran.run["tested"]["agent.deriver.model"] == "unknown"
+
+
 def test_a_wrong_key_is_broken_and_never_shown(new_project):
     project = new_project()
     project.feature("f", f"Feature: F\nScenario: S{JOB}Then the memory of Alice is not empty")

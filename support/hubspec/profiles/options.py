@@ -43,6 +43,7 @@ READERS: dict[str, Callable[[str], Any]] = {
     "out": str,
     "keep": _switch,
     "verbose": _switch,
+    "slowest": _whole(0),
     "event_log": str,
     "rounds": _whole(1),
     "messages": _whole(1),
@@ -77,6 +78,7 @@ class Options:
     out: str | None = None
     keep: bool = False
     verbose: bool = False
+    slowest: int | None = None
     event_log: str | None = None
     rounds: int | None = None
     messages: int | None = None

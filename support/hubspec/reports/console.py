@@ -14,7 +14,7 @@ from hubspec.processes.shell import typed
 from hubspec.reports import prose
 from hubspec.reports.folder import INDEX, LATEST
 from hubspec.reports.recorded_rows import FirstRows, counted
-from hubspec.results import Outcome, Run, ScenarioInfo, ScenarioResult
+from hubspec.results import Outcome, Run, ScenarioInfo, ScenarioResult, StepResult
 from hubspec.results.record import exit_code, run_faults
 from hubspec.secrets import mask
 from hubspec.text.wording import count, duration, shorten
@@ -104,8 +104,9 @@ def _printable(text: str, stream: TextIO) -> str:
 
 
 class Console:
-    def __init__(self, run: Run, folder: Path, screen: Log) -> None:
-        """`folder` is the run's, as it should be shown."""
+    def __init__(self, run: Run, folder: Path, screen: Log, slowest: int | None = None) -> None:
+        """`folder` is the run's, as it should be shown. `slowest` asks for that many scenarios and files."""
+        self._slowest_asked = slowest
         self._run, self._folder, self._screen = run, folder, screen
         self._speaking = ""
         self._after_blank = True
@@ -127,12 +128,13 @@ class Console:
         self._show([*lines, _BLANK] if is_red else lines)
 
     def message(self, scenario: ScenarioInfo, message: Message) -> None:
-        lines = [] if self._speaking == scenario.id else [Line("", f"  {_named(scenario)}", "dim")]
-        self._speaking = scenario.id
-        lead = f"    {time.strftime('%H:%M:%S', time.localtime(message.at))}  {message.speaker:9}  "
+        lead = f"    {_clock(message.at)}  {message.speaker:9}  "
         calls = [f"[calls {call.name}]" for call in message.tool_calls]
         first, *rest = " ".join(filter(None, [message.text, *calls])).split("\n")
-        self._show([*lines, Line(first, lead, "dim"), *_plain(rest, len(lead))])
+        self._show_under(scenario, [Line(first, lead, "dim"), *_plain(rest, len(lead))])
+
+    def step(self, scenario: ScenarioInfo, step: StepResult) -> None:
+        self._show_under(scenario, [Line(step.text, f"    {_clock(time.time())}  {step.keyword} ", "bold")])
 
     def finish(self) -> None:
         run = self._run
@@ -160,6 +162,11 @@ class Console:
     def _show(self, lines: list[Line]) -> None:
         self._screen.show(lines[1:] if self._after_blank and lines[0] == _BLANK else lines)
         self._after_blank = lines[-1] == _BLANK
+
+    def _show_under(self, scenario: ScenarioInfo, lines: list[Line]) -> None:
+        heading = [] if self._speaking == scenario.id else [Line("", f"  {_named(scenario)}", "dim")]
+        self._speaking = scenario.id
+        self._show([*heading, *lines])
 
     def _body(self, result: ScenarioResult) -> list[str]:
         notes = dict.fromkeys(note for attempt in result.attempts for note in attempt.transcript.notes)
@@ -213,11 +220,28 @@ class Console:
         return f" ({count(len(run.scenarios), 'scenario')}){caution}. {times}"
 
     def _slowest(self) -> list[Line]:
-        ran = (
-            result for result in self._run.scenarios if result.attempts and not result.scenario.is_recorded
-        )
-        slowest = heapq.nlargest(SLOWEST, ran, key=lambda result: result.seconds)
-        return _section("Slowest", [f"{duration(r.seconds):>9}  {_named(r.scenario)}" for r in slowest])[1:]
+        ran = [each for each in self._run.scenarios if each.attempts and not each.scenario.is_recorded]
+        by_file: dict[str, list[float]] = {}
+        for result in ran:
+            by_file.setdefault(result.scenario.file, []).append(result.seconds)
+        scenarios = [(each.seconds, _named(each.scenario)) for each in ran]
+        files = [
+            (sum(times), f"{file}  ({count(len(times), 'scenario')})") for file, times in by_file.items()
+        ]
+        asked = self._slowest_asked
+        return [
+            *_longest("Slowest", scenarios, SLOWEST if asked is None else asked),
+            *_longest("Slowest files", files, asked or 0),
+        ]
+
+
+def _longest(title: str, timed: list[tuple[float, str]], most: int) -> list[Line]:
+    longest = heapq.nlargest(most, timed, key=lambda each: each[0])
+    return _section(title, [f"{duration(seconds):>9}  {name}" for seconds, name in longest])[1:]
+
+
+def _clock(at: float) -> str:
+    return time.strftime("%H:%M:%S", time.localtime(at))
 
 
 def _named(scenario: ScenarioInfo) -> str:

@@ -35,6 +35,7 @@ class Reports:
         console: TextIO,
         progress: bool,
         junit_directory: Path | None,
+        slowest: int | None = None,
     ) -> None:
         """Start the reports in `folder`. With `progress`, `console` is a terminal and gets a progress bar."""
         self._run = run
@@ -48,7 +49,7 @@ class Reports:
             self._writers: list[Writer] = [TranscriptFiles(folder, run), AllureResults(folder, run), record]
             self._writers += [JUnitReport(path, run) for path in junit]
         screen = Terminal(console, run.planned) if progress else Log(console)
-        self._console = Console(run, shown_path(folder, project), screen)
+        self._console = Console(run, shown_path(folder, project), screen, slowest)
         self._writers.append(self._console)
 
     def add(self, result: ScenarioResult) -> None:
@@ -63,6 +64,11 @@ class Reports:
         """Show a message as it arrives."""
         with self._lock:
             self._console.message(scenario, message)
+
+    def step(self, scenario: ScenarioInfo, step: StepResult) -> None:
+        """Show a step as it begins."""
+        with self._lock:
+            self._console.step(scenario, step)
 
     def finish(self) -> None:
         with self._writing():

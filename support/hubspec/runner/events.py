@@ -39,7 +39,7 @@ class Said:
 
 @dataclass(frozen=True, slots=True)
 class Reached:
-    """A step is about to run, for -D event_log. `steps` are the scenario's, as they stand."""
+    """A step is about to run, for -D verbose=1 and -D event_log. `steps` are as they stand now."""
 
     scenario: str
     steps: list[StepResult]

@@ -120,6 +120,7 @@ class SuiteRun:
             console=self._console,
             progress=has_terminal and config.capture_stdout and not self._formatters.owns_stdout,
             junit_directory=Path(config.junit_directory or "reports") if config.junit else None,
+            slowest=self._setup.options.slowest,
         )
         if event_log := self._setup.options.event_log:
             self._reports.keep_event_log(Path(event_log), folder, self._run)
@@ -148,6 +149,8 @@ class SuiteRun:
                     self._reports.message(self._infos[scenario], message)
             case Reached(scenario, steps, index):
                 self._reports.log_step(self._units[scenario], steps, index)
+                if self._setup.options.verbose:
+                    self._reports.step(self._infos[scenario], steps[index])
             case Printed(text):
                 print(text, end="", file=self._console, flush=True)
             case TargetFacts(caveats, tested, doubts):

@@ -85,7 +85,7 @@ class Worker:
         inherited = self._move_to(case)
         own = self._in_thread(case) if self._in_thread else case
         runner = AttemptRunner(own, self._hooks, self._recorder, opener, self._rules_for(case))
-        if self._setup.options.event_log and not case.conversations:
+        if (self._setup.options.verbose or self._setup.options.event_log) and not case.conversations:
             runner.on_step = lambda steps, index: self._emit(Reached(case.info.id, steps, index))
         with nullcontext() if self._in_thread else captured(self._setup.config, runner.attempt):
             runner.run(inherited)

@@ -12,6 +12,7 @@ from pathlib import Path
 from hubspec.judge import prompt
 from hubspec.profiles import HelperModel, Options, Profile, Project
 from hubspec.secrets import mask
+from hubspec.targets import driver_for, settings_for
 
 UNKNOWN = "unknown"
 
@@ -29,6 +30,7 @@ def what_was_tested(profile: Profile, project: Project, options: Options) -> Fac
         "profile": profile.name,
         "profile.settings": _settings_hash(profile),
         **_model(profile),
+        **driver_for(profile.target.kind).configured(settings_for(profile), repository),
         **_helper("judge", profile.judge),
         **({"judge.prompt": prompt.fingerprint()} if profile.judge else {}),
         **_helper("simulated_user", profile.simulated_user),

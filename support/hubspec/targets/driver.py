@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 from typing import Any, ClassVar, Generic, TypeVar
 
 from pydantic import ConfigDict
@@ -199,6 +200,11 @@ class Driver(ABC, Generic[S]):
     def offered(cls, settings: S) -> frozenset[Need]:
         files = {Need.ATTACHMENTS} if cls.carries_attachments else set()
         return cls.offers - needs_met(cls.sees) | needs_met(cls.seen(settings)) | files
+
+    @classmethod
+    def configured(cls, settings: S, checkout: Path | None) -> dict[str, str]:
+        """For the run record: what the target's own settings say, where its API does not."""
+        return {}
 
     @cached_property
     def conventions(self) -> Conventions:

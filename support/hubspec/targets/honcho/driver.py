@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Any, TypeVar
 
 from hubspec.conversation import Message, Role, Sight
@@ -13,6 +14,7 @@ from hubspec.targets.capabilities import Room
 from hubspec.targets.driver import Driver, DriverSettings, ScenarioContext, Session
 from hubspec.targets.honcho import configuration, queue
 from hubspec.targets.honcho.api import Api, checked, given, text
+from hubspec.targets.honcho.models import configured_models
 from hubspec.targets.memory import Context, Member, MemoryView, Remark, SettingValue, Window
 from hubspec.targets.pieces import Answer
 from hubspec.targets.requests import LONGEST_REQUEST, RequestRoom
@@ -235,6 +237,10 @@ class HonchoDriver(Driver[HonchoSettings]):
         self._http = Http.to_target(
             profile, "Honcho", timeout=profile.timeouts.request, headers=bearer(settings.api_key)
         )
+
+    @classmethod
+    def configured(cls, settings: HonchoSettings, checkout: Path | None) -> dict[str, str]:
+        return configured_models(checkout, settings.env)
 
     def begin(self, scenario: ScenarioContext) -> Session:
         if not self.tested:
