@@ -271,7 +271,6 @@ NOTES = [
     ("delivery", "settle_only"),
     ("delivery", "allow_recovered_generation_errors"),
     ("delivery", "llm_judge"),
-    ("delivery", "a file that need not exist"),
     ("blocked", "flags; the other collaboration is a runbook"),
     ("blocked", "at least 0 messages"),
     ("learned", 'channel "lobby"'),

@@ -81,7 +81,7 @@ def messages(
 def metadata(scene: Scene, path: str, agent: str) -> Subject:
     """What the hub recorded on the reply. A path such as `a.b` goes deeper. It must be there.
 
-    Then the metadata "implementation_session_outcome.outcome" of Backend's reply is exactly "no_changes"
+    Then the metadata "terminal_reason" of Backend's reply is exactly "stop"
     """
     return scene.messages.metadata(agent, path)
 

@@ -136,7 +136,8 @@ def read_message(data: Any) -> Message:
     wire = parse(HubMessage, data)
     text, thinking = split_thinking(wire.content) if wire.role is Role.AGENT else (wire.content, "")
     metadata = {key: value for key, value in wire.metadata.items() if key not in _BULKY}
-    steps = parse_all(HubToolStep, metadata.get("tool_steps"))
+    listed = each(HubToolStep, metadata.get("tool_steps"))
+    steps = [parse(HubToolStep, step) for step in listed if isinstance(step, dict)]
     return Message(
         id=wire.id,
         speaker=ME if MARK in metadata else wire.sender.name,
