@@ -161,7 +161,9 @@ def test_advice_keeps_the_comment_and_puts_no_guess_forward(author, page):
     expect(page.locator(".finding")).to_contain_text("There is no step like this")
     expect(page.locator(".related")).to_have_count(3)
     expect(page.locator(".offer")).to_have_count(0)
-    page.get_by_role("button", name='Choose: And the reply does not contain "password"').click()
+    page.get_by_role("button", name='Choose: And the reply does not contain "…"').click()
+    expect(page.locator(".finding")).to_contain_text("The text in this step is empty")
+    author.type("password")
     assert author.added[1] == 'And the reply does not contain "password" # ticket 8'
 
     author.keys.press("Enter")

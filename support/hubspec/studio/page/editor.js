@@ -93,7 +93,7 @@ export class Editor {
 
   /** The first quoted text of the `step` that starts at `from`. */
   selectValue(from, step) {
-    const [anchor, head] = step.match(/^\s*[^"\n]*"([^"\n]+)"/d)?.indices[1].map((at) => from + at) ?? [];
+    const [anchor, head] = step.match(/^\s*[^"\n]*"([^"\n]*)"/d)?.indices[1].map((at) => from + at) ?? [];
     this.view.dispatch({ selection: head && { anchor, head }, scrollIntoView: true });
   }
 

@@ -6,6 +6,7 @@ import { byId, count, make, refill, withCode } from "./dom.js";
 import { reading } from "./gherkin.js";
 
 const QUOTES = /"(?:\\.|[^"\\])*"/g;
+const INDENT_AND_COMMENT = /^(\s*)(?:"(?:\\.|[^"\\])*"|“[^”]*”|.)*?(\s+#.*|)$/s;
 
 export class Findings {
   constructor(desk, { onOpenBook }) {
@@ -60,24 +61,25 @@ export class Findings {
     return suggestion.split("\n").map(inPage);
   }
 
-  /** Steps that may mean something else than the author's, so none is put forward. */
+  /** They may mean the opposite of the author's step. So their quotes are empty, and no click alone makes one run. */
   #related(number, examples) {
-    const checked = this.editor.line(number).text;
-    const { keyword } = this.editor.state.field(reading).lines[this.editor.line(number).number - 1];
+    const { text: checked, number: inFile } = this.editor.line(number);
+    const { keyword } = this.editor.state.field(reading).lines[inFile - 1];
     if (!keyword || !examples.length) return null;
-    const [, indent, written, comment] = checked.match(/^(\s*)((?:"(?:\\.|[^"\\])*"|“[^”]*”|.)*?)(\s+#.*|)$/);
+    const [, indent, comment] = checked.match(INDENT_AND_COMMENT);
     const choice = (example) => {
-      const step = withQuotesOf(written, example.replace(/^\w+/, keyword));
+      const step = (value) => example.replace(/^\w+/, keyword).replace(QUOTES, `"${value}"`);
       const use = () => {
         const line = this.editor.line(number);
         if (line.text !== checked) return;
-        this.editor.replace(line, indent + step + comment);
-        if (!step.match(QUOTES)?.every((quote) => written.includes(quote))) this.editor.selectValue(line.from, indent + step);
+        this.editor.replace(line, indent + step("") + comment);
+        this.editor.selectValue(line.from, indent + step(""));
       };
-      const button = make("button", { value: checked, ariaLabel: `Choose: ${step}`, onclick: use }, "Choose");
-      return make("div.related", make("code", step), button);
+      const button = make("button", { value: checked, ariaLabel: `Choose: ${step("…")}`, onclick: use }, "Choose");
+      return make("div.related", make("code", step("…")), button);
     };
-    return [make("p.faint", "These steps are related. Choose one only if it says what you mean."), examples.map(choice)];
+    const caution = make("p.faint", "These steps are related. Choose one only if it says what you mean.");
+    return [caution, examples.map(choice)];
   }
 
   #offer(number, replacement) {
@@ -89,10 +91,4 @@ export class Findings {
     const button = make("button.primary", { value: checked, onclick: use }, "Use this");
     return make("div.offer", make("span.faint", "Did you mean"), make("code", replacement.trim()), button);
   }
-}
-
-/** The author's own texts in place of the example's, if there are as many. */
-function withQuotesOf(written, example) {
-  const own = written.match(QUOTES) ?? [];
-  return own.length === example.match(QUOTES)?.length ? example.replace(QUOTES, () => own.shift()) : example;
 }
