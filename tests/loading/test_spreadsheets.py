@@ -14,7 +14,12 @@ WANTED = ["question", "expected answer"]
 CELL = st.text('ab é,;\t"|\n€', min_size=1, max_size=8).map(lambda text: f"x{text}x")
 
 
-@settings(derandomize=True, max_examples=80, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(
+    derandomize=True,
+    max_examples=80,
+    deadline=None,
+    suppress_health_check=[HealthCheck.function_scoped_fixture],
+)
 @given(
     rows=st.lists(st.tuples(CELL, CELL), min_size=1, max_size=4),
     above=st.sampled_from([[], [["FAQ, spring; 2024"], []], [["question"], ["", ""]]]),

@@ -54,9 +54,6 @@ Feature: The checks of the first release's phrase book, with the outcomes that i
       Expect failed
       Then my message is classified as casual
 
-    Scenario: A chat 86
-      Then Backend is thinking
-
     Scenario: A chat 112
       Expect failed
       Then these corrections take at most 1.5 replies on average:
@@ -538,3 +535,10 @@ Feature: The checks of the first release's phrase book, with the outcomes that i
 
     Scenario: Learning 197
       Then the name of Backend's tuned model contains "backend"
+
+  Rule: A slow answer
+    Scenario: A chat 86
+      Given I am chatting with Backend
+      And the model takes 2 seconds to answer "A light thread."
+      When I say "What is a goroutine?"
+      Then Backend is thinking

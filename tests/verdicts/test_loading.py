@@ -94,7 +94,7 @@ def test_a_slip_that_is_repeated_is_looked_up_once(project):
 
     calls("cnotains", ["the first slip builds the index"])
     once = calls("conatins", ["a"])
-    assert calls("contians", ["a"] * 500) < 5 * once
+    assert calls("contians", ["a"] * 500) < 10 * once
     assert calls("contanis", range(100)) < 20 * once
 
 

@@ -18,7 +18,7 @@ def built_in_calls(body: Json) -> Iterator[ToolCall]:
             yield _ran(
                 item.get("name") or kind, arguments, item.get("error") or item.get("status") == "failed"
             )
-    blocks = tables(body.get("content"), '"content"')
+    blocks = tables(body["content"], '"content"') if isinstance(body.get("content"), list) else []
     failed = {
         block.get("tool_use_id")
         for block in blocks
