@@ -12,7 +12,7 @@ from hubspec.checks import fields
 from hubspec.errors import BadInput
 from hubspec.gherkin import escapes
 from hubspec.gherkin.misspellings import LIST_ITEM
-from hubspec.runner.loading.binding import has_own_escapes
+from hubspec.runner.loading.binding import has_own_escapes, stray_marks
 from hubspec.text.wording import count, join, shorten
 from hubspec.vocabulary import StepText
 from hubspec.vocabulary.parameters import NO_NAMES
@@ -137,7 +137,8 @@ def _try_to_quote(text: str) -> str | None:
     spellings = ('"{}"'.format(text.replace('"', '\\"')), f"“{text}”", f"'{text}'")
     # Read each spelling back with other quoted texts after it: one that fails to close swallows them.
     wanted = ('"0" "1" "2" "3"', [text, "a", "b", "c"])
-    return next((each for each in spellings if separate(f"{each} \"a\" “b” 'c'") == wanted), None)
+    closed = (each for each in spellings if separate(f"{each} \"a\" “b” 'c'") == wanted)
+    return next((each for each in closed if not stray_marks(each)), None)
 
 
 def _texts(value: Value) -> Sequence[str]:

@@ -3,8 +3,10 @@
 import contextlib
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
-from copy import copy
+from copy import copy, deepcopy
+from dataclasses import replace
 from functools import cached_property
+from operator import attrgetter
 from typing import Any, Protocol, Self, TypeVar, cast
 
 from hubspec.checks.verifying import Check, Span
@@ -48,6 +50,8 @@ from hubspec.targets import Driver, Session
 from hubspec.targets.launcher import Program
 
 T = TypeVar("T")
+
+_time = attrgetter("at")
 
 
 class Host(Protocol):
@@ -188,7 +192,7 @@ class Scene(Core):
         self._verified, self.standing, self.turns.is_for_a_rule = [], [], True
         try:
             step()
-            self._verify_standing()
+            self.verify_standing()
         finally:
             self.standing, self.turns.is_for_a_rule = [], False
         return not self._verified or any(check.is_tested() for check in self._verified)
@@ -203,9 +207,13 @@ class Scene(Core):
             with contextlib.suppress(NothingToCheck):  # there may be by the end
                 check.verify()
 
+    def verify_standing(self) -> None:
+        while self.standing:
+            self.run(self.standing.pop(0).verify)
+
     def finish(self) -> None:
         """After the last step, refuse an error that no step saw, and a Given that came too late."""
-        self._verify_standing()
+        self.verify_standing()
         self.turns.preparation.refuse_unused()
         self.team.preparation.refuse_unused()
         self.chat.refuse_unsent()
@@ -215,6 +223,12 @@ class Scene(Core):
         self._require_stand_in()
         if self._rests_on_the_model:
             self.model.refuse_unasked()
+
+    def recording(self) -> Transcript:
+        """The conversation so far, on which checks can be tried while it goes on."""
+        self.turns.end()
+        self._note_what_was_seen()
+        return deepcopy(replace(self.transcript, events=sorted(self.timeline.events, key=_time)))
 
     def diagnosis(self) -> list[str]:
         return diagnose(self.transcript, self.started.last_seen())
@@ -242,10 +256,6 @@ class Scene(Core):
     def _rests_on_the_model(self) -> bool:
         return "model" in vars(self) and self.target.has_begun
 
-    def _verify_standing(self) -> None:
-        while self.standing:
-            self.run(self.standing.pop(0).verify)
-
     def _require_stand_in(self, *, wired: bool = True) -> None:
         """No verdict stands if the target could not reach the stand-in, or never tries to."""
         if self.target.model:
@@ -272,13 +282,16 @@ class Scene(Core):
             ]
         self.transcript.notes += kept
 
-    def _complete_transcript(self) -> None:
+    def _note_what_was_seen(self) -> None:
         target, transcript, stand_in = self.target, self.transcript, self.stage.stand_in
         self.tools.names.vouch()
         transcript.sights = target.sights(is_wired=bool(stand_in and stand_in.was_called))
         transcript.tools = list(target.driver.tools)
         transcript.system = "\n\n".join(sorted(target.context.system_prompts))
         transcript.answers_as_one = not target.has_begun or self.session.answers_as_one
+
+    def _complete_transcript(self) -> None:
+        self._note_what_was_seen()
         self.transcript.notes += self.workspace.close(self.transcript.collaborations, keep=self.options.keep)
         self.transcript.notes += [*self.target.context.notes, *self.turns.refusals.notes, *waits.take_notes()]
-        self.transcript.events = sorted(self.timeline.events, key=lambda event: event.at)
+        self.transcript.events = sorted(self.timeline.events, key=_time)

@@ -7,6 +7,7 @@ features      the only files that it reads and writes
 adviser       `check` and `phrases`, in a process that holds the project's own steps
 completions   phrases as text to type, with blanks to fill in
 connect       the actions that make a profile of a pasted address or command
+talk          the actions that write a scenario by talking to the bot
 results       the actions about runs: start one, try its checks again, open or compare earlier ones
 runs          a real `behave`, followed through its event log, or an earlier run
 views         those events, as the page shows them

@@ -9,6 +9,7 @@ from hubspec.studio.connect import Connecting
 from hubspec.studio.features import Document, FeatureFolder
 from hubspec.studio.filing import Filing
 from hubspec.studio.results import Results
+from hubspec.studio.talk import Talking
 from hubspec.studio.views import View
 
 _FIRST_DRAFT = """\
@@ -29,11 +30,13 @@ class Studio:
         self._adviser = Adviser(project)
         self._connecting = Connecting(project)
         self.results = Results(project, self._features, profile)
+        self._talking = Talking(project, self._features, self.results.choose_profile)
 
     @property
     def actions(self) -> list[Callable[..., object]]:
         writing = (self.overview, self.read, self.create, self.copy, self.save, self.check, self.phrases)
-        return [*writing, self.cast, *self._filing.actions, *self._connecting.actions, *self.results.actions]
+        parts = (self._filing, self._connecting, self._talking, self.results)
+        return [*writing, self.cast, *(action for part in parts for action in part.actions)]
 
     def overview(self) -> View:
         return {
@@ -67,4 +70,5 @@ class Studio:
 
     def close(self) -> None:
         self._adviser.close()
+        self._talking.close()
         self.results.close()

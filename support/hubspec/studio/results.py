@@ -174,10 +174,11 @@ class Results:
 
     def _about_profile(self, name: str) -> View:
         try:
-            about = describe(load_profile(name, self._project), self._project)
+            about = describe(profile := load_profile(name, self._project), self._project)
         except HubspecError as error:
             return {"name": name, "target": "cannot be used yet", "about": "", "fault": error}
-        return {"name": name, "target": about.target, "about": f"Model: {about.model}", "fault": None}
+        view = {"name": name, "is_practice": "hubspec serve" in " ".join(profile.target.launch)}
+        return view | {"target": about.target, "about": f"Model: {about.model}", "fault": None}
 
 
 def _files_of(run: Run) -> list[str]:

@@ -18,7 +18,7 @@ from hubspec.gherkin.syntax import FeatureFile, Finding, refusal
 from hubspec.profiles import Project
 from hubspec.runner.behave.model import ModelBuilder
 from hubspec.runner.behave.project_code import configuration_of, load_steps
-from hubspec.runner.cases import Logs, Suite
+from hubspec.runner.cases import Logs, Meaning, Suite
 from hubspec.runner.loading import selecting
 from hubspec.runner.loading.binding import Binder, type_of
 from hubspec.runner.loading.rules import files_with_rules
@@ -90,6 +90,18 @@ def inspect_text(text: str, path: Path, project: Project) -> list[Finding]:
     file = FeatureFile(path, project.show(path), plain_lines(text).split("\n"), language)
     parse(file, type_of)
     return _bind_all(file, draft_cases(file, project), project)
+
+
+def meanings_in(text: str, project: Project) -> list[Meaning]:
+    """Of the steps of an English feature that is in no file. Call it after the step modules are loaded."""
+    path = project.root / "features/unsaved.feature"
+    file = FeatureFile(path, project.show(path), plain_lines(text).split("\n"), "en")
+    parse(file, type_of)
+    binder = Binder(file, project)
+    meanings = [meaning for draft in draft_cases(file, project) for _, meaning in binder.bind(draft)]
+    for finding in file.findings:
+        raise BadInput(finding.message)
+    return meanings
 
 
 def _read(path: Path, project: Project, language: str = "en") -> tuple[FeatureFile, list[DraftCase]]:

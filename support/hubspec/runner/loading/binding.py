@@ -48,6 +48,11 @@ def has_own_escapes(typed: StepText) -> bool:
     return is_json(typed.doc_string or "") or _holds_pattern(VOCABULARY.bind(typed))
 
 
+def stray_marks(text: str) -> list[str]:
+    """Each "<name>" that is a whole quoted text. In an action outside an outline, that is a slip."""
+    return [name for name in names_in(text) if re.search(f'["“]<{re.escape(name)}>["”]', text)]
+
+
 def _holds_pattern(value: object) -> bool:
     if isinstance(value, BoundStep):
         value = value.arguments
@@ -138,10 +143,9 @@ class Binder:
         return Meaning(text, written.doc_string, written.table, bound, bound.is_check)
 
     def _refuse_stray_mark(self, step: WrittenStep) -> None:
-        for name in names_in(step.text):
-            if re.search(f'["“]<{re.escape(name)}>["”]', step.text):
-                advice = "Give the scenario Examples with that column, or write the value itself."
-                self.file.report(step.line, f"<{name}> has no value, because there are no Examples.", advice)
+        for name in stray_marks(step.text):
+            advice = "Give the scenario Examples with that column, or write the value itself."
+            self.file.report(step.line, f"<{name}> has no value, because there are no Examples.", advice)
 
     def _report_undefined(self, step: WrittenStep, written: StepText, draft: DraftCase) -> None:
         text = (draft.row or _NO_ROW).fill(step.text)

@@ -58,7 +58,7 @@ function drawSteps(steps, problems, goTo) {
   ];
 }
 
-function drawProblem({ message, details, cure, offending, traceback }, lead = "") {
+export function drawProblem({ message, details, cure, offending, traceback }, lead = "") {
   // On a console, >>arrows<< point at the offending text.
   const pointed = (line) => line.split(/>>(.+?)<</).map((part, n) => (n % 2 ? make("mark", part) : part));
   return make(

@@ -3,15 +3,15 @@
 import { Refusal, ask, fileInAddress, putFileInAddress } from "./api.js";
 import { Book } from "./book.js";
 import { showNews } from "./conflicts.js";
-import { connectBot } from "./connect.js";
 import { Desk } from "./desk.js";
 import { mended, notify } from "./dialogs.js";
 import { afterPause, byId, make } from "./dom.js";
 import { Editor } from "./editor.js";
 import { Files } from "./files.js";
 import { Findings } from "./findings.js";
-import { chooseProfile, describeProfile, showProfiles } from "./profiles.js";
+import { describeProfile, showProfiles } from "./profiles.js";
 import { Results } from "./results.js";
+import { Talk } from "./talk.js";
 
 const editor = new Editor(byId("editor"), { onChange: edited, onRunLine: (line) => results.start(line) });
 const desk = new Desk(editor);
@@ -31,6 +31,7 @@ const results = new Results(desk, {
     book.reload();
   },
 });
+const talk = new Talk({ reload: loadOverview, open });
 
 function draw() {
   const isUnsaved = desk.isUnsaved(desk.name);
@@ -40,6 +41,7 @@ function draw() {
   byId("saved").textContent = isUnsaved ? "Not saved yet" : "Saved";
   byId("save").disabled = !isUnsaved;
   results.drawButtons();
+  talk.drawAround(desk.name);
   files.draw(overview);
   showNews(desk, (work) => Promise.resolve(work).finally(reload));
 }
@@ -61,6 +63,7 @@ async function shown() {
 
 async function open(name) {
   await desk.open(name);
+  talk.hide();
   byId("desk").hidden = false; // an editor that is hidden cannot take the focus
   editor.view.focus();
   await shown();
@@ -73,13 +76,6 @@ async function reload() {
   shown();
 }
 
-async function connect() {
-  const saved = await connectBot();
-  if (!saved) return;
-  await loadOverview();
-  chooseProfile(saved.profile);
-}
-
 async function save() {
   if (!desk.name) return false;
   const isSaved = await desk.save();
@@ -88,6 +84,7 @@ async function save() {
 }
 
 function showTab(wanted) {
+  talk.hide();
   for (const tab of ["run", "book"]) {
     byId(`${tab}-tab`).ariaSelected = String(tab === wanted);
     byId(`${tab}-panel`).hidden = tab !== wanted;
@@ -123,13 +120,12 @@ function downloadButtons() {
 
 function onKey(event) {
   if (!(event.ctrlKey || event.metaKey) || byId("dialog").open) return;
-  if (event.key === "s") save();
+  if (event.key === "s") (talk.isShown ? talk.save() : save());
   else if (event.key === "Enter" && event.shiftKey) results.start(0);
   else return;
   event.preventDefault();
 }
 
-byId("connect").onclick = connect;
 byId("save").onclick = save;
 byId("run-tab").onclick = () => showTab("run");
 byId("book-tab").onclick = () => showTab("book");
@@ -146,7 +142,8 @@ addEventListener("unhandledrejection", (event) => {
 loadOverview().then(async () => {
   describeProfile();
   book.reload();
-  results.catchUp(overview);
+  await results.catchUp(overview);
   draw();
   if (overview.features.includes(fileInAddress())) await open(fileInAddress());
+  await talk.catchUp();
 });

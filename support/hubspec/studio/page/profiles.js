@@ -17,6 +17,8 @@ export function showProfiles(overview) {
   chooser.value = chosen;
 }
 
+export const isPractice = (wanted) => profiles.some(({ name, is_practice }) => name === wanted && is_practice);
+
 export function chooseProfile(name) {
   chooser.value = name;
   chooser.dispatchEvent(new Event("change"));
