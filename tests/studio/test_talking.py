@@ -80,20 +80,6 @@ def test_every_offer_has_the_verdict_that_behave_gives(studio):
     assert shown['2 the tool "wipe" is only ever called with my approval'] == "failed"
 
 
-def test_starting_over_does_not_wait_for_the_bot(studio):
-    let_go = threading.Event()
-    with Server(lambda _: let_go.wait(300) and None) as silent, ThreadPoolExecutor() as pool:
-        (studio.project.root / "profiles/silent.toml").write_text(
-            f'[target]\nkind = "openai"\nurl = "{silent.url}"\n[timeouts]\nreply = 300'
-        )
-        talk = studio.ask("start_talk", profile="silent")["id"]
-        waiting = pool.submit(studio.post, "say", talk=talk, text="hi")
-        wait_until(lambda: silent.requests)
-        assert studio.ask("start_talk", profile="team")["exchanges"] == []
-        assert "has ended" in waiting.result().json()["message"]
-        let_go.set()
-
-
 def say(page, text):
     expect(page.locator("#send")).to_be_enabled()
     page.get_by_label("Your message").fill(text)
@@ -154,3 +140,22 @@ def test_from_a_conversation_to_a_feature_that_catches_the_fault(page, studio):
     ]
     page.keyboard.press("Control+Shift+Enter")
     expect(page.locator(".steps li.failed")).to_contain_text("only ever called with my approval")
+
+
+def test_neither_starting_over_nor_closing_the_studio_waits_for_the_bot(studio):
+    let_go = threading.Event()
+    with Server(lambda _: let_go.wait(300) and None) as silent, ThreadPoolExecutor() as pool:
+        (studio.project.root / "profiles/silent.toml").write_text(
+            f'[target]\nkind = "openai"\nurl = "{silent.url}"\n[timeouts]\nreply = 300'
+        )
+        talk = studio.ask("start_talk", profile="silent")["id"]
+        waiting = pool.submit(studio.post, "say", talk=talk, text="hi")
+        wait_until(lambda: silent.requests)
+        talk = studio.ask("start_talk", profile="silent")["id"]
+        assert "has ended" in waiting.result().json()["message"]
+
+        pool.submit(studio.post, "say", talk=talk, text="hi")
+        wait_until(lambda: len(silent.requests) == 2)
+        ended = studio.close()
+        let_go.set()
+    assert (ended.code, ended.stderr) == (0, "")

@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 import json
+import logging
 import secrets
 import socket
 from collections.abc import Callable
@@ -67,7 +68,10 @@ def serve(project: Project, *, port: int, profile: str | None, on_listening: Cal
         )
         # A browser sends nothing after the # to any server, so the token is in no log and no referrer.
         on_listening(f"http://127.0.0.1:{port}/#token={token}")
-        uvicorn.Server(config).run([listener])
+        server = uvicorn.Server(config)
+        # A request that still waits for a bot is cancelled at the end, which is no fault to print.
+        logging.getLogger("uvicorn.error").addFilter(lambda _: not server.should_exit)
+        server.run([listener])
 
 
 def _routes(studio: Studio) -> list[Route]:
