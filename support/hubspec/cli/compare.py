@@ -6,7 +6,8 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from hubspec.compare import views
-from hubspec.compare.comparison import artifact_changes, compare
+from hubspec.compare.artifacts import artifact_changes
+from hubspec.compare.comparison import compare
 from hubspec.reports import output
 from hubspec.results.record import RECORD, read_run, run_folder
 
@@ -15,7 +16,7 @@ def command(
     a: Annotated[Path, Argument(help="The folder of the run before the change.")],
     b: Annotated[Path, Argument(help="The folder of the run after it.")],
     markdown: Annotated[Path | None, Option(help="Also write Markdown to this file.")] = None,
-    html: Annotated[Path | None, Option(help="Also write a page with the intervals drawn.")] = None,
+    html: Annotated[Path | None, Option(help="Also write a page with intervals and replies.")] = None,
 ) -> None:
     """Say for each scenario whether run B is better or worse than run A, beyond chance.
 
@@ -24,9 +25,10 @@ def command(
     before, after = (run_folder(path.parent if path.name == RECORD else path) for path in (a, b))
     comparison = compare(read_run(before), read_run(after))
     artifacts = list(artifact_changes(comparison, before, after))
-    output.say(views.as_text(comparison, artifacts))
+    replies = views.replies_to_show(comparison, before, after)
+    output.say(views.as_text(comparison, artifacts, replies))
     if markdown:
-        output.save(markdown, views.as_markdown(comparison, artifacts))
+        output.save(markdown, views.as_markdown(comparison, artifacts, replies))
     if html:
-        output.save(html, views.as_page(comparison, artifacts))
+        output.save(html, views.as_page(comparison, artifacts, replies, html))
     raise Exit(comparison.exit_code)

@@ -1,13 +1,11 @@
-"""Two runs, scenario by scenario: better, worse or cannot tell, and how their saved artifacts differ."""
+"""Two runs, scenario by scenario: better, worse or cannot tell."""
 
-import difflib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
-from pathlib import Path
 
-from hubspec.errors import BadInput
+from hubspec.compare.edits import Edit, Edits
 from hubspec.results import Outcome, Run, ScenarioInfo, ScenarioResult, differences
 from hubspec.results.chances import mean_pass_k, repeated
 from hubspec.results.differences import Score
@@ -32,16 +30,20 @@ _THINGS = {
 }
 _INCIDENTAL = ("time", "seed", "trials")
 """These facts change nothing that is tested."""
-_MOST_LINES_COMPARED = 5000
-"""Beyond this, difflib can take minutes."""
-_MOST_LINES_SHOWN = 200
+_WORTH_FINDING = (0.95, 0.5)
+"""The pass rates that further trials should tell apart, where a single trial gave no estimate."""
 
 
 class Change(StrEnum):
     """In the order of showing."""
 
     WORSE = "worse"
+    NOW_FAILS = "now fails"
+    """It passed and now fails, but that may be chance."""
     BETTER = "better"
+    NOW_PASSES = "now passes"
+    EDITED = "edited"
+    """Its steps differ, so a different result says nothing about the target."""
     CANNOT_TELL = "cannot tell"
     SAME = "same"
     """Only if neither run used a live model."""
@@ -70,6 +72,11 @@ class Side:
         return tally.interval if tally else fixed_interval(*self.score)
 
     @property
+    def passes(self) -> bool:
+        """Also of a known failure that no longer happens."""
+        return self.result.verdict.outcome is Outcome.PASSED or not self.score.failed
+
+    @property
     def is_broken(self) -> bool:
         return self.result.verdict.outcome is Outcome.BROKEN
 
@@ -81,6 +88,21 @@ class ScenarioChange:
     after: Side | None
     change: Change
     why: str = ""
+    edit: Edit | None = None
+
+    @property
+    def direction(self) -> Change | None:
+        """Which way its score went, whatever the cause."""
+        found = self.before and self.after and _direction(self.before, self.after)
+        return found[0] if found else None
+
+    @property
+    def is_news(self) -> bool:
+        """Whether a reader wants to see what was said in each run."""
+        if not (self.before and self.after):
+            return False
+        is_told = self.change in (Change.WORSE, Change.BETTER, Change.EDITED)
+        return is_told or self.before.result.verdict.outcome is not self.after.result.verdict.outcome
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,11 +136,34 @@ class Comparison:
     @property
     def differences(self) -> list[Difference]:
         before, after = ({"profile": run.profile, **run.tested} for run in (self.before, self.after))
-        return [
+        facts = [
             Difference(_THINGS.get(first, first), fact, before.get(fact, "none"), after.get(fact, "none"))
             for fact in before | after
             if before.get(fact) != after.get(fact) and (first := fact.partition(".")[0]) not in _INCIDENTAL
         ]
+        # One row speaks for its outline.
+        edits = {
+            (each.scenario.file, each.scenario.name): each.edit
+            for each in reversed(self.changes)
+            if each.edit
+        }
+        return facts + [
+            Difference("scenarios", f'steps of "{name}"', *("; ".join(steps) or "none" for steps in edit))
+            for (_, name), edit in reversed(edits.items())
+        ]
+
+    @property
+    def unsettled(self) -> tuple[list[str], int]:
+        """The places of the scenarios that now fail, and how many trials of each would tell if it is chance."""
+        failing = [
+            each for each in self.changes if each.change is Change.NOW_FAILS and not each.scenario.is_recorded
+        ]
+        places = dict.fromkeys(each.scenario.location for each in failing)
+        size = sum(each.scenario.location in places for each in self.changes)  # a sheet's rows share a place
+        rates = {_rates_to_tell(each.before, each.after) for each in failing if each.before and each.after}
+        return list(places), max(
+            (differences.trials_to_tell(*each, scenarios=size) for each in rates), default=0
+        )
 
     @property
     def gaps(self) -> list[str]:
@@ -131,6 +176,10 @@ class Comparison:
             gaps.append("Run B stopped before its last scenario.")
         if broken := sum(each.after.is_broken for each in self.changes if each.after):
             gaps.append(f"{count(broken, 'scenario')} broke in run B, which may hide a regression.")
+        if edited := sum(each.direction is Change.WORSE for each in self.changes if each.edit):
+            gaps.append(
+                f"{count(edited, 'edited scenario')} did worse, because of the edit or of the target."
+            )
         return gaps
 
     @property
@@ -155,10 +204,18 @@ class Comparison:
 
 
 def compare(before: Run, after: Run) -> Comparison:
-    old, new = _sides(before), _sides(after)
-    scenarios = {result.scenario.id: result.scenario for result in (*before.scenarios, *after.scenarios)}
-    pairs = [(old[key], new[key]) for key in scenarios if key in old and key in new]
-    changes = list(_by_statistics([(a, b) for a, b in pairs if a.by_chance and b.by_chance]))
+    edits = Edits(before, after)
+    old, new = {edits.new_ids.get(key, key): side for key, side in _sides(before).items()}, _sides(after)
+    every = (result.scenario for result in (*before.scenarios, *after.scenarios))
+    scenarios = {edits.new_ids.get(each.id, each.id): each for each in every}
+    changes, pairs = [], []
+    for a, b in ((old[key], new[key]) for key in scenarios if key in old and key in new):
+        if edit := edits.of(a.result.scenario, b.result.scenario):
+            why = "The scenario changed between the runs."
+            changes.append(ScenarioChange(b.result.scenario, a, b, Change.EDITED, why, edit))
+        else:
+            pairs.append((a, b))
+    changes += _by_statistics([(a, b) for a, b in pairs if a.by_chance and b.by_chance])
     why = "Only one of the runs sampled a live model."
     changes += [_change(a, b, Change.CANNOT_TELL, why) for a, b in pairs if a.by_chance != b.by_chance]
     changes += [_by_outcome(a, b) for a, b in pairs if not (a.by_chance or b.by_chance)]
@@ -166,7 +223,8 @@ def compare(before: Run, after: Run) -> Comparison:
         if absent := [name for name, sides in (("A", old), ("B", new)) if key not in sides]:
             why = f"Not executed in {join(absent, 'or')}."
             changes.append(ScenarioChange(scenario, old.get(key), new.get(key), Change.NOT_COMPARED, why))
-    changes.sort(key=lambda each: (list(Change).index(each.change), each.scenario.file, each.scenario.line))
+    changes.sort(key=lambda each: (each.scenario.file, each.scenario.line))
+    changes.sort(key=lambda each: (list(Change).index(each.change), not each.is_news))
     return Comparison(before, after, changes)
 
 
@@ -223,7 +281,22 @@ def _by_statistics(pairs: list[tuple[Side, Side]]) -> Iterator[ScenarioChange]:
         elif a.is_broken or b.is_broken:
             yield _change(a, b, Change.CANNOT_TELL, _about_broken(a, b))
         else:
-            yield _change(a, b, Change.CANNOT_TELL, f"p = {p_value:.2g}; {_advice(a, b, len(pairs))}")
+            flip = _flip(a, b)
+            figures = "" if _is_single(a, b) else f"p = {p_value:.2g}; {_advice(a, b, len(pairs))}"
+            if flip:
+                yield _change(a, b, flip, f"May be chance: {figures}" if figures else "May be chance.")
+            else:
+                yield _change(a, b, Change.CANNOT_TELL, figures or "The same result, in one trial each.")
+
+
+def _flip(a: Side, b: Side) -> Change | None:
+    if _direction(a, b) is None or a.passes == b.passes:
+        return None
+    return Change.NOW_PASSES if b.passes else Change.NOW_FAILS
+
+
+def _is_single(a: Side, b: Side) -> bool:
+    return a.score.trials == b.score.trials == 1
 
 
 def _could_tell(a: Side, b: Side) -> bool:
@@ -240,56 +313,20 @@ def _p_value(a: Side, b: Side) -> float:
     return (differences.whenever_stopped if stopped else differences.fisher)(*direction[1:])
 
 
-def _advice(a: Side, b: Side, scenarios: int) -> str:
+def _rates_to_tell(a: Side, b: Side) -> tuple[float, float]:
+    if _is_single(a, b):
+        return _WORTH_FINDING
     rate, other = a.score.rate, b.score.rate
     if abs(rate - other) < SMALLEST_CHANGE:
         other = rate - SMALLEST_CHANGE if rate >= SMALLEST_CHANGE else rate + SMALLEST_CHANGE
+    return rate, other
+
+
+def _advice(a: Side, b: Side, scenarios: int) -> str:
+    rate, other = _rates_to_tell(a, b)
     trials = differences.trials_to_tell(rate, other, scenarios=scenarios)
     return f"about {trials} trials a run would tell {rate:.0%} from {other:.0%}"
 
 
 def _about_broken(a: Side, b: Side) -> str:
     return f"Broken in {join(name for name, side in (('A', a), ('B', b)) if side.broken or side.is_broken)}."
-
-
-@dataclass(frozen=True, slots=True)
-class ArtifactChange:
-    scenario: ScenarioInfo
-    name: str
-    lines: list[str]
-    """A unified diff without its header, or one sentence."""
-
-    @property
-    def title(self) -> str:
-        return f'"{self.name}" of {self.scenario.title or self.scenario.location}'
-
-
-def artifact_changes(comparison: Comparison, before: Path, after: Path) -> Iterator[ArtifactChange]:
-    for each in comparison.changes:
-        if each.before and each.after:
-            old, new = each.before.result.artifacts, each.after.result.artifacts
-            for name in old | new:
-                if name not in old or name not in new:
-                    lines = [f"Saved only in {'A' if name in old else 'B'}."]
-                else:
-                    lines = _diff(_lines(before, old[name]), _lines(after, new[name]))
-                if lines:
-                    yield ArtifactChange(each.scenario, name, lines)
-
-
-def _lines(folder: Path, name: str) -> list[str]:
-    path = folder / name
-    if not path.resolve().is_relative_to(folder.resolve()):
-        raise BadInput(f"{path} leads outside the folder of its run.")
-    try:
-        return path.read_text(encoding="utf-8", errors="replace").split("\n")
-    except OSError as error:
-        raise BadInput(f"Cannot read the artifact {path}: {error.strerror}.") from None
-
-
-def _diff(old: list[str], new: list[str]) -> list[str]:
-    if old != new and max(len(old), len(new)) > _MOST_LINES_COMPARED:
-        return [f"They differ, but are too long to show how: {len(old)} and {len(new)} lines."]
-    lines = list(difflib.unified_diff(old, new, lineterm="", n=2))[2:]
-    hidden = len(lines) - _MOST_LINES_SHOWN
-    return lines if hidden <= 0 else [*lines[:_MOST_LINES_SHOWN], f"... and {count(hidden, 'more line')}."]

@@ -8,6 +8,7 @@ from hubspec.processes.shell import typed
 from hubspec.results import Attempt, Outcome, Problem, Run, ScenarioInfo, ScenarioResult
 from hubspec.results.chances import mean_pass_k, repeated
 from hubspec.results.record import outcomes
+from hubspec.text.wording import shorten
 
 THE_RUN = "The run"
 """The name of the extra result that stands for the faults of a run."""
@@ -52,6 +53,19 @@ def deciding_attempt(result: ScenarioResult) -> Attempt | None:
     with_problems = [attempt for attempt in result.attempts if attempt.problems]
     alike = (attempt for attempt in with_problems if attempt.outcome is result.verdict.outcome)
     return next(alike, with_problems[0] if with_problems else None)
+
+
+def shown_attempt(result: ScenarioResult) -> int:
+    """The index of the trial or row that stands for all of them. There must be one."""
+    passed = (each for each in result.attempts if each.outcome is Outcome.PASSED)
+    shown = deciding_attempt(result) or next(passed, result.attempts[0])
+    return next(index for index, each in enumerate(result.attempts) if each is shown)
+
+
+def row_line(scenario: ScenarioInfo) -> str:
+    """Where a row is written, and its values. Empty for any other scenario."""
+    values = ", ".join(f"{column}: {shorten(value, 120)}" for column, value in scenario.row.items())
+    return values and f"{scenario.row_source or f'Line {scenario.line}'} · {shorten(values, 240)}"
 
 
 def headline(result: ScenarioResult) -> str:

@@ -153,6 +153,11 @@ class ScenarioInfo:
         return f"{self.name} -- {self.row_place or f'line {self.line}'} ({shorten(values, 120)})"
 
     @property
+    def slot(self) -> tuple[str, ...]:
+        """Where a row of an outline stands, whatever its values are. Empty for any other scenario."""
+        return (self.file, self.rule, self.name, self.row_place) if self.row_place else ()
+
+    @property
     def is_recorded(self) -> bool:
         return any(tag.startswith("conversations=") for tag in self.tags)
 

@@ -24,6 +24,7 @@ class EarlierRun:
         self.folder = run_folder(folder).resolve()  # reports/latest is about to mean this run
         self.run = read_run(self.folder)
         self._results = {result.scenario.id: result for result in self.run.scenarios}
+        self._rows = {result.scenario.slot: result for result in self.run.scenarios if result.scenario.slot}
 
     def why_skipped(self, case: Case) -> str:
         """Empty unless that run skipped it."""
@@ -36,6 +37,8 @@ class EarlierRun:
         result = self._results.get(case.info.id) or (
             case.row_group and self._results.get(case.row_group.info.id)
         )
+        # A row whose expected value was edited has a new id. What it says is held to the recording anyway.
+        result = result or self._rows.get(case.info.slot)
         if not result or not result.attempts:
             raise Broken(f"The run {self.run.id} has no conversation of this scenario.", cure=_CURE)
         pairs = list(zip(result.attempts, read_transcripts(self.folder, result), strict=True))

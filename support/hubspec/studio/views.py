@@ -9,7 +9,7 @@ from typing import Any
 from hubspec.conversation import Message, Role, Transcript, story
 from hubspec.reports import prose
 from hubspec.reports.marking import Marker
-from hubspec.results import Outcome, Problem, Run, ScenarioInfo, ScenarioResult, StepResult
+from hubspec.results import Problem, Run, ScenarioInfo, ScenarioResult, StepResult
 from hubspec.results.record import exit_code, read_transcripts, run_faults
 from hubspec.text.wording import shorten
 
@@ -44,13 +44,12 @@ def of_ending(run: Run) -> View:
 
 
 def of_scenario(scenario: ScenarioInfo) -> View:
-    values = ", ".join(f"{column}: {shorten(value, 120)}" for column, value in scenario.row.items())
     return {
         "id": scenario.id,
         "name": scenario.name,
         "file": scenario.file.removeprefix("features/"),
         "line": scenario.line,
-        "row": values and f"{scenario.row_source or f'Line {scenario.line}'} · {shorten(values, 240)}",
+        "row": prose.row_line(scenario),
     }
 
 
@@ -128,9 +127,7 @@ def of_result(result: ScenarioResult, folder: Path) -> View:
     view["headline"] = prose.visible(shorten(prose.headline(result), 200))
     if not result.attempts:
         return view
-    passed = (each for each in result.attempts if each.outcome is Outcome.PASSED)
-    attempt = prose.deciding_attempt(result) or next(passed, result.attempts[0])
-    index = result.attempts.index(attempt)
+    attempt = result.attempts[index := prose.shown_attempt(result)]
     if any(problem.message == verdict.reason for problem in attempt.problems):
         view["reason"] = ""
     return view | {
