@@ -154,7 +154,7 @@ class Comparison:
 
     @property
     def unsettled(self) -> tuple[list[str], int]:
-        """The places of the scenarios that now fail, and how many trials of each would tell if it is chance."""
+        """The places of the scenarios that now fail, and how many trials would tell whether by chance."""
         failing = [
             each for each in self.changes if each.change is Change.NOW_FAILS and not each.scenario.is_recorded
         ]

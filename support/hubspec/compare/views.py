@@ -53,7 +53,7 @@ def as_text(comparison: Comparison, artifacts: Sequence[ArtifactChange], replies
         *(_in_brief(*each) for each in replies[:_REPLIES_PRINTED]),
         ["--html shows the replies of more scenarios."] if replies[_REPLIES_PRINTED:] else [],
         [f"Warning: {warning}" for warning in comparison.warnings],
-        [headline(comparison), _method(comparison)],
+        [_headline(comparison), _method(comparison)],
         [advice, *prose.indent(commands)] if commands else [],
     ]
     return [line for section in sections if section for line in (*section, "")][:-1]
@@ -63,7 +63,7 @@ def as_markdown(comparison: Comparison, artifacts: Sequence[ArtifactChange], rep
     plain = output.markdown_text
     advice, commands = how_to_settle(comparison)
     sections = [
-        [f"## {headline(comparison)}"],
+        [f"## {_headline(comparison)}"],
         [f"- {plain(line)}" for line in _runs(comparison)],
         *([f"> **Warning:** {plain(warning)}"] for warning in comparison.warnings),
         output.markdown_table(_scenarios(comparison)),
@@ -99,7 +99,7 @@ def as_page(comparison: Comparison, artifacts: Sequence[ArtifactChange], replies
         artifacts=artifacts,
         replies={each.scenario.id: pair for each, pair in replies},
         settle=how_to_settle(comparison),
-        headline=headline(comparison),
+        headline=_headline(comparison),
         method=_method(comparison),
         runs=[_setting(comparison.before), _setting(comparison.after)],
         facts=_facts(comparison)[1:],
@@ -107,13 +107,15 @@ def as_page(comparison: Comparison, artifacts: Sequence[ArtifactChange], replies
     )
 
 
-def headline(comparison: Comparison) -> str:
+def _headline(comparison: Comparison) -> str:
     counts = Counter(each.change for each in comparison.changes)
-    # "0 worse" would read as an all-clear beside scenarios that now fail.
-    shown = (
-        each for each in Change if counts[each] or (each is Change.WORSE and not counts[Change.NOW_FAILS])
-    )
-    return ", ".join(f"{counts[each]} {_COUNTED_AS.get(each, each)}" for each in shown)
+    # Beside scenarios that now fail, "0 worse" would read as an all-clear.
+    is_clear = not (counts[Change.WORSE] or counts[Change.NOW_FAILS])
+    return ", ".join(filter(None, ["0 worse" if is_clear else "", counts_line(counts)]))
+
+
+def counts_line(counts: Counter[Change]) -> str:
+    return ", ".join(f"{counts[each]} {_COUNTED_AS.get(each, each)}" for each in Change if counts[each])
 
 
 def how_to_settle(comparison: Comparison) -> tuple[str, list[str]]:

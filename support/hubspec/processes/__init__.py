@@ -9,6 +9,6 @@ shell      commands as a person would type them
 windows    the calls of Windows that Python's library lacks
 """
 
-from hubspec.processes.programs import Process, start_behave
+from hubspec.processes.programs import Process, start_behave, start_module
 
-__all__ = ["Process", "start_behave"]
+__all__ = ["Process", "start_behave", "start_module"]

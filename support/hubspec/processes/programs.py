@@ -25,14 +25,18 @@ _FOLDERS_OF_A_WINDOWS_USER = ("USERPROFILE", "APPDATA", "LOCALAPPDATA", "TEMP", 
 
 
 def start_behave(arguments: Iterable[str], log: Path, *, folder: Path | None = None) -> Process:
-    """A run of the real behave, which prints to `log` in UTF-8.
+    return start_module("behave", arguments, log, folder=folder)
+
+
+def start_module(name: str, arguments: Iterable[str], log: Path, *, folder: Path | None = None) -> Process:
+    """A run of the real behave or hubspec, which prints to `log` in UTF-8.
 
     On every system, `terminate` asks it to stop as Ctrl-C would, and `kill` kills it. The terminal's own
     Ctrl-C does not reach it, or it would get that twice and cut its clean-up short.
     """
     with log.open("wb") as output:
         return OwnProcess(
-            [sys.executable, "-P", "-m", "behave", *arguments],
+            [sys.executable, "-P", "-m", name, *arguments],
             cwd=folder,
             env={**os.environ, "PYTHONIOENCODING": "utf-8"},
             stdin=subprocess.DEVNULL,

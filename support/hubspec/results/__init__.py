@@ -155,7 +155,8 @@ class ScenarioInfo:
     @property
     def slot(self) -> tuple[str, ...]:
         """Where a row of an outline stands, whatever its values are. Empty for any other scenario."""
-        return (self.file, self.rule, self.name, self.row_place) if self.row_place else ()
+        is_row = self.row_place and not self.is_recorded
+        return (self.file, self.rule, self.name, self.row_place) if is_row else ()
 
     @property
     def is_recorded(self) -> bool:

@@ -10,6 +10,7 @@ connect       the actions that make a profile of a pasted address or command
 talk          the actions that write a scenario by talking to the bot
 results       the actions about runs: start one, try its checks again, open or compare earlier ones
 runs          a real `behave`, followed through its event log, or an earlier run
+misses        a real `hubspec mutate` on the conversations of a run
 views         those events, as the page shows them
 page/         the page: plain JavaScript modules, with no build step
 editor/       the recipe for page/vendor/, the CodeMirror bundle

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path, PurePosixPath
 
+from hubspec.compare.comparison import compare
 from hubspec.errors import BadInput, Broken, HubspecError
 from hubspec.profiles import Options, Project, load_profile, profile_names
 from hubspec.reports import prose
@@ -17,7 +18,9 @@ from hubspec.results import Run
 from hubspec.results.record import exit_code, read_run
 from hubspec.runner.recheck import places_now, source_of
 from hubspec.scene import describe
+from hubspec.studio import views
 from hubspec.studio.features import FeatureFolder
+from hubspec.studio.misses import Search
 from hubspec.studio.runs import LiveRun, ShownRun
 from hubspec.studio.views import View
 from hubspec.text.wording import count
@@ -30,6 +33,7 @@ class Results:
         self._project, self._features = project, features
         self._runs: dict[str, ShownRun] = {}
         self._starting, self._reporting = threading.Lock(), threading.Lock()
+        self._search = Search(project.root)
         self._usual = profile or Options.for_command(project).profile
         self._profile = self._usual
         self._latest: ShownRun | None = None
@@ -42,7 +46,7 @@ class Results:
     @property
     def actions(self) -> list[Callable[..., object]]:
         running = (self.choose_profile, self.run, self.recheck, self.progress, self.stop)
-        return [*running, self.earlier, self.reopen, self.report]
+        return [*running, self.earlier, self.reopen, self.changes, self.misses, self.stop_search, self.report]
 
     def overview(self) -> View:
         latest = self._latest
@@ -72,14 +76,25 @@ class Results:
     def recheck(self, run: str) -> View:
         """That run's scenarios, as they are written now, on the conversations that they had."""
         shown = self._run(run)
-        folder, record = shown.record()
-        files = [name for name in _files_of(record) if name in self._features.names()]
-        places = [place for name in files for place in places_now(record, f"features/{name}", self._project)]
-        if not places:
-            raise BadInput("The feature files of this run are no longer there.")
-        options = [f"profile={self._known(record.profile)}", f"recheck={source_of(record) or folder}"]
-        options += [each for each in record.rerun_options if each.startswith("trials=")]
-        return self._start(shown.name, [*(f"--define={each}" for each in options), *places], files)
+        return self._start(shown.name, *self._again(shown))
+
+    def misses(self, run: str) -> View:
+        """The faults in that run's conversations that its scenarios, as they are written now, let through."""
+        arguments, files = self._again(self._run(run))
+        return {"texts": self._texts(files)} | self._search.run(arguments)
+
+    def stop_search(self) -> None:
+        self._search.stop()
+
+    def changes(self, run: str) -> View | None:
+        """Since the last run before it that had its profile and any of its scenarios."""
+        folder, record = self._run(run).record()
+        for earlier_folder, earlier in self._earlier():
+            if earlier.started < record.started and earlier.profile == record.profile:
+                comparison = compare(earlier, record)
+                if any(each.before and each.after for each in comparison.changes):
+                    return views.of_comparison(comparison, earlier_folder, folder)
+        return None
 
     def progress(self, run: str, after: int) -> View:
         return self._run(run).progress(after)
@@ -121,18 +136,33 @@ class Results:
         return content.getvalue()
 
     def close(self) -> None:
+        self._search.stop()
         for run in self._runs.values():
             run.close()
 
-    def _start(self, name: str, arguments: Sequence[str], files: Sequence[str]) -> View:
+    def _again(self, shown: ShownRun) -> tuple[list[str], list[str]]:
+        """The arguments that select its scenarios and conversations, and the files that they are in."""
+        folder, record = shown.record()
+        files = [name for name in _files_of(record) if name in self._features.names()]
+        places = [place for name in files for place in places_now(record, f"features/{name}", self._project)]
+        if not places:
+            raise BadInput("The feature files of this run are no longer there.")
+        options = [f"profile={self._known(record.profile)}", f"recheck={source_of(record) or folder}"]
+        options += [each for each in record.rerun_options if each.startswith("trials=")]
+        return [*(word for each in options for word in ("-D", each)), *places], files
+
+    def _texts(self, files: Sequence[str]) -> dict[str, str]:
         texts = {}
         for file in files:
             with contextlib.suppress(BadInput):  # the run says what is wrong with it
                 texts[file] = self._features.read(file).text
+        return texts
+
+    def _start(self, name: str, arguments: Sequence[str], files: Sequence[str]) -> View:
         with self._starting:
             if self._latest and self._latest.is_running:
                 raise BadInput("A run is still going.", cure="Wait for it, or stop it.")
-            self._latest = self._keep(LiveRun(self._project, name, arguments, texts))
+            self._latest = self._keep(LiveRun(self._project, name, arguments, self._texts(files)))
             return self._latest.handle
 
     def _keep(self, run: ShownRun) -> ShownRun:

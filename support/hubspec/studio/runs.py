@@ -121,15 +121,16 @@ class LiveRun(ShownRun):
             log.seek(self._read_to)
             *lines, partial = log.read().split(b"\n")
             self._read_to = log.tell() - len(partial)
-        for line in lines:
-            self._events.append(self._view(json.loads(line)))
+        self._events += filter(None, (self._view(json.loads(line)) for line in lines))
         if has_exited:
             if not self._events or self._events[-1]["event"] != "end":
                 self._events.append(self._trouble())
             self._is_over = True
             self._scratch.cleanup()
 
-    def _view(self, event: dict[str, Any]) -> View:
+    def _view(self, event: dict[str, Any]) -> View | None:
+        """None for an event that the page does not show."""
+
         def part(kind: Any, key: str) -> Any:
             return stored.typed(kind, event[key], self._log)
 
@@ -149,6 +150,8 @@ class LiveRun(ShownRun):
                     view = _result(part(ScenarioResult, "result"), self.folder)
                 case "end" if self.folder:
                     view = views.of_ending(read_run(self.folder)) | {"stopped": bool(self._stops)}
+                case _:
+                    return None
         except HubspecError as error:  # such as a run's folder that was deleted under it
             return {"event": "trouble", "message": error.message, "details": error.details}
         return {"event": event["event"], **view}

@@ -1,11 +1,15 @@
 """The events of a run, as the page shows them: one card for each scenario."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from html.parser import HTMLParser
 from pathlib import Path
 from typing import Any
 
+from hubspec.compare import views as compared
+from hubspec.compare.comparison import Comparison, ScenarioChange, Side
+from hubspec.compare.replies import Exchange, exchanges
 from hubspec.conversation import Message, Role, Transcript, story
 from hubspec.reports import prose
 from hubspec.reports.marking import Marker
@@ -16,6 +20,7 @@ from hubspec.text.wording import shorten
 View = dict[str, Any]
 
 _SHOWN_CHARACTERS = 20_000
+_CHANGES_SHOWN = 100
 
 
 def from_own_code(lines: Sequence[str], root: Path) -> list[str]:
@@ -106,7 +111,9 @@ def of_message(message: Message, problems: Sequence[Problem] = ()) -> View:
     }
 
 
-def of_conversation(transcript: Transcript, problems: Sequence[Problem] = ()) -> list[View]:
+def of_conversation(
+    transcript: Transcript, problems: Sequence[Problem] = (), *, turn: int | None = None
+) -> list[View]:
     """A call, a hand-over or a request for approval is one line. The transcript's page has the rest."""
 
     def view(event: story.Told) -> View:
@@ -116,7 +123,7 @@ def of_conversation(transcript: Transcript, problems: Sequence[Problem] = ()) ->
         marked = _Tree(Marker(problems)(text)).root
         return {"role": Role.AGENT, "kind": "act", "text": text, "marked": marked, "tools": []}
 
-    told = story.told(transcript)
+    told = (each for each in story.told(transcript) if turn in (None, each.turn))
     return [view(each) | {"speaker": prose.visible(story.who(each, transcript))} for each in told]
 
 
@@ -136,4 +143,43 @@ def of_result(result: ScenarioResult, folder: Path) -> View:
         "problems": attempt.problems,
         "messages": of_conversation(read_transcripts(folder, result)[index], attempt.problems),
         "transcript": result.transcript,
+    }
+
+
+def of_comparison(comparison: Comparison, before: Path, after: Path) -> View:
+    """The scenarios whose result or steps changed, and apart from them those in which only a reply did."""
+    both = [each for each in comparison.changes if each.before and each.after]
+    both.sort(key=lambda each: not each.is_news)
+    news, reworded = [], []
+    for change in both[:_CHANGES_SHOWN]:
+        pair = exchanges(change, before, after)
+        if change.is_news:
+            edit = change.edit and change.edit._asdict()
+            news.append(_of_change(change, pair) | {"change": change.change, "why": change.why, "edit": edit})
+        elif pair and pair[0].words_of(Role.AGENT) != pair[1].words_of(Role.AGENT):
+            reworded.append(_of_change(change, pair))
+    counts = Counter(each.change for each in both if each.is_news)
+    return {
+        "since": comparison.before.started,
+        "headline": compared.counts_line(counts),
+        "differs": [each.fact for each in comparison.differences if each.thing != "scenarios"],
+        "settle": compared.how_to_settle(comparison),
+        "news": news,
+        "reworded": reworded,
+        "left_out": len(both[_CHANGES_SHOWN:]),
+        "not_compared": len(comparison.changes) - len(both),
+    }
+
+
+def _of_change(change: ScenarioChange, pair: tuple[Exchange, Exchange] | None) -> View:
+    def of_side(side: Side, said: Exchange | None) -> View:
+        return {
+            "outcome": side.result.verdict.outcome,
+            "headline": prose.visible(shorten(prose.headline(side.result), 200)),
+            "messages": of_conversation(said.transcript, said.problems, turn=said.turn) if said else [],
+        }
+
+    sides = zip(("before", "after"), (change.before, change.after), pair or (None, None), strict=True)
+    return {"scenario": of_scenario(change.scenario)} | {
+        name: of_side(side, said) for name, side, said in sides if side
     }

@@ -12,6 +12,9 @@ const VOICES = 6;
 
 const plainly = (text) => text.replace("The run was interrupted by SIGTERM.", "You stopped the run.");
 
+/** On a console, >>arrows<< point at the offending text. */
+export const pointed = (line) => line.split(/>>(.+?)<</).map((part, n) => (n % 2 ? make("mark", part) : part));
+
 /** `card` holds `scenario`, `steps` and `messages`, then what its result adds. */
 export function drawCard(card, { goTo, pageAddress, namesFile }) {
   const { scenario, outcome, problems = [] } = card;
@@ -28,7 +31,7 @@ export function drawCard(card, { goTo, pageAddress, namesFile }) {
     make("b", scenario.name),
     namesFile && make("small", scenario.file),
     scenario.row && make("small", scenario.row),
-    card.headline && make("small.why", plainly(card.headline)),
+    card.headline && make("small.why", pointed(plainly(card.headline))),
   );
   return [
     make("summary", outcomeIcon(outcome), title, make("span.pill", capitalised(outcome))),
@@ -59,8 +62,6 @@ function drawSteps(steps, problems, goTo) {
 }
 
 export function drawProblem({ message, details, cure, offending, traceback }, lead = "") {
-  // On a console, >>arrows<< point at the offending text.
-  const pointed = (line) => line.split(/>>(.+?)<</).map((part, n) => (n % 2 ? make("mark", part) : part));
   return make(
     "div.problem",
     make("p", lead, plainly(message)),

@@ -1,9 +1,11 @@
 // Starting and stopping runs, and what can be done with one that is over.
 
 import { ask } from "./api.js";
+import { showChanges } from "./changes.js";
 import { choose, clearNotice, explain, show } from "./dialogs.js";
 import { byId, count, fill, make, when, withCode } from "./dom.js";
 import { outcomeIcon } from "./margin.js";
+import { showMisses } from "./misses.js";
 import { describeProfile } from "./profiles.js";
 import { Run } from "./run.js";
 
@@ -66,14 +68,18 @@ export class Results {
     this.drawButtons();
     try {
       clearNotice();
-      await this.desk.refresh().catch(() => {}); // saving says what became of the file
-      const started = (!this.desk.name || (await this.page.save())) && (await request());
+      const started = (await this.#saveOpenFile()) && (await request());
       if (started) this.#follow(started);
     } finally {
       this.#isStarting = false;
       this.drawButtons();
       if (!this.#isRunning) ask("overview").then((overview) => this.catchUp(overview));
     }
+  }
+
+  async #saveOpenFile() {
+    await this.desk.refresh().catch(() => {}); // saving says what became of the file
+    return !this.desk.name || this.page.save();
   }
 
   #follow(handle) {
@@ -152,6 +158,10 @@ export class Results {
       button("Check again", "Try your edited checks on these conversations, without calling the bot", () =>
         this.#begin(() => ask("recheck", { run: run.id })),
       ),
+      button("What changed?", "Compare with the run before", () => showChanges(run)),
+      button("Could this miss a problem?", "See which deliberate faults your checks let through", async () => {
+        if (await this.#saveOpenFile()) showMisses(run, this.desk, this.page);
+      }),
       button("Report", "Open or download the report", () => drawReport(run, place)),
       place,
     );
