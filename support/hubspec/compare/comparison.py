@@ -74,7 +74,8 @@ class Side:
     @property
     def passes(self) -> bool:
         """Also of a known failure that no longer happens."""
-        return self.result.verdict.outcome is Outcome.PASSED or not self.score.failed
+        every_attempt = {each.outcome for each in self.result.attempts} == {Outcome.PASSED}
+        return every_attempt or self.result.verdict.outcome is Outcome.PASSED
 
     @property
     def is_broken(self) -> bool:
