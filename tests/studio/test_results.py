@@ -115,8 +115,8 @@ def test_failures_come_first_and_name_their_row(page, shop):
     ended(page, "7 passed, 3 failed")
     cards = page.locator(".card > summary")
     expect(cards.locator(".pill")).to_have_text(["Failed"] * 3 + ["Passed"] * 7)
-    expect(cards.nth(1)).to_contain_text("prices.csv row 4 · Question: What does item 3 cost?")
-    expect(cards.nth(2)).to_contain_text("prices.csv row 8 · Question: What does item 7 cost?")
+    expect(cards.nth(1)).to_contain_text("prices.csv row 4 · question: What does item 3 cost?")
+    expect(cards.nth(2)).to_contain_text("prices.csv row 8 · question: What does item 7 cost?")
     expect(page.locator(".card[open]")).to_have_count(1)
 
 

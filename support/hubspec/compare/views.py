@@ -166,6 +166,9 @@ def _link(page: Path, folder: Path) -> str:
 def _method(comparison: Comparison) -> str:
     if not comparison.by_chance:
         return "Neither run used a live model, so every change counts."
+    sides = (side for each in comparison.changes for side in (each.before, each.after) if side)
+    if not any(side.result.verdict.tally for side in sides):
+        return "A live model answers differently each time, so one trial cannot tell a change from chance."
     return "p is corrected for the number of scenarios: the risk of even one false alarm is at most 5%."
 
 
