@@ -25,9 +25,15 @@ PETS = """
       Then the reply contains "days"
 """
 UNKNOWN_EVENT = """
-    def after_all(context):
-        with open(context.config.userdata.get("event_log", "events"), "a") as log:
-            log.write('{"event": "weather"}\\n')
+    from hubspec.reports.live import Reports
+
+    usual = Reports.log_step
+
+    def log_step(self, *step):
+        self._log("weather")
+        usual(self, *step)
+
+    Reports.log_step = log_step
 """
 
 
