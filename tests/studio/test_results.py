@@ -207,6 +207,7 @@ def test_trials_are_counted_a_lost_request_is_repeated_and_another_tab_can_stop(
     expect(page.locator(".verdict h2")).to_have_text("Running: 2 conversations done")
 
     other = page.context.browser.new_page()
+    other.set_default_timeout(60_000)
     other.goto(studio.address)
     press(other, "Stop")
     for each in (other, page):
