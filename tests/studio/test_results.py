@@ -175,6 +175,7 @@ def test_edited_checks_are_tried_again_without_the_bot(page, studio, shop):
     press(page, "What changed?")
     expect(page.locator(".sheet .pill")).to_have_text(["Edited", "Edited"])
     expect(page.locator(".sheet code").nth(1)).to_have_text('the reply does not contain the word "dog"')
+    expect(page.get_by_text("What else differs")).to_have_count(0)
     page.keyboard.press("Escape")
 
 
@@ -193,6 +194,9 @@ def test_a_narrow_window_cuts_nothing_off(page):
         button.click(trial=True)  # nothing covers it
         expect(button).to_be_in_viewport(ratio=1)
     assert page.evaluate("document.documentElement.scrollWidth") <= 800
+    press(page, "What changed?")
+    expect(page.locator(".sheet .pill").first).to_be_in_viewport(ratio=1)
+    page.keyboard.press("Escape")
 
 
 def test_trials_are_counted_a_lost_request_is_repeated_and_another_tab_can_stop(page, studio, shop):

@@ -10,6 +10,7 @@ from hubspec.results import Outcome, Run, ScenarioInfo, ScenarioResult, differen
 from hubspec.results.chances import mean_pass_k, repeated
 from hubspec.results.differences import Score
 from hubspec.results.stopping import RISK, fixed_interval
+from hubspec.runner.recheck import source_of
 from hubspec.text.wording import count, join
 
 SMALLEST_CHANGE = 0.1
@@ -137,9 +138,12 @@ class Comparison:
     @property
     def differences(self) -> list[Difference]:
         before, after = ({"profile": run.profile, **run.tested} for run in (self.before, self.after))
+        # A run that checked another's conversations again has learnt nothing from the target.
+        is_recheck = source_of(self.before) or source_of(self.after)
         facts = [
             Difference(_THINGS.get(first, first), fact, before.get(fact, "none"), after.get(fact, "none"))
             for fact in before | after
+            if not is_recheck or (fact in before and fact in after)
             if before.get(fact) != after.get(fact) and (first := fact.partition(".")[0]) not in _INCIDENTAL
         ]
         # One row speaks for its outline.

@@ -162,7 +162,7 @@ def of_comparison(comparison: Comparison, before: Path, after: Path) -> View:
     return {
         "since": comparison.before.started,
         "headline": compared.counts_line(counts),
-        "differs": [each.fact for each in comparison.differences if each.thing != "scenarios"],
+        "differs": sorted({each.thing for each in comparison.differences} - {"scenarios"}),
         "settle": compared.how_to_settle(comparison),
         "news": news,
         "reworded": reworded,
