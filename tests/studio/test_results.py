@@ -199,6 +199,31 @@ def test_a_narrow_window_cuts_nothing_off(page):
     page.keyboard.press("Escape")
 
 
+def test_steps_that_would_catch_a_missed_fault_are_added_to_the_file(page, studio, shop):
+    path, asked = studio.project.root / "features/pets.feature", shop.asked
+    written = path.read_text()
+    press(page, "Could this miss a problem?")
+    expect(page.get_by_text("Trying faults…")).to_be_visible()
+    expect(page.get_by_text("Trying faults…")).to_be_hidden(timeout=180_000)
+    expect(page.locator(".sheet")).to_contain_text("got through")
+    expect(page.locator(".sheet")).to_contain_text("Not tried: 1 scenario")
+    cards = page.locator(".finding-card").filter(has_text="pets.feature").filter(has=page.locator("button"))
+    number = cards.filter(has_text="says 15 instead of 14")
+    expect(number.locator("code")).to_have_text("And the reply contains the number 14")
+
+    above = cards.filter(has_text="No pets").first
+    step = above.locator("code").inner_text()
+    for card in (above, number):
+        card.get_by_role("button", name="Add this step").press("Enter")
+        expect(card.get_by_role("button")).to_have_text("Added")
+    page.keyboard.press("Escape")
+    no_pets, returns = path.read_text().split("Scenario: Returns")
+    assert f"\n    {step}\n" in no_pets
+    assert returns.endswith('"days"\n    And the reply contains the number 14\n')
+    assert len(path.read_text().splitlines()) == len(written.splitlines()) + 2
+    assert shop.asked == asked
+
+
 def test_trials_are_counted_a_lost_request_is_repeated_and_another_tab_can_stop(page, studio, shop):
     studio.project.feature("slow", '@trials=5\nScenario: Slow\n  When I say "wait"\n  Then Assistant replies')
     shop.waits_after = shop.asked + 2

@@ -32,9 +32,8 @@ export async function showMisses(run, desk, page) {
 }
 
 function drawSummary({ missed, caught, untried, offers }) {
-  const tried = count(missed + caught, "fault");
-  let verdict = `Yes: ${missed} of ${tried} got through.`;
-  if (!missed) verdict = caught ? `None of ${tried} got through. Others still might.` : "No fault could be tried.";
+  let verdict = `Yes: ${count(missed, "fault")} got through. Your checks caught ${caught || "none"}.`;
+  if (!missed) verdict = caught ? "Your checks caught every fault that was tried." : "No fault could be tried.";
   return make(
     "div",
     { role: "status" },
@@ -48,7 +47,8 @@ function drawSummary({ missed, caught, untried, offers }) {
 
 function drawOffer(offer, additions) {
   const { scenario, file, changes, step } = offer;
-  const more = changes.length - CHANGES_LISTED;
+  const listed = changes.slice(0, CHANGES_LISTED).map((each) => make("li", each));
+  const more = changes.length - listed.length;
   const trouble = make("div", { role: "alert" });
   // A disabled button would drop the keyboard's focus.
   const add = async () => {
@@ -66,7 +66,7 @@ function drawOffer(offer, additions) {
     "article.finding-card",
     make("header", make("b", scenario), make("span.faint", file)),
     make("h3", "It still passes if:"),
-    make("ul", [...changes.slice(0, CHANGES_LISTED), ...(more > 0 ? [`and ${more} more`] : [])].map((each) => make("li", each))),
+    make("ul", listed, more > 0 && make("li.faint", `and ${more} more`)),
     step ? make("div.to-add", make("code", step), button) : make("p.faint", "No step was found that would catch this."),
     trouble,
   );
