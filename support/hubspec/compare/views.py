@@ -2,7 +2,6 @@
 
 import os
 import re
-import shlex
 from collections import Counter
 from collections.abc import Sequence
 from itertools import islice
@@ -14,6 +13,7 @@ from hubspec.compare.artifacts import ArtifactChange
 from hubspec.compare.comparison import Change, Comparison, ScenarioChange, Side
 from hubspec.compare.replies import Exchange, exchanges
 from hubspec.conversation import Role, story
+from hubspec.processes import shell
 from hubspec.reports import output, prose
 from hubspec.reports.marking import Marker
 from hubspec.reports.pages import html_environment
@@ -125,12 +125,13 @@ def how_to_settle(comparison: Comparison) -> tuple[str, list[str]]:
     def command(run: Run, folder: str) -> str:
         kept = (each for each in run.rerun_options if not each.startswith(("-D", "trials=", "recheck=")))
         options = [*kept, f"trials={trials}", f"out={folder}"]
-        return shlex.join(["behave", *places, *(word for each in options for word in ("-D", each))])
+        words = [*places, *(word for each in options for word in ("-D", each))]
+        return f"{shell.command_for('behave')} {shell.typed(words)}"
 
     commands = [
         f"{command(comparison.before, 'reports/before')}  # with the target as it was",
         f"{command(comparison.after, 'reports/after')}  # with the target as it is",
-        "hubspec compare reports/before reports/after",
+        f"{shell.command_for('hubspec')} compare reports/before reports/after",
     ]
     return "To tell whether the new failures are chance, repeat them:", commands if places else []
 
