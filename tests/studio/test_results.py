@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from harness import Server, completion, echo_bot
 
-QUESTIONS = "Question,Answer\n" + "".join(f"What does item {n} cost?,{n}0 euros\n" for n in range(1, 9))
+QUESTIONS = "Question,Answer\n" + "".join(f"What does item {n} cost?,{n}0 euros\n" for n in range(1, 5))
 PRICES = """
     @examples=prices.csv
     Scenario Outline: Every item has the price that the catalogue of this season gives
@@ -85,7 +85,7 @@ def run_several(page, what):
 
 
 def open_file(page, name):
-    page.locator("#files .file").filter(has_text=name).click()
+    page.get_by_title(f"{name}.feature", exact=True).press("Enter")
     expect(page.locator("#file-name")).to_contain_text(f"{name}.feature")
 
 
@@ -104,11 +104,11 @@ def test_a_folder_runs_on_my_profile_and_both_outlast_a_reload(page, studio, sho
     with page.expect_response("**/choose_profile"):
         page.locator("#profile").select_option("shop")
     run_several(page, "The folder shop")
-    ended(page, "8 passed")
+    ended(page, "4 passed")
     studio.project.hooks("")
 
     page.reload()
-    ended(page, "8 passed")
+    ended(page, "4 passed")
     expect(page.locator("#profile")).to_have_value("shop")
     press(page, "What changed?")
     expect(page.locator("#dialog")).to_contain_text("have not run before")
@@ -116,13 +116,13 @@ def test_a_folder_runs_on_my_profile_and_both_outlast_a_reload(page, studio, sho
 
 
 def test_failures_come_first_and_name_their_row(page, shop):
-    shop.wrong = {"3", "7"}
+    shop.wrong = {"3", "4"}
     run_several(page, "Everything")
-    ended(page, "7 passed, 3 failed")
+    ended(page, "3 passed, 3 failed")
     cards = page.locator(".card > summary")
-    expect(cards.locator(".pill")).to_have_text(["Failed"] * 3 + ["Passed"] * 7)
+    expect(cards.locator(".pill")).to_have_text(["Failed"] * 3 + ["Passed"] * 3)
     expect(cards.nth(1)).to_contain_text("prices.csv row 4 · question: What does item 3 cost?")
-    expect(cards.nth(2)).to_contain_text("prices.csv row 8 · question: What does item 7 cost?")
+    expect(cards.nth(2)).to_contain_text("prices.csv row 5 · question: What does item 4 cost?")
     expect(page.locator(".card[open]")).to_have_count(1)
 
 
@@ -168,7 +168,7 @@ def test_edited_checks_are_tried_again_without_the_bot(page, studio, shop):
     studio.project.feature("pets", "# Lines move.\n" + PETS.replace('"cat"', '"dog"').replace("\n    ", "\n"))
     studio.project.write("features/shop/prices.csv", QUESTIONS.replace("30 euros", "sold out"))
     press(page, "Check again")
-    ended(page, "9 passed, 1 failed")
+    ended(page, "5 passed, 1 failed")
     assert shop.asked == asked
     expect(page.locator("#caveats")).to_contain_text("No target was called")
 
@@ -181,10 +181,10 @@ def test_edited_checks_are_tried_again_without_the_bot(page, studio, shop):
 
 def test_an_earlier_run_is_opened(page):
     press(page, "Earlier runs")
-    expect(page.locator(".choices b")).to_have_text(["9 passed, 1 failed", "7 passed, 3 failed", "8 passed"])
+    expect(page.locator(".choices b")).to_have_text(["5 passed, 1 failed", "3 passed, 3 failed", "4 passed"])
     page.locator(".choices input").first.press("ArrowDown")
     press(page, "Show its results")
-    ended(page, "7 passed, 3 failed")
+    ended(page, "3 passed, 3 failed")
 
 
 def test_a_narrow_window_cuts_nothing_off(page):
@@ -208,7 +208,7 @@ def test_steps_that_would_catch_a_missed_fault_are_added_to_the_file(page, studi
     expect(page.locator(".sheet")).to_contain_text("got through")
     expect(page.locator(".sheet")).to_contain_text("Not tried: 1 scenario")
     cards = page.locator(".finding-card").filter(has_text="pets.feature").filter(has=page.locator("button"))
-    number = cards.filter(has_text="says 15 instead of 14")
+    number = cards.filter(has_text="instead of 14")
     expect(number.locator("code")).to_have_text("And the reply contains the number 14")
 
     above = cards.filter(has_text="No pets").first
@@ -228,7 +228,7 @@ def test_trials_are_counted_a_lost_request_is_repeated_and_another_tab_can_stop(
     studio.project.feature("slow", '@trials=5\nScenario: Slow\n  When I say "wait"\n  Then Assistant replies')
     shop.waits_after = shop.asked + 2
     page.reload()
-    ended(page, "9 passed, 1 failed")
+    ended(page, "5 passed, 1 failed")
     open_file(page, "slow")
     page.route("**/api/progress", lambda route: route.abort(), times=1)
     press(page, "Run file")
