@@ -5,6 +5,7 @@ import { explain, show } from "./dialogs.js";
 import { count, fill, make } from "./dom.js";
 
 const CHANGES_LISTED = 3;
+const ADD = "Add this step";
 
 /** `page` can `open` a file on the `desk`, and `save` it. */
 export async function showMisses(run, desk, page) {
@@ -53,15 +54,15 @@ function drawOffer(offer, additions) {
   // A disabled button would drop the keyboard's focus.
   const add = async () => {
     if (button.ariaDisabled === "true") return;
-    button.ariaDisabled = "true";
+    Object.assign(button, { ariaDisabled: "true", textContent: "Adding…" });
     try {
       button.textContent = (await additions.add(offer)) ? "Added" : "Added, not saved yet";
     } catch (refusal) {
-      button.ariaDisabled = "false";
+      Object.assign(button, { ariaDisabled: "false", textContent: ADD });
       fill(trouble, explain(refusal));
     }
   };
-  const button = make("button", { onclick: add }, "Add this step");
+  const button = make("button", { type: "button", onclick: add }, ADD);
   return make(
     "article.finding-card",
     make("header", make("b", scenario), make("span.faint", file)),
