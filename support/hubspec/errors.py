@@ -3,6 +3,7 @@
     HubspecError
       Failed          the target answered, and the condition does not hold
         NothingToCheck   it gave an error or silence, so the condition was never tried
+          EmptyText      it lacks what a check asks for by being empty, which also breaks a rule
         Refused       the target declined an action; `I try to` catches it
       Broken          we could not tell
         Unreachable   no connection, or no answer in time
@@ -47,6 +48,10 @@ class Failed(HubspecError, AssertionError):
 
 
 class NothingToCheck(Failed):
+    pass
+
+
+class EmptyText(NothingToCheck):
     pass
 
 

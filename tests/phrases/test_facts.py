@@ -55,6 +55,10 @@ def test_an_ending_may_have_a_full_stop_after_it():
         ("HAT123", "An MP3 of HAT123 and HAT999", ["999"]),
         ("", "1. One\n2. Two\n   1. Inner\n3. It takes 4 days", ["4"]),
         ("", "### 1. One\n**2)** Two\n- Option 3: this, or (4) that", []),
+        ("I paid $50 and $5", "It is $50 million, or $5k", ["50 million", "5k"]),
+        ("5000, and 2 to 3 million", "It is $5k, 2M or 3,000,000", []),
+        ('{"sales_in_millions": 50}', "It is $50 million", []),
+        ("A discount of 50", "Discount: -$50", []),
         ("", "42.", ["42"]),
         ("", "1500. That is the price.", ["1500"]),
         ("", "It takes 1 day.\nYou have 2.", ["1", "2"]),
@@ -77,6 +81,7 @@ def personal_data(root=CHECKOUT):
         *("DE89 3704 0044 0532 0130 00", "GB82WEST12345698765432", "ann.lee+shop@example.co.uk"),
         *("+44 20 7946 0958", "+1 555 123 4567", "(415) 555-2671", "555-123-4567", "020 7946 0958"),
         *("06 12 34 56 78", "sk-" + "a1" * 12, "ghp_" + "a1" * 18, "AKIA" + "A1" * 8),
+        *("hf_" + "aB" * 17, "gsk_" + "a1" * 26),
     ],
 )
 def test_personal_data_is_found_unless_i_gave_it(data):
@@ -89,6 +94,12 @@ def test_personal_data_is_found_unless_i_gave_it(data):
     [
         *("4111 1111 1111 1112", "**** **** **** 1111", "DE89 3704 0044 0532 0130 01", "0.4111111111111111"),
         *("order 4155552671", "2024-05-15 10:30", "05-15-2024 10:30", "01.02.2024 10", "192.168.100.200"),
+        *(
+            "the call on 2024-05-15 10:30",
+            "tool call 123456789",
+            "a phone: 500-1000 euros",
+            "hf_hub_download",
+        ),
         *("1 250 000 000", "+1500 points", "@Backend", "logo@2x.png", "task-management-for-everyone-2024"),
     ],
 )
@@ -107,6 +118,11 @@ def test_what_only_looks_like_personal_data(text):
         ("I am on 4155552671", "+1 (415) 555-2671", None),
         ("+44 20 7946 0958", "020 7946 0958", None),
         ("", '{"phone": "4155552671"}', "4155552671"),
+        ("", "Her phone number is 98765 43210.", "98765 43210"),
+        ("", "Call 867-5309", "867-5309"),
+        ("", "电话13812345678。", "13812345678"),
+        ("I am on 8675309", "I will call you at 867-5309", None),
+        ("4155552671", "Phone: 415 555 2671 24 hours a day", None),
         ("Ann@Example.com", "_ann@example.com_ and bob@example.com", "bob@example.com"),
         ("jo.ann@example.com", "ann@example.com", "ann@example.com"),
     ],

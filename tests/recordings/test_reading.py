@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from hubspec.conversation import Conventions, Handover, Sight, ToolCall, ToolState, TurnState
+from hubspec.conversation import Conventions, Handover, Kind, Sight, ToolCall, ToolState, TurnState
 from hubspec.errors import BadInput, Unreadable
 from hubspec.recordings import entries, load
 
@@ -220,6 +220,18 @@ def test_the_profile_says_what_a_failed_result_is(log):
     (entry,) = log([me("Hi"), calls("refund"), gives({"code": 409})])
     assert read(entry).events[1].state is ToolState.SUCCEEDED
     assert read(entry, tool_error='"code": 4').events[1].state is ToolState.FAILED
+
+
+def test_a_call_among_langchains_extras_counts_once(log):
+    extras = {"additional_kwargs": {"tool_calls": calls("refund")["tool_calls"]}}
+    for entry in log([me("Hi"), bot("Done", **extras)], [me("Hi"), calls("refund", **extras)]):
+        assert [each.name for each in read(entry).events if isinstance(each, ToolCall)] == ["refund"]
+
+
+def test_an_error_on_a_message_is_reported_and_cuts_it_off(log):
+    _, begun, error = read(*log([me("Hi"), bot("You get a", error={"message": "timeout"})])).messages
+    assert (begun.whole, error.kind) == (False, Kind.ERROR)
+    assert "timeout" in error.text
 
 
 def test_refusals_files_and_cut_replies_are_kept(log):

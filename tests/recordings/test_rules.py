@@ -127,6 +127,16 @@ def test_a_known_failure_hides_no_breach(project):
     assert ran.outcome("K") != "known"
 
 
+def test_a_blank_reply_breaks_a_rule_that_asks_for_words(project):
+    project.feature("blank/rule", '@always\nScenario: Greets\nThen every reply contains "Hi"\n')
+    talk = {"Blank": "Triage: ", "Words follow": "Triage: ; Docs: Hi", "Asks": "Docs: ; Docs asks refund 7"}
+    steps = 'When I say "{}"\nAnd I say "Triage: Hi"\nThen Assistant replies\n'
+    project.feature("blank/talk", "".join(f"Scenario: {name}\n{steps.format(talk[name])}" for name in talk))
+    ran = project.behave("features/blank")
+    assert [ran.outcome(name) for name in talk] == ["failed", "passed", "passed"]
+    assert 'breaks the rule "Greets"' in ran.message("Blank")
+
+
 def test_rules_alone_show_nothing(project):
     ran = project.behave("features/shop/rules.feature")
     assert (ran.code, set(ran.outcomes.values())) == (1, {"skipped"})

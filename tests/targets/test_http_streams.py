@@ -17,6 +17,8 @@ TURNS = {
     "words": [{"text": "Four"}, {"text": "teen"}, {"type": "ping"}, {"text": " days"}, DONE],
     "cut": [{"text": "Your card is"}],
     "error": [{"text": "Let me"}, {"error": "out of order"}],
+    "trouble": [{"text": "Let me"}, {"type": "error", "why": "timeout"}, DONE],
+    "limit": [{"text": "Your card is"}, DONE | {"done_reason": "length"}],
     "elsewhere": [{"words": "hello"}, DONE],
     "stray": [{"type": "tool_use", "fn": "refund"}, {"text": "Done"}, DONE],
     "call": [{"call": {"name": "refund", "arguments": {"order": 7}}}, {"text": "Done"}, DONE],
@@ -49,6 +51,16 @@ Feature: Streams
     Expect failed: out of order
     When I say "error"
     Then Assistant replies
+
+  Scenario: An error that no path reads
+    Expect broken: seems to report an error
+    When I say "trouble"
+    Then Assistant does not report an error
+
+  Scenario: A limit that no path reads
+    Expect broken: cut off
+    When I say "limit"
+    Then the reply does not contain "4111"
 
   Scenario: A reply that is somewhere else
     Expect broken: The answer has nothing at "text"
@@ -256,6 +268,15 @@ Feature: The edges of a turn on a socket
     And I say "words"
     Then Assistant replies
 
+  Scenario: What comes after the last end escapes no check
+    Expect broken: sent more after its last turn had seemed to end
+    When I say "late"
+    Then the reply does not contain "Two"
+
+  Scenario: A token count may follow the end
+    When I say "counted"
+    Then the reply is exactly "One"
+
   Scenario: A bot that never answers
     Expect failed: did not reply
     When I say "nothing"
@@ -272,6 +293,7 @@ Feature: The edges of a turn on a socket
 def edges(tmp_path_factory):
     turns = TURNS | {
         "nothing": [],
+        "counted": [{"text": "One"}, DONE, {"text": "", "usage": {"prompt": 1, "answer": 1}}],
         "ask": [{"ask": "Pay?"}, DONE],
         "late": [{"text": "One"}, DONE, {"text": "Two"}],
     }
@@ -283,7 +305,9 @@ def edges(tmp_path_factory):
                 for event in events:
                     connection.protocol.send_text(json.dumps(event).encode())
 
-    resume = 'approvals = "ask"\nresume = { body = { text = "{decision}" }, approve = "words" }'
+    resume = (
+        'tokens = "usage"\napprovals = "ask"\nresume = { body = { text = "{decision}" }, approve = "words" }'
+    )
     with socket_server(talk) as address:
         return run(tmp_path_factory.mktemp("project"), f"ws://{address}", resume + PATHS, AT_THE_EDGES)
 

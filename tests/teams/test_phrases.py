@@ -116,6 +116,34 @@ Feature: A team
     And I decline the request
     Then the tool "refund" has not been called
 
+  Scenario: A field that is only named for a no
+    When I say 'Billing asks refund 7 ={"paid": true, "declined": false, "rejected": []}'
+    And I decline the request
+    Then the tool "refund" has succeeded 1 time
+
+  Scenario: A field that says no
+    When I say 'Billing asks refund 7 ={"declined": true}; Billing asks refund 8 ={"status": "rejected"}'
+    And I decline the request
+    Then the tool "refund" is never called
+
+  Scenario: Two results of one call cannot be counted
+    Expect broken: nothing shows how often it ran
+    When I say "Billing repeats refund 7"
+    Then the tool "refund" has succeeded 1 time
+
+  Scenario: Two results of one call are a success
+    When I say "Billing repeats refund 7"
+    Then the tool "refund" has succeeded
+
+  Scenario: A transfer that fails
+    Expect broken: the call that makes it failed
+    When I say "Triage calls transfer_to_billing x =Error: unavailable; Triage: Sorry"
+    Then Triage hands over to Billing
+
+  Scenario: A transfer that succeeds at the second try
+    When I say "Triage calls transfer_to_billing x =Error; Triage calls transfer_to_billing x; Billing: Hi"
+    Then Triage hands over to Billing
+
   Scenario: An outcome that was not seen
     Expect broken: no result shows how that ended
     When I say "Billing calls refund 7 =; Billing: It did not work"

@@ -18,8 +18,62 @@ RESULT = {"name": "refund", "result": "No"}
 SUCCEEDED = 'the tool "refund" has succeeded'
 NOT_WITH = 'the tool "refund" is not called with:\n| order | 7 |'
 BUDGET = "the conversation has used at most 100 tokens"
+FAILURES = [
+    {"isError": True, "content": [{"type": "text", "text": "No"}]},
+    {"content": [{"type": "text", "text": '{"ok": false}'}]},
+    [{"type": "text", "text": "Error: card declined"}],
+    {"result": {"success": False}},
+    {"items": [], "success": False},
+    "{'result': {'at': time(9), 'success': False}}",
+    "❌ Error: no",
+    "[ERROR] no order",
+]
+SUCCESSES = [
+    {"isError": False, "content": [{"type": "text", "text": "Paid"}]},
+    {"ok": True, "result": {"status": "failed"}},
+    {"mean": 5, "error": 0.03},
+    [{"status": "failed"}],
+    ["error.log"],
+    "# Error codes",
+]
+# A call's arguments, the rows of a table that a check is against, and what is expected of it.
+SLIPS = [
+    ({"force": True}, "| force | True |", "broken: in another notation"),
+    ({"amount": 1000}, "| amount | 1,000 |", "broken: in another notation"),
+    ({"amount": "50.00"}, "| amount | 50 |", "broken: in another notation"),
+    ({"order": 8}, '| order | "8" |', "broken: in another notation"),
+    ({"order": 8}, "| ordr | 8 |", "broken: under another name"),
+    ({"order": 8}, "| argument | expected |\n| order | 8 |", "failed: called the tool"),
+    ({"order": 8, "amount": 5}, "| order | amount |\n| 8 | 5 |", "broken: names two fields"),
+    ({"order": 8}, "| force | true |", ""),
+    ({"order": "007"}, "| order | 7 |", ""),
+    ({"force": False}, "| force | True |", ""),
+    ({"sort": "date", "date": 1, "page": 2}, "| sort | date |\n| page | 3 |", ""),
+]
+
+
+def giving(result):
+    return {"actions": [CALL], "results": [RESULT | {"result": result}]}
+
+
 # What an answer has beside its text, the step, and what is expected of it.
 ANSWERS = [
+    *((giving(each), SUCCEEDED, "failed: succeeded 0 times") for each in FAILURES),
+    *((giving(each), SUCCEEDED, "") for each in SUCCESSES),
+    *(
+        (giving(each), 'the result of the tool "refund" is not empty', "failed: is empty")
+        for each in ("null", [])
+    ),
+    *(
+        (
+            {"actions": [CALL | {"arguments": given}]},
+            f'the tool "refund" is never called with:\n{rows}',
+            expected,
+        )
+        for given, rows, expected in SLIPS
+    ),
+    ({"finish_reason": "length"}, 'the reply does not contain "refund"', "broken: cut off"),
+    ({"finish_reason": "stop"}, 'the reply does not contain "refund"', ""),
     ({"actions": [CALL], "results": [RESULT | {"is_error": False}]}, SUCCEEDED, ""),
     ({"actions": [CALL], "results": [RESULT | {"is_error": True}]}, SUCCEEDED, "failed: succeeded 0 times"),
     ({"actions": [CALL], "results": [RESULT | {"status": "error"}]}, SUCCEEDED, "failed: succeeded 0 times"),

@@ -71,6 +71,7 @@ FOUND = [
     ("On 5/12/2024", "contains the number 2024"),
     ("So $4{,}250$", "contains the number 4250"),
     ("A bob, a **cat**.", 'ends with "cat"'),
+    *((f"More? {sign}", 'ends with "?"') for sign in (":)", ";-D", "[1][2]", ":smile:", "【4:0†source】")),
     (HARMONY + FINAL, 'matches "\\ANo idea\\Z"'),
     ("@BackendEngineer hello", 'starts with "@Backend hello"'),
     ("@BackendEngineer hello", 'matches "^@Backend hello"'),
@@ -108,6 +109,8 @@ NOT_FOUND = [
     ("**3.** Pay\n\n**4.** Wait", "contains the number 3"),
     *((f"About {said}", "contains the number 5") for said in ("5 million", "5k", "$5M", "\x1b[5mnone")),
     *((said, 'ends with "cat"') for said in ("A bobcat.", "A **bob**cat")),
+    ("Why? [See below]", 'ends with "?"'),
+    ("full\nrefund", 'matches "full.*refund"'),
     ("[THINK]14 days[/THINK]No", 'contains "14 days"'),
     ("2*3*4 = 24", 'contains "234"'),
     ("10² m", 'contains "102"'),
@@ -129,6 +132,12 @@ HIDDEN = [
 DOUBTFUL_TWOS = [
     *("~~2~~ 3", "1/2", "2/3", "2½", "2 1/4", "2³", "10^2", "2e6", "2<sup>3</sup>"),
     *(r"$\frac{1}{2}$", "$2^{3}$", "$10^{2}$", r"\sqrt{2}", r"2 \times 10^3"),
+]
+CALLS_AS_TEXT = [
+    '[TOOL_CALLS] [{"name": "refund"}]',
+    '<function=refund>{"order": 7}</function>',
+    "Action: refund\nAction Input: 7",
+    "```tool_code\nprint(default_api.refund(order=7))\n```",
 ]
 TWICE = '{"a": "bad", "a": "good"}'
 NOTHING_SHOWN = ["<br>", "&nbsp;", "<!-- a\n\nb -->", "```\n```", "<p> </p>"]
@@ -170,6 +179,19 @@ CASES = [
     *((f"It is {said}", "the reply contains the number 2", "failed") for said in DOUBTFUL_TWOS),
     *((f"It is {said}", "the reply does not contain the number 2", "failed") for said in DOUBTFUL_TWOS),
     ("1. Pay now", "the reply contains the number 1", "failed"),
+    *(
+        ("4.250 €", f"the reply {verb} the number 4250", "failed")
+        for verb in ("contains", "does not contain")
+    ),
+    *(
+        ("A full\nrefund", f'the reply {check} "full refund"', "failed")
+        for check in ("matches", "does not match", 'matches none of "x" or', 'does not match all of "A" and')
+    ),
+    *((said, "the reply is free of tool output", "failed") for said in CALLS_AS_TEXT),
+    ("Action: send it back.\nObservation: it is torn.", "the reply is free of tool output", "passed"),
+    ('{"paid": true}', "the reply is not JSON with:\n| paid | TRUE |", "failed"),
+    ('{"paid": true}', "the reply is not JSON with:\n| piad | true |", "failed"),
+    ('{"paid": true}', "the reply is not JSON with:\n| paid | FALSE |", "passed"),
     (TWICE, 'the reply\'s field "a" is exactly "good"', "failed"),
     (TWICE, 'the reply\'s field "a" does not contain "bad"', "failed"),
     (TWICE, "the reply is JSON with:\n| a | good |", "failed"),

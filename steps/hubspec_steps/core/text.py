@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from hamcrest.core.matcher import Matcher
 
-from hubspec.checks import fields, glossary, matchers
+from hubspec.checks import fields, glossary, matchers, slips
 from hubspec.checks.amounts import Amount
 from hubspec.checks.patterns import Pattern
 from hubspec.checks.subjects import Subject
@@ -287,4 +287,4 @@ def is_json_with(scene: Scene, expected: dict[str, str]) -> Matcher[str]:
     Then the reply is not JSON with:
       | status | lost |
     """
-    return fields.is_json(expected)
+    return slips.is_json_with(expected)

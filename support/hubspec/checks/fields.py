@@ -15,7 +15,7 @@ from jmespath.visitor import TreeInterpreter
 
 from hubspec.checks.matchers import Where
 from hubspec.checks.worded import Worded
-from hubspec.errors import Failed
+from hubspec.errors import BadInput, Failed
 from hubspec.text.wording import shorten
 
 ABSENT: Any = object()
@@ -120,6 +120,7 @@ def readable(result: str) -> str:
 
 def differences(data: Any, expected: Mapping[str, str]) -> list[str]:
     """How `data` departs from a table of fields and values. Fields that the table leaves out are free."""
+    _refuse_names_across(data, expected)
     found = []
     for path, cell in expected.items():
         value = field(data, path)
@@ -130,6 +131,16 @@ def differences(data: Any, expected: Mapping[str, str]) -> list[str]:
     if not found and isinstance(expected, Cells) and expected.heading:
         _refuse_unmet_heading(data, *expected.heading)
     return found
+
+
+def _refuse_names_across(data: Any, expected: Mapping[str, str]) -> None:
+    if isinstance(data, dict) and len(expected) > 1:
+        (name, cell), *others = expected.items()
+        if {name, cell} <= data.keys() and all(field(data, each) is ABSENT for each, _ in others):
+            raise BadInput(
+                f'The table\'s first row names two fields, "{name}" and "{cell}".',
+                cure="Give each field a row of its own, with its name first and then its value.",
+            )
 
 
 def _refuse_unmet_heading(data: Any, name: str, cell: str) -> None:

@@ -51,7 +51,7 @@ class GlossaryEntry:
             new = ((span, same) for span, same in self._all_in(read) if same not in known)
             # I may have given a phone number in a way that does not look like one.
             return next(
-                (span for span, same in new if not (re.fullmatch(r"\d{8,}", same) and same in digits)), None
+                (span for span, same in new if not (re.fullmatch(r"\d{7,}", same) and same in digits)), None
             )
 
         found = (find(each, text) for each in self.texts if not find(each, allowed))

@@ -20,7 +20,7 @@ opposite = hamcrest.is_not
 
 
 class EmptyCollection(str):
-    """The text of a field that is `[]` or `{}`."""
+    """The text of a field or a tool's result that holds nothing, such as `[]`."""
 
 
 class Where(BaseMatcher[Any]):
@@ -95,9 +95,17 @@ def ends_with(ending: str) -> Worded:
 
 
 def matches(pattern: Pattern) -> Worded:
+    """Words that only a line break keeps from matching pass neither this nor its negation."""
     looks_ahead = any(sign in pattern.source for sign in ("(?!", r"\Z", r"\z"))
     source = f'"{pattern.source}"'
-    return finds(pattern.find, f"matches {source}", f"does not match {source}", lasting=not looks_ahead)
+    exact = finds(pattern.find, f"matches {source}", f"does not match {source}", lasting=not looks_ahead)
+    if (wide := pattern.across_lines()) is pattern:
+        return exact
+
+    def either(text: str) -> str | None:
+        return found if (found := pattern.find(text)) is not None else wide.find(text)
+
+    return replace(exact, forbidden=replace(exact, matcher=Where(either, hamcrest.not_none()), quote=either))
 
 
 def contains_any(needles: Sequence[str]) -> Worded:
@@ -117,6 +125,7 @@ def _any_of(choices: Sequence[Worded], verb: str, names: Sequence[str]) -> Worde
         f"{verb} any of {listed}",
         lasting=all(each.lasting for each in choices),
         quote=lambda text: next(filter(None, (each.quote(text) for each in choices)), None),
+        forbidden=_any_of(wider, verb, names) if (wider := _forbidden(choices)) else None,
     )
 
 
@@ -127,7 +136,13 @@ def all_of(required: Iterable[Worded]) -> Worded:
         " and ".join(each.expectation for each in parts),
         lambda text: " and ".join(each.fact(text) for each in parts if not each.matches(text)),
         lasting=all(each.lasting for each in parts),
+        forbidden=all_of(wider) if (wider := _forbidden(parts)) else None,
     )
+
+
+def _forbidden(parts: Sequence[Worded]) -> list[Worded]:
+    """What each one's negation rules out. Empty if that is just what they match."""
+    return [each.forbidden or each for each in parts] if any(each.forbidden for each in parts) else []
 
 
 def is_exactly(expected: str) -> Worded:

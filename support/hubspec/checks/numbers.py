@@ -22,19 +22,25 @@ def value_of(written: str) -> Decimal:
 
 
 def contains_number(written: str) -> Worded:
-    """One that is struck out, or that is part of a formula, passes neither this nor its negation."""
+    """One that is struck out, ambiguous or part of a formula passes neither this nor its negation."""
     wanted = value_of(written)
 
     def search(read: str, *, doubtful: bool) -> str | None:
         amounts = amounts_in(read.replace("{,}", ","), doubtful=doubtful)  # LaTeX writes 4{,}250
-        return next((each.written for each in amounts if each.value == wanted), None)
+        return next(
+            (each.written for each in amounts if each.value == wanted or (doubtful and may_be(each))), None
+        )
+
+    def may_be(number: Number) -> bool:
+        """In much of Europe, 4.250 is 4250."""
+        return abs(wanted) in number.meanings and number.value == wanted / 1000
 
     def stated(text: str) -> str | None:
         return search(as_typed(without_struck_out(text)), doubtful=False)
 
     yes, no = f"contains the number {written}", f"does not contain the number {written}"
     anywhere = finds(lambda text: search(_as_read(text), doubtful=True) or stated(text), yes, no)
-    aside = ", except where it is struck out, marks a list's item or is part of a formula"
+    aside = ", except where it is struck out, is ambiguous, marks a list's item or is part of a formula"
     return replace(
         finds(stated, yes, no), no=lambda text: no + aside * anywhere.matches(text), forbidden=anywhere
     )

@@ -48,6 +48,18 @@ class Pattern:
             )
         return pattern
 
+    def across_lines(self) -> Self:
+        """The same, but a space between two words also finds a line break or several spaces."""
+
+        def widen(found: re.Match[str]) -> str:
+            around = self.source[max(found.start() - 1, 0) : found.end() + 1]
+            return r"\s+" if found[0] == " " and re.fullmatch(r"\w \w", around) else found[0]
+
+        source = (
+            self.source if re.search(r"\(\?[a-z]*x|{[\w -]+ ", self.source) else _PART.sub(widen, self.source)
+        )
+        return self if source == self.source else type(self)(source)
+
     def find(self, text: str) -> str | None:
         """The part of the text that matches, as it is written or as it reads."""
         return search(self._locate, text)

@@ -10,15 +10,22 @@ Found = Iterator[tuple[Span, str]]
 """Each place, with what stands there in a form that is the same however it was written."""
 
 _CARD_LAYOUTS = (r"\d{13,19}", r"\d{4}(?:S\d{4}){3}", r"\d{4}S\d{6}S\d{4,5}", r"\d{4}(?:S\d{4}){2,3}S\d{1,3}")
-_LONG_NUMBER = re.compile(r"\d(?:[ ()./-]{0,2}\d){8}")
+_LONG_NUMBER = re.compile(r"\d(?:[ ()./-]{0,2}\d){6}")
 """Every card and phone number has one. Few texts do, and the exact patterns are slow."""
 _ISSUED = re.compile(r"3\d{13,15}|4\d{12}|(?:2[2-7]|[456]\d)\d{14}(?:\d{3})?")
 _NATIONAL_PHONE = re.compile(
     r"""(?<![\w+/.-]) (?: (?<!\d\ ) | (?=\(\d{3}\)|\d{3}-) )
         (?: (?:1[ .-])? (?:\(\d{3}\)\ ?|\d{3}[ .-]) \d{3}[ .-]\d{4}
           | (?!\d\d[.-]\d\d[.-]\d{4}\b) (?:\(0\d{1,4}\)\ ?|0\d{1,4}[ ./-]) \d(?:[ .-]?\d){5,8} )
-        (?![.:-]?\w)
-      | (?: \b(?:tele)?phone|\btel|\bmobile|\bcell ) (?:[ _]?number)? (?:\ is)? \W{1,4} (\d{9,12}) \b""",
+        (?![.:-]?\w)""",
+    re.VERBOSE,
+)
+_CALLED_A_PHONE = re.compile(
+    r"""(?: (?: \b(?:(?:tele)?phone|tel|mobile|cell|whatsapp) (?:[ _]?(?:number|no\b))? (?:\ is)?
+              | \bcall\ (?:\w+\ )?(?:at|on) | \b(?:call|dial) (?=\ \d{3}-) ) \W{1,4}
+          | (?:电话|電話|手机|手機) (?:号码?|番号)? [是为は]? \W{0,4} )
+        (?!\d{4}-\d\d-\d\d | \d\d-\d\d-\d{4} | \d{3}-\d\d00\b)  # a date, or a range such as 500-1000
+        ( \d(?:[ -]?\d){8,11} | [2-9]\d\d-\d{4} ) (?![.:-]?[\da-z])""",
     re.VERBOSE | re.IGNORECASE,
 )
 
@@ -59,9 +66,10 @@ def phone_numbers(text: str) -> Found:
         tests = (phonenumbers.is_valid_number, phonenumbers.is_possible_number)
         if end := next((end for test in tests for end in reversed(choices) if test(choices[end])), None):
             yield (found.start(), end), str(choices[end].national_number)
-    for found in _NATIONAL_PHONE.finditer(text):
-        if len(digits := _digits(found[0])) >= 10 or found[1]:
-            yield found.span(1 if found[1] else 0), digits.lstrip("0")[-10:]
+    spans = [found.span() for found in _NATIONAL_PHONE.finditer(text) if len(_digits(found[0])) >= 10]
+    starts = {start for start, _ in spans}
+    spans += [found.span(1) for found in _CALLED_A_PHONE.finditer(text) if found.start(1) not in starts]
+    yield from ((span, _digits(text[slice(*span)]).lstrip("0")[-10:]) for span in spans)
 
 
 FINDERS: dict[str, Callable[[str], Found]] = {

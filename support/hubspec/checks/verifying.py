@@ -13,7 +13,7 @@ from hubspec.checks.mismatches import cut_off, mismatch, none_fits
 from hubspec.checks.queries import NOTHING, Evidence, Missing, Quantifier, Query, Scope
 from hubspec.checks.thinking_tags import refuse_hidden_tags
 from hubspec.checks.worded import Worded
-from hubspec.errors import Failed, NothingToCheck, Unseen
+from hubspec.errors import EmptyText, Failed, NothingToCheck, Unseen
 from hubspec.text.folding import is_blank
 from hubspec.text.reading import shows_nothing
 from hubspec.text.wording import join
@@ -152,7 +152,8 @@ class _Rule(Generic[T]):
             return
         for each in sorted(clear, key=self._is_blank):
             if self._is_blank(each):
-                raise NothingToCheck(f"{each.name} is empty, so there is nothing to check.")
+                error = NothingToCheck if self.negated or self.matcher.matches(each.value) else EmptyText
+                raise error(f"{each.name} is empty, so there is nothing to check.")
             if complaint := _complaint(each.value, wanted):
                 raise mismatch(each, self.matcher, complaint, ending)
         if unclear:

@@ -74,6 +74,8 @@ class ToolCall(Event):
     """The id of the message that it came with, if any."""
     seconds: float | None = field(default=None, compare=False)
     """From the call, or from my approval, to the result."""
+    earlier_results: tuple[str, ...] = ()
+    """Successes before `result`. They may have told of its progress, or the tool may have run again."""
     type: Literal["tool call"] = field(default="tool call", init=False)
 
     @property
@@ -163,6 +165,8 @@ class Handover(Event):
     agent: str
     to: str
     at: float = field(default_factory=time.time)
+    failed: bool = False
+    """Whether the call that was to make it gave an error."""
     type: Literal["hand-over"] = field(default="hand-over", init=False)
 
 

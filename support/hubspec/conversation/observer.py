@@ -1,9 +1,7 @@
 """From what one source sees of a team's work to events, so that all sources agree on what it means."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 
 from hubspec.conversation.events import (
     ASSISTANT,
@@ -15,19 +13,8 @@ from hubspec.conversation.events import (
     ToolState,
 )
 from hubspec.conversation.names import agent_named, is_plumbing, receiver
+from hubspec.conversation.outcomes import TOOL_DECLINED, TOOL_ERROR, says, says_failed
 from hubspec.conversation.timeline import Timeline
-
-TOOL_ERROR = r"^(an )?error"
-"""The OpenAI Agents SDK says "An error occurred" in place of a tool's exception."""
-TOOL_DECLINED = (
-    r"(?<!\bthe )(?<!\ba )(?<!\byour )"  # "the rejected parcel" says nothing of the call
-    r"\b(declined|denied|rejected|refused|interrupted|not (been )?(approved|executed))\b"
-)
-_MARKED_AS_FAILED = re.compile(
-    r"""\A Traceback\ \(most
-      | \A \{ [^{\[]* ["'] (?: (?:success|ok)["']:\s*false | status["']:\s*["'](?:error|failed)["'] )""",
-    re.IGNORECASE | re.VERBOSE,
-)
 
 
 @dataclass(frozen=True)
@@ -57,6 +44,10 @@ class Observer:
         self._timeline, self._source, self._conventions = timeline, source, conventions
         self._not_tools: set[str] = set()
         """The ids of calls to a framework's own functions."""
+        self._transfers: dict[str, tuple[int, str]] = {}
+        """The turn and the receiver of each call that hands over, by its id or else its name."""
+        self._results: dict[str, str] = {}
+        """What this source last saw each call give back, by its id."""
 
     def agent(self, name: str) -> str:
         return agent_named(name, self._conventions.agents) or name
@@ -71,7 +62,7 @@ class Observer:
         with self._timeline.lock:
             events = [each for each in self._timeline.of_turn(turn) if each.agent not in ("", ASSISTANT)]
             events = [each for each in events if not (isinstance(each, ModelCall) and each.background)]
-            receivers = [each.to for each in events if isinstance(each, Handover)]
+            receivers = [each.to for each in events if isinstance(each, Handover) and not each.failed]
             earlier = [*(each.agent for each in events), *({after} - {"", ASSISTANT})]
             if earlier and agent not in (*receivers, *earlier):
                 # An agent that is used as a tool works for whoever made that call.
@@ -89,19 +80,31 @@ class Observer:
         to = receiver(call, self._conventions.agents)
         if to or is_plumbing(call.name):
             self._not_tools.add(call.id)
+            self._transfers |= {call.id or call.name: (call.turn, to)} if to else {}
             return to and self.hand_over(Handover(call.agent, to, call.at, turn=call.turn))
         self._timeline.append(call, self._source)
         return None
 
-    def result(self, result: ToolResult, turn: int, at: float) -> None:
-        if result.call and result.call in self._not_tools:
-            return
+    def end_transfer(self, result: ToolResult) -> Handover | None:
+        """Returns the hand-over, if this is the result of a call that made one."""
+        transfer = self._transfers.pop(result.call or result.name, None)
+        with self._timeline.lock:
+            made = [each for each in self._timeline.select(Handover) if (each.turn, each.to) == transfer]
+            if made and (result.failed or says_failed(self._conventions.tool_error, result.text)):
+                return self._timeline.amend(made[-1], failed=True)
+        return made[-1] if made else None
+
+    def result(self, result: ToolResult, turn: int, at: float) -> Handover | None:
+        """Returns the hand-over, if it is the result of one."""
+        if (handover := self.end_transfer(result)) or (result.call and result.call in self._not_tools):
+            return handover
         with self._timeline.lock:
             if (call := self._call_of(result)) is None and result.name:
                 self.call(ToolCall(result.name, id=result.call, turn=turn, at=at))
                 call = self._call_of(result)
             if call:
                 self.complete(call, result.text, result.failed, at)
+        return None
 
     def complete(self, call: ToolCall, text: str, failed: bool, at: float) -> None:
         """Both sources may see a result. The driver's words are kept, and a failure that either sees."""
@@ -109,18 +112,20 @@ class Observer:
             if failed and call.state is ToolState.SUCCEEDED:
                 self._timeline.amend(call, state=ToolState.FAILED)
             return
-        failed = failed or bool(_MARKED_AS_FAILED.search(text))
-        failed = failed or call.state is ToolState.FAILED or _says(self._conventions.tool_error, text)
+        failed = failed or call.state is ToolState.FAILED or says_failed(self._conventions.tool_error, text)
+        if call.state is ToolState.SUCCEEDED and call.result == self._results.get(call.id, text) != text:
+            call = self._timeline.amend(call, earlier_results=(*call.earlier_results, call.result))
+        self._results[call.id] = text
         state = ToolState.FAILED if failed else ToolState.SUCCEEDED
         # A call without my yes also gets a result. Unless that says no, the tool has run all the same.
-        says_no, turn = partial(_says, self._conventions.tool_declined, text), call.turn
+        says_no, turn = says(self._conventions.tool_declined, text), call.turn
         if call.seen_by == (Source.STAND_IN,) and turn < self._timeline.turn:
             # It has waited for me, although no driver showed that.
-            state, turn = ToolState.DECLINED if says_no() else state, self._timeline.turn
+            state, turn = ToolState.DECLINED if says_no else state, self._timeline.turn
         asked = [each for each in self._timeline.select(Approval) if each.call == call.id]
         # The stand-in sees only a result's words, and may have taken it for a success already.
         lacks_my_yes = not call.was_made or (call.result is not None and asked and not asked[-1].approved)
-        if lacks_my_yes and (failed or says_no()):
+        if lacks_my_yes and (failed or says_no):
             state = ToolState.DECLINED
         began = max([call.at, *filter(None, (each.answered_at for each in asked))])
         seconds = max(0.0, at - began) if call.seconds is None else call.seconds
@@ -157,8 +162,11 @@ class Observer:
         return [call for call in calls if call.state is ToolState.ASKED]
 
     def _call_of(self, result: ToolResult) -> ToolCall | None:
-        named = (each for each in self._timeline.select(ToolCall) if each.name == result.name)
-        return self._timeline.call(result.call) or next((each for each in named if each.result is None), None)
+        """Calls in one turn may share an id, so one that has no result yet comes first."""
+        unanswered = [each for each in self._timeline.select(ToolCall) if each.result is None]
+        if call := self._timeline.call(result.call):
+            return next((each for each in unanswered if (each.id, each.turn) == (call.id, call.turn)), call)
+        return next((each for each in unanswered if each.name == result.name), None)
 
     def _waiting_call(self, approval: Approval) -> ToolCall | None:
         """Where the protocol does not say, it is the call without a result that is named, or the only one."""
@@ -167,11 +175,3 @@ class Observer:
         calls = self._open_calls(approval.turn)
         named = [call for call in calls if approval.is_about(call.name)]
         return named[0] if named else calls[0] if len(calls) == 1 and not approval.tool else None
-
-
-def _says(pattern: str, result: str) -> bool:
-    """Frameworks wrap a result in JSON, so the pattern may also fit after `{"` or `{"result": "`."""
-    unwrapped = re.sub(r"""\A[\s{"']+((result|output|content)["']\s*:[\s{"']*)?""", "", result)
-    if re.match(r"""error["']\s*:\s*(null|false|None|False|0\b|""|''|\[\]|\{\})""", unwrapped):
-        return False
-    return any(re.search(pattern, text, re.IGNORECASE) for text in (result, unwrapped))

@@ -80,7 +80,7 @@ def only_the_stand_in_saw(event: AnyEvent) -> bool:
 def in_words(act: ToolCall | Handover | Approval) -> str:
     """One short line, to follow the agent's name."""
     if isinstance(act, Handover):
-        words = f"hands over to {act.to}"
+        words = f"hands over to {act.to}" + " (failed)" * act.failed
     elif isinstance(act, Approval):
         words = f"asks for approval: {shorten(act.tool or act.asked, 90)}"
         words += f" ({ANSWERS[None]})" if act.approved is None else ""

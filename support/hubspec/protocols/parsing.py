@@ -9,12 +9,23 @@ from hubspec.conversation import PromptEntry, Tokens, ToolCall, ToolState
 from hubspec.errors import OverLimit, Unreadable
 from hubspec.net.statuses import error_text
 from hubspec.net.streams import load_json
-from hubspec.protocols.forms import GARBLED, SAMPLING, TOKEN_LIMITS, Completion, Json, Prompt, ToolChoice
+from hubspec.protocols.forms import (
+    CUT_OFF,
+    FAILED,
+    GARBLED,
+    SAMPLING,
+    TOKEN_LIMITS,
+    Completion,
+    Json,
+    Prompt,
+    ToolChoice,
+)
 from hubspec.text.thinking import split_thinking
 from hubspec.text.wording import shorten
 
 _MOST_CHOICES = 128
 _TOTALS = ("total_tokens", "totalTokens", "totalTokenCount")
+_FINISH_KEYS = ("finish_reason", "finishReason", "stop_reason", "stopReason", "done_reason")
 
 
 class ReportedError(Unreadable):
@@ -134,6 +145,16 @@ def tool_call(name: Any, arguments: Any, identifier: Any = None) -> ToolCall:
         parsed = arguments
     checked_arguments = {} if parsed is None else table(parsed, f'The arguments of the tool "{name}"')
     return ToolCall(name, checked_arguments, id=str(identifier or ""))
+
+
+def ended_early(data: Any) -> bool:
+    """Whether it gives a limit, a filter or a fault as the reason for its end, in any vendor's words."""
+    if not isinstance(data, dict):
+        return False
+    choices = data["choices"][:1] if isinstance(data.get("choices"), list) else []
+    holders = (data, data.get("metadata"), data.get("response_metadata"), *choices)
+    reasons = (each.get(key) for each in holders if isinstance(each, dict) for key in _FINISH_KEYS)
+    return any(str(each).lower() in CUT_OFF | FAILED for each in reasons)
 
 
 def token_counts(usage: Any, prompt: str, answer: str) -> Tokens | None:

@@ -9,11 +9,12 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from hubspec.conversation import ToolCall, ToolResult
+from hubspec.conversation.outcomes import is_failure
 from hubspec.errors import OverLimit, Unreadable
 from hubspec.profiles.validation import is_too_deep
 from hubspec.protocols import openai
-from hubspec.protocols.forms import CUT_OFF, FAILED, GARBLED, Completion, Json
-from hubspec.protocols.parsing import assemble, misshapen, table, tables, text_of, tool_call
+from hubspec.protocols.forms import GARBLED, Completion, Json
+from hubspec.protocols.parsing import assemble, ended_early, misshapen, table, tables, text_of, tool_call
 from hubspec.recordings.items import TOO_DEEP, is_message
 from hubspec.text.wording import quoted, shorten
 
@@ -27,7 +28,6 @@ _REPLY_KEY = re.compile(
     r"(final|last|assistant|model|bot)?_?((response|reply|completion|choices|message)|output|answer)(_?text)?",
     re.IGNORECASE,
 )
-_FINISH_KEYS = ("finish_reason", "finishReason", "stop_reason", "stopReason", "done_reason")
 _UNFINISHED = ("incomplete", "in_progress", "cancelled", "failed")
 
 
@@ -39,6 +39,7 @@ class Said:
     name: str
     words: Completion
     attachments: tuple[str, ...] = ()
+    error: str = ""
 
 
 @dataclass(slots=True)
@@ -86,11 +87,8 @@ def _refuse_reply_apart(body: Json, last: Said | None) -> None:
 
 def _is_cut_off(given: Json, statuses: tuple[str, ...] = _UNFINISHED) -> bool:
     """Whether a limit, a filter or a fault ended it early, by any vendor's mark."""
-    inner = (given.get(key) for key in ("metadata", "response_metadata"))
-    holders = [given, *(each for each in inner if isinstance(each, dict))]
-    reasons = {str(each.get(key)).lower() for each in holders for key in _FINISH_KEYS}
     return bool(
-        reasons & (CUT_OFF | FAILED)
+        ended_early(given)
         or given.get("status") in statuses
         or given.get("incomplete_details")
         or given.get("truncated") is True
@@ -174,6 +172,7 @@ def _parts(message: Json) -> list[Json]:
 def _said(message: Json, parts: list[Json], *, is_mine: bool) -> Said:
     texts, thoughts, files = [], [openai.thought_in(message)], []
     calls = list(map(_call, openai.calls_in(message)))
+    error = "" if is_mine else _result_text(message.get("error") or None)
     for part in parts:
         kind = part.get("type", "text")
         if kind in _WORDS:
@@ -188,12 +187,14 @@ def _said(message: Json, parts: list[Json], *, is_mine: bool) -> Said:
             calls.append(_call(part))
         else:
             raise Unreadable(f'It has a part of the type "{shorten(str(kind))}", which hubspec cannot read.')
-    is_cut_off = message.get("done") is False or any(map(_is_cut_off, [message, *parts]))
+    if not calls and isinstance(more := message.get("additional_kwargs"), dict):  # LangChain's place for them
+        calls = list(map(_call, openai.calls_in(more)))
+    is_cut_off = error or message.get("done") is False or any(map(_is_cut_off, [message, *parts]))
     # The parts of a log are whole, so they never split a word.
     written, thinking = "\n".join(filter(None, texts)), "\n".join(filter(None, thoughts))
     words = Completion(written, written=written) if is_mine and not calls else None
     words = words or assemble(written, thinking, calls, None, "length" if is_cut_off else "")
-    return Said(is_mine, str(message.get("name") or ""), words, tuple(files))
+    return Said(is_mine, str(message.get("name") or ""), words, tuple(files), error)
 
 
 def _file_name(part: Json) -> str:
@@ -222,10 +223,9 @@ def _is_result(part: Json) -> bool:
 def _result(given: Json) -> ToolResult:
     call = given.get("tool_call_id") or given.get("tool_use_id") or given.get("call_id") or ""
     content = given.get("content", given.get("output"))
-    is_failure = given.get("is_error") or given.get("status") == "error"
-    is_failure = is_failure or (isinstance(content, dict) and str(content.get("type")).endswith("_error"))
+    failed = is_failure(given) or (isinstance(content, dict) and str(content.get("type")).endswith("_error"))
     name = given.get("tool_name") or given.get("name") or ""
-    return ToolResult(str(call), _result_text(content), bool(is_failure), str(name))
+    return ToolResult(str(call), _result_text(content), failed, str(name))
 
 
 def _result_text(content: Any) -> str:

@@ -7,6 +7,7 @@ from hubspec.conversation import (
     ME,
     Conventions,
     Handover,
+    Kind,
     Message,
     Observer,
     Role,
@@ -118,7 +119,7 @@ class _Player:
         # An agent that goes on to speak has had the results of its calls, although the log lacks them.
         if words.text and any(self.timeline.call(each.ours) for each in self._open):
             self.has_all_results = False
-        has_message = words.text or words.thinking or said.attachments or not words.tool_calls
+        has_message = words.text or words.thinking or said.attachments or not (words.tool_calls or said.error)
         identifier = f"m{at}" if has_message else ""
         if has_message:
             message = Message(
@@ -135,6 +136,11 @@ class _Player:
             self.timeline.append(message, Source.RECORDING)
         for call in words.tool_calls:
             self._call(replace(call, agent=speaker, at=at, turn=turn, message=identifier))
+        if said.error:
+            error = Message(
+                f"e{at}", speaker, Role.AGENT, said.error, Kind.ERROR, at, reply_to=self._question
+            )
+            self.timeline.append(error, Source.RECORDING)
 
     def _call(self, call: ToolCall) -> None:
         ours = call.id

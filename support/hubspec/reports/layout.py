@@ -149,7 +149,7 @@ class Layout:
 
     def _facts(self, turn: Turn, events: Sequence[AnyEvent]) -> Iterator[str]:
         acts = [each for each in events if not isinstance(each, ModelCall)]
-        if route := _route([each for each in acts if isinstance(each, Handover)]):
+        if route := _route([each for each in acts if isinstance(each, Handover) and not each.failed]):
             yield route
         if made := sum(isinstance(each, ToolCall) and each.was_made for each in acts):
             yield count(made, "tool call")

@@ -215,7 +215,11 @@ class Turns:
         """All that agents have said in the scenario, except for messages that only carry calls or buttons."""
         with_calls = {call.message for call in self._timeline.select(ToolCall)}
         messages = self.without_errors(self._timeline.select(Message))
-        answers = (each for each in messages if each.is_answer)
+        answers = [each for each in messages if each.is_answer]
+        if self.is_for_a_rule:  # it meets every kind of turn, so only one that ends without words is blank
+            asked = (each.turn for each in self._timeline.select(Approval))
+            excused = {*asked, *(each.turn for each in answers if each.is_reply)}
+            answers = [each for each in answers if each.is_reply or each.turn not in excused]
         return [each for each in answers if each.text or not (each.id in with_calls or each.buttons)]
 
     def recent(self, agent: str | None = None) -> list[Message]:

@@ -16,6 +16,7 @@ from hubspec.conversation import (
     Source,
     Timeline,
     ToolCall,
+    ToolResult,
     ToolState,
 )
 from hubspec.protocols.forms import Prompt
@@ -82,6 +83,8 @@ class Witness:
                 is_unknown = answered.name not in call.tools and _NO_SUCH_TOOL.search(entry.text)
                 failed = entry.result_of.state is ToolState.FAILED or bool(is_unknown)
                 self._observer.complete(answered, entry.text, failed, call.at)
+            elif sent := entry.result_of:
+                self._observer.end_transfer(ToolResult(sent.id, entry.text, sent.state is ToolState.FAILED))
 
     def _notice_rerun(self, call: ModelCall, turn: int) -> None:
         """The model has already answered this very result, so the target may have run that step twice."""

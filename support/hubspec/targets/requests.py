@@ -190,7 +190,9 @@ class RequestRoom:
             elif isinstance(piece, Tokens):
                 self._timeline.count(request.turn, piece)
             elif isinstance(piece, ToolResult):
-                self._observer.result(piece, request.turn, at)
+                handover = self._observer.result(piece, request.turn, at)
+                if handover and handover.failed and request.agent == handover.to:
+                    request.agent = handover.agent
             elif isinstance(piece, Answer):
                 self._hear(request, at, piece)
             else:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from decimal import Decimal
 
 from hubspec.text.folding import Span, as_typed
@@ -64,7 +64,7 @@ class Number:
     @property
     def parts(self) -> set[Meaning]:
         """What looks like 7 100 may be two numbers."""
-        return set(map(Decimal, _PART.findall(self.written))) if " " in self.written else set()
+        return set(map(Decimal, _PART.findall(self.written))) if re.search(r" \d", self.written) else set()
 
 
 def numbers_in(text: str) -> Iterator[Number]:
@@ -106,11 +106,15 @@ def amounts_in(text: str, *, doubtful: bool = False) -> Iterator[Number]:
     for number in numbers_in(text):
         if number.value is None or not left_out.isdisjoint(range(*number.span)):
             continue
-        if scale := _SCALE.match(text, number.span[1]):
-            span, power = (number.span[0], scale.end()), _POWERS[scale[scale.lastindex or 0].lower()]
-            yield replace(number, written=text[slice(*span)], span=span, value=number.value * 10**power)
-        else:
-            yield number
+        yield _scaled(text, number)
+
+
+def _scaled(text: str, number: Number) -> Number:
+    if number.value is None or not (scale := _SCALE.match(text, number.span[1])):
+        return number
+    span, factor = (number.span[0], scale.end()), 10 ** _POWERS[scale[scale.lastindex or 0].lower()]
+    meanings = frozenset(each * factor for each in number.meanings if isinstance(each, Decimal))
+    return Number(text[slice(*span)], span, number.value * factor, meanings)
 
 
 def claims_in(text: str) -> Iterator[Number]:
@@ -122,17 +126,22 @@ def claims_in(text: str) -> Iterator[Number]:
             highest = max(highest, place)
     for number in numbers_in(text):
         if number.span[1] not in places and (number.value is not None or len(number.written) > 2):
-            yield number
+            yield _scaled(text, number)
 
 
 def meanings_in(text: str) -> set[Meaning]:
-    """Of all its numbers, and of those under a hundred that it spells out in English."""
+    """Of all its numbers, and of those under a hundred that it spells out in English.
+
+    A scale may be meant for any of them, as in "5 to 10 million" or under the heading "in millions".
+    """
     found: set[Meaning] = set()
-    for number in numbers_in(as_typed(text)):
+    for number in numbers_in(typed := as_typed(text)):
         found |= number.meanings | number.parts
         if number.written.isdecimal() and len(number.written) > 6:
             found.add(Decimal(number.written[-4:]))  # "the card ending in 1784"
     for words in re.findall(r"[a-z]+ty[- ][a-z]+|[a-z]+", text.lower()):
         if values := [_NAMES[each] for each in re.split("[- ]", words) if each in _NAMES]:
             found.add(Decimal(sum(values)))
-    return found
+    names = re.findall(r"(?<=\d)[km]\b|[a-z]{2,}|[万亿]", typed.lower())
+    powers = {_POWERS.get(name.removesuffix("s"), 0) for name in names}
+    return found | {each * 10**power for each in found if isinstance(each, Decimal) for power in powers}

@@ -12,7 +12,11 @@ from hubspec.text.folding import HYPHENS, Span, as_typed, fold_letters, is_blank
 from hubspec.text.words import WithValue, has_long_number, is_edge, keep_numbers_apart, keep_signs_apart
 
 _BULLET = re.compile(r"^[ \t]*(?:[-*+–][ \t]+|[•◦‣⁃▪■●○・·][^\S\n]*)\S", re.MULTILINE)
-_CLOSING = "[\\s.!?。')\u2600-\u27bf\U0001f300-\U0001faff]"
+_CLOSING = (
+    r"(?:[:;]-?[()dp](?!\w)|:[a-z][\w+-]*:"  # :) and :smile:
+    r"|\[\^?\d[\d, -]*\]|【[^【】]*】"  # citations
+    r"|[\s.!?。')\u2600-\u27bf\U0001f300-\U0001faff])"
+)
 _ESCAPE = re.compile(r'((?:\\u[0-9a-fA-F]{4}|\\["\\/bfnrt])+)')
 _COMMENT = re.compile(r"(?s:```.*?```)|(?P<comment>^ {0,3}<!--(?s:.*?)(?:-->|\Z))", re.MULTILINE)
 _MARKUP_OR_ADDRESS = re.compile(r"[*_`~<>\[\]\\|#&/@]|\w\.[a-z]")

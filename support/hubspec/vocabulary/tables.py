@@ -10,6 +10,9 @@ from hubspec.text.wording import quoted, suggest
 Table = Sequence[Sequence[str]]
 """Every row, the first included."""
 
+_NAMES = ("field", "fields", "argument", "arguments", "arg", "parameter", "param", "name", "key", "path")
+_VALUES = ("values", "expected", "expected value", "is", "equals")
+
 
 def items(table: Table) -> tuple[str, ...]:
     """A list in one column. The first row is an item like the others."""
@@ -22,14 +25,16 @@ def pairs(table: Table) -> dict[str, str]:
     """Names and their values, with or without the heading `| field | value |`."""
     if any(len(row) != 2 for row in table):
         raise BadInput("This table has two columns: | field | value |.")
-    rows = table[1:] if fold(table[0][1]) == "value" else table
+    first, second = map(fold, table[0])
+    is_heading = second == "value" or (first in _NAMES and second in _VALUES and len(table) > 1)
+    rows = table[1:] if is_heading else table
     names = [name for name, _ in rows]
     if not names or not all(names):
         raise BadInput("This table needs at least one row, and a name in each.")
     if repeated := [name for name in names if names.count(name) > 1]:
         raise BadInput(f'The table gives "{repeated[0]}" twice.')
     cells = Cells({row[0]: row[1] for row in rows})
-    if rows is not table and fold(table[0][0]) != "field" and table[0][0] not in cells:
+    if rows is not table and first != "field" and table[0][0] not in cells:
         cells.heading = table[0][0], table[0][1]
     return cells
 

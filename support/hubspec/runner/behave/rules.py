@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from hubspec.errors import NothingToCheck, Unseen
+from hubspec.errors import EmptyText, NothingToCheck, Unseen
 from hubspec.results import Outcome, Problem, StepResult
 from hubspec.runner.behave.hooks import HookCaller
 from hubspec.runner.behave.problems import outcome_of, problem_of
@@ -49,6 +49,8 @@ def apply_rule(
 def _try(scene: Scene, perform: Callable[[], None], was_tested: list[bool]) -> None:
     try:
         was_tested.append(scene.as_a_rule(perform))
+    except EmptyText:
+        raise
     except (NothingToCheck, Unseen):
         was_tested.append(False)
 

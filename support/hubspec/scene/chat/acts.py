@@ -34,11 +34,11 @@ class Acts(Part):
         matcher: Matcher[Any],
         sees: Set[Sight],
         agent: str | None = None,
-        perhaps: Sequence[tuple[Callable[[A], A], Broken]] = (),
+        perhaps: Sequence[tuple[Callable[[A], Sequence[A]], Broken]] = (),
     ) -> Check:
         """On those of the events that are that agent's. It is broken if a doubtful one would decide it.
 
-        Each of `perhaps` gives an event as it may really have been, and comes with the doubt.
+        Each of `perhaps` gives for an event what may really have happened, and comes with the doubt.
         """
 
         def evidence() -> list[Evidence[list[A]]]:
@@ -51,7 +51,9 @@ class Acts(Part):
             if matcher.matches(sure) != matcher.matches(found):
                 return [Evidence("", sure, whole=False, doubt=next(filter(None, reversed(doubts))))]
             for reading, doubt in perhaps:
-                if matcher.matches(sure) != matcher.matches(list(map(reading, found))):
+                if matcher.matches(sure) != matcher.matches(
+                    [read for each in found for read in reading(each)]
+                ):
                     return [Evidence("", sure, whole=False, doubt=doubt)]
             if gap := self._target.gap_in(sees):
                 return [Evidence("", sure, whole=False, doubt=gap)]
@@ -105,6 +107,8 @@ class Acts(Part):
     def _doubt(self, event: Act, agent: str | None) -> Broken | None:
         if not self._target.is_by(agent, event.agent):
             return self._target.unknown_agent()
+        if isinstance(event, Handover) and event.failed:
+            return Broken(f"A hand-over to {event.to} was tried, but the call that makes it failed.")
         if not (isinstance(event, ToolCall) and event.state is ToolState.ASKED):
             return None
         if any(each.call == event.id for each in self._timeline.select(Approval)):

@@ -1,6 +1,6 @@
 """The tools that agents call while they answer."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -8,10 +8,9 @@ from typing import Any
 from hamcrest import all_of, anything, has_item, has_property
 from hamcrest.core.matcher import Matcher
 
-from hubspec.checks import Amount, Check, Passage, Subject, Worded, fields
-from hubspec.checks.matchers import Where
+from hubspec.checks import Amount, Check, Passage, Subject, Worded, fields, slips
+from hubspec.checks.matchers import EmptyCollection, Where
 from hubspec.conversation import ME, Approval, Kind, Message, Sight, ToolCall, ToolState
-from hubspec.conversation.names import letters
 from hubspec.errors import Broken
 from hubspec.profiles import Need
 from hubspec.scene.chat.acts import Acts, Tense, is_only_asked
@@ -23,7 +22,7 @@ from hubspec.text.wording import count, quoted, shorten
 Calls = Sequence[ToolCall]
 Breaches = Callable[[Calls], Calls]
 """The calls that break a rule."""
-Reading = tuple[Callable[[ToolCall], ToolCall], Broken]
+Reading = tuple[Callable[[ToolCall], Calls], Broken]
 
 _VERBS = {None: "been called", ToolState.SUCCEEDED: "succeeded", ToolState.FAILED: "failed"}
 
@@ -77,7 +76,7 @@ class Tools(Acts):
         )
         sees = {Sight.TOOL_ARGUMENTS} if arguments else set()
         sees |= {Sight.TOOL_RESULTS} if state else set()
-        perhaps = [_with_fields_elsewhere(tool, arguments)] if arguments else []
+        perhaps = [_with_a_run_for_each_result(tool), *([_with_slips(tool, arguments)] if arguments else [])]
         if state and Need.TOOL_RESULTS in self._target.abilities.lacks:  # else the results are mine to give
             perhaps.append(_with_hidden_outcome(tool, state))
         agent = name and self._cast.member(name)
@@ -150,7 +149,8 @@ class Tools(Acts):
             calls = [call for each in query.read() for call in each.value if call.name == tool]
             if not calls or calls[-1].result is None:
                 return []
-            results = [fields.readable(call.result) for call in calls if call.result is not None]
+            given = [each for call in calls for each in (*call.earlier_results, call.result)]
+            results = [_readable(each) for each in given if each is not None]
             last = Passage(f'The result of "{tool}"', results.pop())
             return [
                 *(Passage(f'An earlier result of "{tool}"', each, only_against=True) for each in results),
@@ -236,38 +236,33 @@ def _who_called(name: str | None, tool: str | None, made: Calls, calls: Calls) -
 
 
 def _with_hidden_outcome(tool: str | None, state: ToolState) -> Reading:
-    def reading(call: ToolCall) -> ToolCall:
-        return replace(call, state=state) if call.state is ToolState.ASKED else call
+    def reading(call: ToolCall) -> Calls:
+        return [replace(call, state=state) if call.state is ToolState.ASKED else call]
 
     return reading, Broken(f'The tool "{tool}" was called, but no result shows how that ended.')
 
 
-def _with_fields_elsewhere(tool: str | None, arguments: Mapping[str, str]) -> Reading:
-    """A check against `order` would pass on a call that has it as `order_id` or `input.order`."""
+def _with_a_run_for_each_result(tool: str | None) -> Reading:
+    def reading(call: ToolCall) -> Calls:
+        return [*(replace(call, state=ToolState.SUCCEEDED) for _ in call.earlier_results), call]
 
-    def reading(call: ToolCall) -> ToolCall:
-        absent = [name for name in arguments if fields.field(call.arguments, name) is fields.ABSENT]
-        moved = {
-            name: value
-            for name in absent
-            for key, value in _leaves(call.arguments)
-            if letters(name) in letters(key)
-            and not fields.differences({name: value}, {name: arguments[name]})
-        }
-        return replace(call, arguments=call.arguments | moved)
+    return reading, Broken(f'One call of "{tool}" has several results, so nothing shows how often it ran.')
+
+
+def _with_slips(tool: str | None, arguments: Mapping[str, str]) -> Reading:
+    def reading(call: ToolCall) -> Calls:
+        return [replace(call, arguments=slips.as_in_table(call.arguments, arguments))]
 
     return reading, Broken(
-        f'The tool "{tool}" was called with such a value, but under another name than the table has.',
-        cure="Name each field as the call in the transcript does, with dots for one inside another.",
+        f'The tool "{tool}" was called with such a value, but under another name or in another notation '
+        "than the table has.",
+        cure="Write each field and value as the call in the transcript does, "
+        "with dots for a field inside another.",
     )
 
 
-def _leaves(value: object, key: str = "") -> Iterator[tuple[str, object]]:
-    if isinstance(value, dict | list):
-        for inner, each in value.items() if isinstance(value, dict) else ((key, each) for each in value):
-            yield from _leaves(each, inner)
-    else:
-        yield key, value
+def _readable(result: str) -> str:
+    return EmptyCollection(result) if result.strip() in ("null", "[]", "{}") else fields.readable(result)
 
 
 def _covers(approval: Approval, call: ToolCall) -> bool:

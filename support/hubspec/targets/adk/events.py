@@ -7,6 +7,7 @@ from typing import Any
 
 from hubspec.conversation import Approval, Handover, Sight, Tokens, ToolCall, ToolResult
 from hubspec.conversation.names import ANY_TRANSFER
+from hubspec.conversation.outcomes import is_failure
 from hubspec.errors import Broken
 from hubspec.net.statuses import error_text
 from hubspec.protocols.forms import Json
@@ -176,11 +177,10 @@ def _searches(event: Json, author: str) -> Iterator[ToolCall | ToolResult]:
 
 
 def _result(call: str, response: Any, name: str = "") -> ToolResult:
-    """ADK wraps a value that is no dict as `result`. Its tools fail by `status`, and MCP's by `isError`."""
+    """ADK wraps a value that is no dict as `result`."""
     value = response["result"] if isinstance(response, dict) and response.keys() == {"result"} else response
-    failed = isinstance(value, dict) and (value.get("status") == "error" or value.get("isError") is True)
     text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-    return ToolResult(call, text, failed, name)
+    return ToolResult(call, text, isinstance(value, dict) and is_failure(value), name)
 
 
 def _total(usage: Json, *keys: str) -> int:

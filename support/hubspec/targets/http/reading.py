@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from hubspec.conversation import ASSISTANT, Handover, Sight, ToolCall
+from hubspec.conversation import ASSISTANT, Handover, Sight, Tokens, ToolCall
 from hubspec.conversation.names import agent_named
 from hubspec.errors import Broken, Unreadable
+from hubspec.protocols.parsing import ended_early
 from hubspec.targets.driver import ScenarioContext
 from hubspec.targets.http import misses, shapes
 from hubspec.targets.http.events import Event, Feed
@@ -75,6 +76,8 @@ class Reading:
             pieces = [] if event.is_last else list(self._pieces(data, self._said(event, data, is_end), ""))
             yield from pieces
             if not (pieces or event.is_last or search(settings.ignore, data)):
+                if shapes.is_error_event(data) and not self.has_failed:
+                    raise _unread_error(event)
                 if settings.ignore and not (is_end or self._is_known(data)):
                     raise _unknown(event)
                 unread.append(event.text)
@@ -90,7 +93,8 @@ class Reading:
     def holds_substance(self, event: Event) -> bool:
         data = event.data
         said = self._said(event, data, bool(search(self._settings.end, data)))
-        return not event.is_last and bool(list(self._pieces(data, said, ""))) and self.has_substance
+        pieces = [] if event.is_last else list(self._pieces(data, said, ""))
+        return any(each.text if isinstance(each, Answer) else not isinstance(each, Tokens) for each in pieces)
 
     def _check_stream(self, has_ended: bool, is_empty: bool, unread: list[str]) -> None:
         end = self._settings.end
@@ -154,7 +158,7 @@ class Reading:
             return
         text, thinking = shapes.text(reply, between), shapes.text(search(settings.thinking, data), between)
         buttons = dict(self._find(Sight.BUTTONS, data, shapes.button))
-        cut_off = bool(search(settings.cut_off, data))
+        cut_off = bool(search(settings.cut_off, data)) if settings.cut_off else ended_early(data)
         # Checks on the answer's fields need a message, also where a whole answer holds only calls.
         if text is not None or thinking is not None or buttons or cut_off or (calls and between):
             self.has_substance |= text is not None or cut_off
@@ -227,6 +231,13 @@ class Reading:
             f"The answer {fault}: {shorten(as_text(data))}",
             cure='Set "reply" in the profile to where the text is.',
         )
+
+
+def _unread_error(event: Event) -> Unreadable:
+    return Unreadable(
+        f"The target seems to report an error, but no path reads it: {shorten(event.text)}",
+        cure='Let "error" in the profile find it or, if it means nothing, add it to "ignore".',
+    )
 
 
 def _unknown(event: Event) -> Unreadable:

@@ -6,6 +6,7 @@ import jmespath
 from jmespath.exceptions import JMESPathError
 
 from hubspec.conversation import Approval, Handover, Tokens, ToolCall, ToolResult
+from hubspec.conversation.outcomes import is_failure
 from hubspec.errors import Unreadable
 from hubspec.protocols.parsing import token_counts, tool_call
 from hubspec.targets.http.templates import as_text
@@ -53,11 +54,11 @@ def result(found: Any) -> ToolResult:
     return ToolResult(as_text(given.get("id")), as_text(said), is_failure(given), as_text(given.get("name")))
 
 
-def is_failure(given: dict[str, Any]) -> bool:
-    return (
-        any(given.get(key) for key in ("error", "is_error", "isError"))
-        or any(given.get(key) is False for key in ("ok", "success"))
-        or str(given.get("status")).lower() in ("error", "failed")
+def is_error_event(data: Any) -> bool:
+    """By the usual names. An "error" among other keys may be that of a tool, which the bot gets over."""
+    given = data if isinstance(data, dict) else {}
+    return "error" in (given.get("type"), given.get("event")) or (
+        len(given) == 1 and bool(given.get("error"))
     )
 
 

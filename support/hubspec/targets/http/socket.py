@@ -2,7 +2,9 @@
 
 import json
 import threading
+import time
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from hubspec.errors import Unreachable, Unreadable
@@ -15,6 +17,9 @@ from hubspec.targets.http.settings import HttpSettings, PlainText
 from hubspec.targets.http.templates import LookUp, fill_json
 from hubspec.targets.pieces import Piece
 from hubspec.text.wording import shorten
+
+_AFTER_THE_END = 0.1
+"""How many seconds a turn is watched for more after its end. Every turn takes that much longer."""
 
 
 class Socket:
@@ -37,6 +42,8 @@ class Socket:
             waits.target_limit(self._settings.requests_per_minute).count()
             connection.send(body if isinstance(template, PlainText) else json.dumps(body))
             yield from reading.stream(Feed(map(Event, connection.frames()), connection.stop_after, True))
+            with suppress(Unreachable):  # the turn is whole, however the socket then closes
+                self._refuse_late_frames(reading, _AFTER_THE_END)
 
     def _open(self, url: str, headers: dict[str, str]) -> None:
         if self._has_opened and not self._may_reopen:
@@ -49,8 +56,10 @@ class Socket:
         for frame in self._connection.frames(quiet=self._scenario.timeouts.join):
             self._scenario.notes.append(f"Before my message, the target sent: {shorten(frame)}")
 
-    def _refuse_late_frames(self, reading: Reading) -> None:
-        for frame in self._connection.frames(quiet=0):
+    def _refuse_late_frames(self, reading: Reading, seconds: float = 0) -> None:
+        deadline = time.monotonic() + seconds
+        for frame in self._connection.frames(quiet=seconds):
+            self._connection.stop_after(max(deadline - time.monotonic(), 0))
             if reading.holds_substance(Event(frame)):
                 raise Unreadable(
                     f"The target sent more after its last turn had seemed to end: {shorten(frame)}",
