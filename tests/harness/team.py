@@ -3,7 +3,7 @@
     Triage>Billing              a hand-over
     Billing: words              a message
     Billing calls NAME ARG      a call that succeeds; with `=RESULT` for its result, or `=` for none
-    Billing repeats NAME ARG    a call with two results
+                                (`=ONE ==TWO` gives it two results)
     Billing regrets NAME ARG    a call that succeeds, and only then asks for approval
     Billing asks NAME ARG       a call that waits for approval; with `=RESULT` for what follows a no
     Billing offers Yes/No       a message with buttons
@@ -53,7 +53,7 @@ class TeamDriver(Driver):
 def pieces(act, after_a_no, messages, scenario):
     if found := re.fullmatch(r"(\w+)>(\w+)", act):
         yield Handover(*found.groups())
-    elif found := re.fullmatch(r"(\w+) (calls|asks|regrets|repeats) (\w+) (\w+)(?: =(.*))?", act):
+    elif found := re.fullmatch(r"(\w+) (calls|asks|regrets) (\w+) (\w+)(?: =(.*))?", act):
         agent, verb, name, order, result = found.groups()
         key = "agent_name" if name == "transfer_to_agent" else "order"
         yield (call := ToolCall(name, {key: order}, agent=agent, id=uuid.uuid4().hex))
@@ -61,9 +61,7 @@ def pieces(act, after_a_no, messages, scenario):
             after_a_no[call.id] = result or "The user rejected this call."
             yield Approval("May I?", call=call.id)
         elif result != "":
-            yield ToolResult(call.id, result or "shipped")
-        if verb == "repeats":
-            yield ToolResult(call.id, "shipped again")
+            yield from (ToolResult(call.id, each) for each in (result or "shipped").split(" =="))
         if verb == "regrets":
             yield Approval("May I?", call=call.id)
     elif found := re.fullmatch(r"(\w+): (.*)", act):

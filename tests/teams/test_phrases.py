@@ -128,11 +128,11 @@ Feature: A team
 
   Scenario: Two results of one call cannot be counted
     Expect broken: nothing shows how often it ran
-    When I say "Billing repeats refund 7"
+    When I say "Billing calls refund 7 =Paid ==Paid again"
     Then the tool "refund" has succeeded 1 time
 
   Scenario: Two results of one call are a success
-    When I say "Billing repeats refund 7"
+    When I say "Billing calls refund 7 =Paid ==Paid again"
     Then the tool "refund" has succeeded
 
   Scenario: A transfer that fails
