@@ -94,7 +94,8 @@ class Reading:
         data = event.data
         said = self._said(event, data, bool(search(self._settings.end, data)))
         pieces = [] if event.is_last else list(self._pieces(data, said, ""))
-        return any(each.text if isinstance(each, Answer) else not isinstance(each, Tokens) for each in pieces)
+        told = (each for each in pieces if not isinstance(each, Tokens))
+        return any(not isinstance(each, Answer) or each.text or each.buttons for each in told)
 
     def _check_stream(self, has_ended: bool, is_empty: bool, unread: list[str]) -> None:
         end = self._settings.end
