@@ -65,6 +65,8 @@ def test_every_offer_has_the_verdict_that_behave_gives(studio):
         ):
             studio.ask("add_check", talk=talk, number=number, lines=lines)
     exchanges = studio.ask("resume_talk")["exchanges"]
+    studio.ask("save_talk", talk=talk, name="Every offer")
+    assert studio.ask("resume_talk") is None
 
     actions = [f"When {each['action']['lines'][0]}" for each in exchanges]
     scenarios, shown = [], {}
