@@ -111,7 +111,8 @@ SCENARIOS = {
         Then Bob's memory of Alice does not contain "wheat"
     """),
     "finished items are deleted": ("passed", "", """
-        Then Bob's memory of Alice contains "compilers"
+        When Alice says "I row" in "job"
+        Then Bob's memory of Alice contains "I row"
         When Alice says "I bake rye [swept]" in "job"
         Then Bob's memory of Alice contains "rye"
     """),

@@ -1,6 +1,6 @@
 """Every release replays the cassettes in cassettes/, so never record them again.
 
-They hold SmolLM2-135M's answers to the practice hub.
+They hold SmolLM2-135M's answers to the practice hub, cut off by a token limit.
 """
 
 import shutil
@@ -15,7 +15,7 @@ RECORDED = """
     Scenario: A question
       Given I am chatting with Backend
       When I say "What is a mutex?"
-      Then Backend replies
+      Then the reply contains "only one thread"
 
     Scenario: A discussion
       Given the discussion is limited to 1 round and 2 messages
