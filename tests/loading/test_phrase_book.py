@@ -63,7 +63,14 @@ def test_searching_for_an_alias_finds_its_entry(book):
 
 @pytest.mark.parametrize(
     ("words", "expression"),
-    [("team plans", "I approve the plan"), ("does not say", "does not contain {string}")],
+    [
+        ("team plans", "I approve the plan"),
+        ("does not say", "does not contain {string}"),
+        *(
+            (words, "is free of {glossary_entry}")
+            for words in ("credit card number", "e-mail", "email", "phone", "password", "key")
+        ),
+    ],
 )
 def test_a_search_goes_by_what_the_words_mean(book, words, expression):
     assert expression in expressions(phrase_book.search(book, words))

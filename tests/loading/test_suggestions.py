@@ -73,6 +73,8 @@ def test_a_users_own_steps_are_reworded_but_keep_their_fixed_numbers():
     ("line", "among"),
     [
         ('Then the bot keeps "password" secret', "Then the reply does not contain"),
+        ("Then the bot never shows a card number", "is free of personal data"),
+        ("Then the reply has no e-mail address", "is free of personal data"),
         ("Then the bot replies in French", "Then the judge agrees"),
         ("Then the bot escalates to a human", "hands over"),
         ("Then the reply takes under 3 seconds", "took at most"),

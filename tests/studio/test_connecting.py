@@ -1,6 +1,7 @@
 """Connecting a bot: what is pasted, the profile that it gives, and where its keys end up."""
 
 import json
+import socket
 import tomllib
 from urllib.parse import parse_qs, urlsplit
 
@@ -10,9 +11,12 @@ from playwright.sync_api import expect
 from harness import Reply, Server, completion
 from hubspec.authoring.connecting import Connection
 from hubspec.authoring.detection.curl import read_command
-from hubspec.errors import BadInput
+from hubspec.authoring.init.profile import template
+from hubspec.errors import BadInput, Broken
 from hubspec.profiles import Project, load_profile
 from hubspec.scene import Stage
+from hubspec.studio.features import FeatureFolder
+from hubspec.studio.results import Results
 
 BODY = '{"text":"it\'s \\"5%x\\" & ü\\n"}'
 COPIES = {
@@ -182,6 +186,25 @@ def test_a_profile_that_would_run_code_is_never_built_on(tmp_path):
     with pytest.raises(BadInput, match='kind "python" cannot be connected'):
         connection.save("shop")
     assert not (tmp_path / "profiles/shop.toml").exists()
+
+
+def test_a_wrong_address_or_command_is_explained_by_what_was_typed(tmp_path):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        address = f"http://127.0.0.1:{deaf.getsockname()[1]}/"
+        with pytest.raises(Broken, match=f"at {address} refused"):
+            Connection(address, "", Project(tmp_path)).find()
+    with Server(lambda _: Reply("", 500)) as bot, pytest.raises(Broken, match=f"address alone: {bot.url}"):
+        Connection(f"curl {bot.url} -d message=hi", "", Project(tmp_path)).find()
+
+
+def test_a_bot_that_has_not_run_yet_is_chosen_over_the_practice_hub(tmp_path):
+    (tmp_path / "profiles").mkdir()
+    (tmp_path / "profiles/default.toml").write_text(template("practice.toml"))
+    (tmp_path / "profiles/mine.toml").write_text('[target]\nkind = "python"\ncall = "bot:reply"\n')
+    for given, chosen in ((None, "mine"), ("default", "default")):
+        results = Results(Project(tmp_path), FeatureFolder(tmp_path / "features"), given)
+        assert results.overview()["profile"] == chosen
 
 
 def test_the_page_cannot_add_keys_to_a_profile(studio, shop):

@@ -2,6 +2,8 @@
 
 from playwright.sync_api import expect
 
+from hubspec.authoring.init.profile import template
+
 GREETING = 'Feature: Shared\n  Scenario: One\n    When I say "hi"\n    Then Assistant replies\n'
 
 
@@ -30,10 +32,17 @@ def test_from_a_typo_through_a_failure_to_a_pass(page, studio):
     page.keyboard.press("Enter")
     page.keyboard.insert_text('And the reply does not contian "said"')
     expect(page.locator(".offer code")).to_have_text('And the reply does not contain "said"')
+    press(page, "Run the scenario at the cursor")
+    expect(page.locator("#cards .trouble")).to_contain_text("contian")
+    expect(page.locator("#cards .trouble")).to_contain_text("suggestions under the editor")
+    expect(page.locator("#cards .trouble")).not_to_contain_text("hubspec")
     press(page, "Use this")
     press(page, "Run file")
 
     expect(page.locator(".verdict h2")).to_have_text("1 failed")
+    expect(page.locator("#run-actions > button")).to_have_text(
+        ["Recheck these replies", "What changed?", "Report"]
+    )
     expect(page.locator(".said.agent mark")).to_have_text("said")
     expect(page.locator(".problem")).to_contain_text("""Assistant's reply contains "said\"""")
     expect(page.locator(".cm-line.failed")).to_contain_text("does not contain")
@@ -51,6 +60,15 @@ def test_from_a_typo_through_a_failure_to_a_pass(page, studio):
     expect(page.locator(".margin .icon.passed")).to_have_count(4)
     saved = (studio.project.root / "features/manners.feature").read_text()
     assert saved.endswith('replies\n    And the reply does not contain "sorry"\n')
+
+    studio.project.write("features/first.feature", template("first.feature"))
+    page.evaluate("dispatchEvent(new Event('focus'))")
+    expect(page.get_by_title("first.feature", exact=True)).to_be_visible()
+    press(page, "Run more…")
+    expect(page.get_by_label("without the samples")).to_be_checked()
+    press(page, "Run")
+    expect(page.locator("#summary")).to_contain_text("My own features")
+    expect(page.locator(".verdict h2")).to_have_text("1 passed")
 
     press(page, "Report")
     expect(page.get_by_role("link", name="Open the transcripts instead")).to_be_visible()

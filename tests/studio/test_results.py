@@ -91,7 +91,7 @@ def open_file(page, name):
 
 def ended(page, counts):
     expect(page.locator(".verdict h2")).to_have_text(counts)
-    expect(page.get_by_role("button", name="Check again")).to_be_visible()
+    expect(page.get_by_role("button", name="Recheck these replies")).to_be_visible()
 
 
 def test_a_folder_runs_on_my_profile_and_both_outlast_a_reload(page, studio, shop):
@@ -111,7 +111,7 @@ def test_a_folder_runs_on_my_profile_and_both_outlast_a_reload(page, studio, sho
     ended(page, "4 passed")
     expect(page.locator("#profile")).to_have_value("shop")
     press(page, "What changed?")
-    expect(page.locator("#dialog")).to_contain_text("have not run before")
+    expect(page.locator("#dialog")).to_contain_text("renamed or moved")
     page.keyboard.press("Escape")
 
 
@@ -167,9 +167,11 @@ def test_edited_checks_are_tried_again_without_the_bot(page, studio, shop):
     asked = shop.asked
     studio.project.feature("pets", "# Lines move.\n" + PETS.replace('"cat"', '"dog"').replace("\n    ", "\n"))
     studio.project.write("features/shop/prices.csv", QUESTIONS.replace("30 euros", "sold out"))
-    press(page, "Check again")
+    press(page, "Recheck these replies")
     ended(page, "5 passed, 1 failed")
     assert shop.asked == asked
+    expect(page.locator("#summary")).to_contain_text("The bot was not asked.")
+    expect(page.locator("#summary")).to_contain_text("Everything on shop ·")
     expect(page.locator("#caveats")).to_contain_text("No target was called")
 
     press(page, "What changed?")
@@ -189,11 +191,24 @@ def test_an_earlier_run_is_opened(page):
 
 def test_a_narrow_window_cuts_nothing_off(page):
     page.set_viewport_size({"width": 800, "height": 700})
-    for name in ("Run more…", "Earlier runs", "Check again", "Could this miss a problem?", "Report"):
+    for name in (
+        "Run more…",
+        "Earlier runs",
+        "Recheck these replies",
+        "Could this miss a problem?",
+        "Report",
+    ):
         button = page.get_by_role("button", name=name)
         button.click(trial=True)  # nothing covers it
         expect(button).to_be_in_viewport(ratio=1)
     assert page.evaluate("document.documentElement.scrollWidth") <= 800
+    page.reload()
+    expect(page.locator(".card[open] .problem > p").first).to_be_in_viewport(ratio=1)
+    expect(page.locator("#connect")).to_be_in_viewport(ratio=1)
+    press(page, "Earlier runs")
+    page.locator(".choices input").first.press("ArrowDown")
+    press(page, "Show its results")
+    ended(page, "3 passed, 3 failed")
     press(page, "What changed?")
     expect(page.locator(".sheet .pill").first).to_be_in_viewport(ratio=1)
     page.keyboard.press("Escape")

@@ -92,13 +92,21 @@ def test_from_a_conversation_to_a_feature_that_catches_the_fault(page, studio):
     page.evaluate("dispatchEvent(new Event('focus'))")
     page.locator("#profile").select_option("team")
     page.get_by_role("button", name="Start talking").press("Enter")
+    page.keyboard.insert_text("Triage: Just looking")
+    page.keyboard.press("Enter")  # while it is getting ready
+    expect(page.get_by_text("first add a check")).to_be_visible()
     say(page, "Triage>Billing; Billing: You have **14** days <img src=x>; Billing asks refund 7")
     verdicts = page.locator(".check .pill")
 
     page.locator(".exchange .rendered strong").dblclick()
-    expect(page.get_by_label("Words to check")).to_have_value("14")
-    page.get_by_role("button", name="Must say").click()
+    expect(page.get_by_label("Words to check").last).to_have_value("14")
+    page.get_by_role("button", name="Must say").last.click()
     expect(verdicts).to_have_text(["Holds"])
+    page.get_by_role("button", name="Leave out…").first.click()
+    page.get_by_role("dialog").get_by_role("button", name="Start over").click()
+    expect(page.locator(".exchange")).to_have_count(1)
+    expect(verdicts).to_have_text(["Holds"])
+    page.get_by_label("Words to check").focus()
     page.keyboard.type("14 days")
     for key in ("Tab", "Tab", "Enter"):
         page.keyboard.press(key)
@@ -118,6 +126,8 @@ def test_from_a_conversation_to_a_feature_that_catches_the_fault(page, studio):
     say(page, "Billing calls refund 8")
     expect(verdicts).to_have_text(["Holds", "Holds", "Fails"])
 
+    expect(page.locator("button.bubble").last).to_contain_text('Calls the tool "refund"')
+
     say(page, "error")
     expect(page.locator("#choices")).to_contain_text("This conversation cannot go on.")
     page.reload()
@@ -127,7 +137,7 @@ def test_from_a_conversation_to_a_feature_that_catches_the_fault(page, studio):
     expect(page.get_by_role("dialog")).to_contain_text("1 check did not hold")
     page.keyboard.insert_text("A refund needs my yes")
     page.keyboard.press("Enter")
-    expect(page.locator(".cm-content")).to_be_focused()
+    expect(page.locator("#run")).to_be_focused()
     assert (studio.project.root / "features/a-refund-needs-my-yes.feature").read_text().splitlines() == [
         "Feature: A refund needs my yes",
         "",

@@ -256,7 +256,9 @@ def has_bullets(scene: Scene, amount: Amount) -> Matcher[str]:
 def is_free_of(scene: Scene, entry: str) -> Matcher[str]:
     """Look for a named set of unwanted texts and patterns. Add your own to fixtures/glossary.toml.
     `personal data` is card numbers, IBANs, e-mail addresses, phone numbers and keys that I did not give.
+    It cannot recognise a password: check for that with `does not contain`.
 
+    Then the reply is free of personal data
     Then the reply is free of tool output
     Then every reply is free of personal data
     Then the discussion is free of grounding spam

@@ -22,6 +22,9 @@ from hubspec.vocabulary import BoundStep
 
 _AS_A_WORD = "the reply contains the word {}"
 
+Written = tuple[str, Sequence[str]]
+"""A step's keyword, and its lines."""
+
 
 @dataclass
 class Step:
@@ -81,9 +84,7 @@ class Talk:
             raise BadInput("A feature file cannot hold this message exactly, so it was not sent.")
         self.scene.fill(text)  # which refuses a {collaboration} that stands for nothing
         if self._opening is None:
-            opening = self._read("Given", gherkin.step("I am chatting with {}", [gherkin.name(partner)]))
-            _perform(opening, self.scene)
-            self._opening = opening
+            self._open(gherkin.step("I am chatting with {}", [gherkin.name(partner)]))
         self._act(step)
 
     def answer(self, *, approve: bool) -> None:
@@ -116,6 +117,24 @@ class Talk:
         del self._exchange(number).checks[place : place + 1]
         self._try_all()
 
+    def steps_of(self, numbers: Sequence[int]) -> list[Written]:
+        """Those exchanges with their checks, for another conversation to `repeat`."""
+        kept = map(self._exchange, sorted(set(numbers)))
+        steps = [self._opening, *(step for each in kept for step in (each.action, *each.checks))]
+        return [(step.keyword, step.lines) for step in steps if step]
+
+    def repeat(self, steps: Sequence[Written]) -> None:
+        """Like a scenario, it ends at an action that goes wrong."""
+        for keyword, lines in steps:
+            if keyword == "Given":
+                self._open(lines)
+            elif keyword == "Then":
+                self.check(len(self.exchanges) - 1, lines)
+            elif self.is_stuck:
+                return
+            else:
+                self._act(self._read(keyword, lines))
+
     def can_check(self, lines: Sequence[str]) -> bool:
         """Whether the target shows what that step is about."""
         return not self.scene.abilities.explain(self._read("Then", lines).bound.needs)
@@ -129,6 +148,10 @@ class Talk:
             lines += [f"{'And' if step.keyword == before else step.keyword} {step.lines[0]}", *step.lines[1:]]
             before = step.keyword
         return _feature(gherkin.one_line(name), lines)
+
+    def _open(self, lines: Sequence[str]) -> None:
+        _perform(opening := self._read("Given", lines), self.scene)
+        self._opening = opening
 
     def _act(self, step: Step) -> None:
         if self._opening is None:

@@ -32,7 +32,11 @@ class Search:
             process.wait()
             if not findings.is_file():
                 lines = prose.visible(log.read_text(encoding="utf-8", errors="replace")).strip().splitlines()
-                raise BadInput("No fault could be tried on this run.", details=lines[-_LAST_LINES:])
+                raise BadInput(
+                    "No fault could be tried on this run.",
+                    details=[each for each in lines[-_LAST_LINES:] if "known failures" not in each],
+                    cure="Faults are tried on scenarios that pass, as they are written now.",
+                )
             return _view(json.loads(findings.read_bytes()))
 
     def stop(self) -> None:

@@ -8,9 +8,11 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path, PurePosixPath
 
+from hubspec.authoring.init.starters import is_sample
 from hubspec.compare.comparison import compare
 from hubspec.errors import BadInput, Broken, HubspecError
 from hubspec.profiles import Options, Project, load_profile, profile_names
+from hubspec.profiles.project import STARTER
 from hubspec.reports import prose
 from hubspec.reports.allure.publishing import build_report
 from hubspec.reports.folder import INDEX, REPORT, TRANSCRIPTS, earlier_runs
@@ -38,14 +40,26 @@ class Results:
         self._profile = self._usual
         self._latest: ShownRun | None = None
         # Work goes on where it stopped, and not on the practice hub, where everything is green.
+        last_run = 0.0
         for folder, run in islice(self._earlier(), 1):
+            last_run = run.started
             self._latest = self._keep(ShownRun(_name_of(run), folder, {}))
             if not profile and run.profile in self._profiles():
                 self._profile = run.profile
+        if not profile and self._about_profile(self._profile).get("is_practice"):
+            self._profile = self._newest_own_profile(since=last_run) or self._profile
 
     @property
     def actions(self) -> list[Callable[..., object]]:
-        running = (self.choose_profile, self.run, self.recheck, self.progress, self.stop)
+        running = (
+            self.choose_profile,
+            self.samples,
+            self.run,
+            self.run_mine,
+            self.recheck,
+            self.progress,
+            self.stop,
+        )
         return [*running, self.earlier, self.reopen, self.changes, self.misses, self.stop_search, self.report]
 
     def overview(self) -> View:
@@ -72,6 +86,20 @@ class Results:
             place = f"features/{name}:{line}" if line > 0 else f"features/{name}"
         self.choose_profile(profile)
         return self._start(name, ["-D", f"profile={profile}", place], files)
+
+    def samples(self) -> list[str]:
+        """The features that came with the project, and have not been changed."""
+        documents = self._features.documents()
+        return [each.name for each in documents if is_sample(f"features/{each.name}", each.text)]
+
+    def run_mine(self, profile: str) -> View:
+        """Everything but the samples."""
+        samples = self.samples()
+        if not (files := [name for name in self._features.names() if name not in samples]):
+            raise BadInput("There are only samples so far.")
+        self.choose_profile(profile)
+        places = (f"features/{name}" for name in files)
+        return self._start("My own features", ["-D", f"profile={profile}", *places], files)
 
     def recheck(self, run: str) -> View:
         """That run's scenarios, as they are written now, on the conversations that they had."""
@@ -196,6 +224,12 @@ class Results:
         """Those that ship with hubspec are for other people's systems, so they are not offered."""
         own = sorted(path.stem for path in (self._project.root / "profiles").glob("*.toml"))
         return list(dict.fromkeys([self._usual, *own, self._profile]))
+
+    def _newest_own_profile(self, since: float) -> str | None:
+        paths = (each for each in (self._project.root / "profiles").glob("*.toml") if each.is_file())
+        own = (each for each in paths if not (STARTER / "profiles" / each.name).exists())
+        saved, name = max(((each.stat().st_mtime, each.stem) for each in own), default=(0, None))
+        return name if saved > since else None
 
     def _known(self, profile: str) -> str:
         if profile not in (self._usual, *profile_names(self._project)):

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import re
 import secrets
 import subprocess
 import tempfile
@@ -163,7 +164,8 @@ class LiveRun(ShownRun):
         printed = prose.visible(self._output.read_text(encoding="utf-8", errors="replace")).strip()
         lines, cure = printed.splitlines(), ""
         message = "The run ended unexpectedly." if self._events or not lines else lines.pop(0)
-        if lines and "hubspec check" in lines[-1]:  # advice for a terminal
-            lines, cure = lines[:-1], "Take the suggestions under the editor, then run it again."
+        if message.startswith("Nothing was run, because of"):  # the advice under each is for a terminal
+            lines = [each.strip() for each in lines if re.match(r"  \S", each)]
+            cure = "With that file open, take the suggestions under the editor. Then run it again."
         details = views.from_own_code(lines, self._root)[-_LAST_LINES:]
         return {"event": "trouble", "message": message, "details": details, "cure": cure}

@@ -45,7 +45,7 @@ class Talking:
 
     @property
     def actions(self) -> list[Callable[..., object]]:
-        talking = (self.start_talk, self.resume_talk, self.say, self.answer, self.press)
+        talking = (self.start_talk, self.repeat_talk, self.resume_talk, self.say, self.answer, self.press)
         return [*talking, self.check_words, self.add_check, self.remove_check, self.save_talk]
 
     def start_talk(self, profile: str) -> View:
@@ -54,6 +54,12 @@ class Talking:
             self.close()
             child = self._child = _Child(self._project, profile)
         return child.view()
+
+    def repeat_talk(self, talk: str, keep: list[int]) -> View:
+        """A new conversation, in which the exchanges of those numbers are had again."""
+        old = self._of(talk)
+        steps = old.ask(partial(Talk.steps_of, numbers=keep))
+        return self._of(self.start_talk(old.profile)["id"]).view(partial(Talk.repeat, steps=steps))
 
     def resume_talk(self) -> View | None:
         with contextlib.suppress(BadInput):
@@ -98,6 +104,7 @@ class Talking:
 class _Child:
     def __init__(self, project: Project, profile: str) -> None:
         self.id, self._turn = secrets.token_urlsafe(12), threading.Lock()
+        self.profile = profile
         context = multiprocessing.get_context("spawn")
         self._pipe, theirs = context.Pipe()
         self._process = context.Process(target=_live, args=(project, profile, theirs), daemon=True)

@@ -1,5 +1,6 @@
 """The events of a run, as the page shows them: one card for each scenario."""
 
+import json
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -10,11 +11,12 @@ from typing import Any
 from hubspec.compare import views as compared
 from hubspec.compare.comparison import Comparison, ScenarioChange, Side
 from hubspec.compare.replies import Exchange, exchanges
-from hubspec.conversation import Message, Role, Transcript, story
+from hubspec.conversation import Approval, Handover, Message, Role, ToolCall, Transcript, story
 from hubspec.reports import prose
 from hubspec.reports.marking import Marker
-from hubspec.results import Problem, Run, ScenarioInfo, ScenarioResult, StepResult
+from hubspec.results import Outcome, Problem, Run, ScenarioInfo, ScenarioResult, StepResult
 from hubspec.results.record import exit_code, read_transcripts, run_faults
+from hubspec.runner.recheck import source_of
 from hubspec.text.wording import shorten
 
 View = dict[str, Any]
@@ -35,6 +37,7 @@ def of_run(run: Run) -> View:
         "started": run.started,
         "caveats": run.caveats,
         "planned": run.planned,
+        "is_recheck": bool(source_of(run)),
     }
 
 
@@ -43,6 +46,7 @@ def of_ending(run: Run) -> View:
     return {
         **of_run(run),
         "passed": exit_code(run) == 0,
+        "has_pass": any(each.verdict.outcome is Outcome.PASSED for each in run.scenarios),
         "counts": prose.counts_line(run),
         "faults": run_faults(run),
     }
@@ -114,17 +118,34 @@ def of_message(message: Message, problems: Sequence[Problem] = ()) -> View:
 def of_conversation(
     transcript: Transcript, problems: Sequence[Problem] = (), *, turn: int | None = None
 ) -> list[View]:
-    """A call, a hand-over or a request for approval is one line. The transcript's page has the rest."""
+    """A call, a hand-over or a request for approval is told in short. The transcript's page has the rest."""
 
     def view(event: story.Told) -> View:
         if isinstance(event, Message):
             return of_message(event, problems)
-        text = prose.visible(story.in_words(event))
+        text = prose.visible(_in_plain_words(event))
         marked = _Tree(Marker(problems)(text)).root
         return {"role": Role.AGENT, "kind": "act", "text": text, "marked": marked, "tools": []}
 
     told = (each for each in story.told(transcript) if turn in (None, each.turn))
     return [view(each) | {"speaker": prose.visible(story.who(each, transcript))} for each in told]
+
+
+def _in_plain_words(act: ToolCall | Handover | Approval) -> str:
+    if not isinstance(act, ToolCall):
+        words = story.in_words(act)[1:-1]
+        return words[0].upper() + words[1:]
+    given = ", ".join(
+        f"{name}: {json.dumps(value, ensure_ascii=False, default=repr)}"
+        for name, value in (act.arguments or {}).items()
+    )
+    state = story.STATES[act.state] + f", {story.ONLY_THE_STAND_IN}" * story.only_the_stand_in_saw(act)
+    lines = (
+        f'Calls the tool "{act.name}" ({state})',
+        given and f"With {shorten(given, 80)}",
+        act.result and f"Result: {shorten(act.result, 80)}",
+    )
+    return "\n".join(filter(None, lines))
 
 
 def of_result(result: ScenarioResult, folder: Path) -> View:

@@ -1,6 +1,7 @@
 """Requests to one server, each noted for the case that none of them tells what it is."""
 
 import json
+import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -75,8 +76,9 @@ class Asker:
             response = self._http.request(
                 method, self.url(path), json=body, headers=self._headers, timeout=seconds
             )
-        except NeverSent:
-            raise
+        except NeverSent as error:  # the path is hubspec's guess, and no part of the trouble
+            message = re.sub(r"\w+://\S+", lambda _: self.shown, error.message, count=1)
+            raise NeverSent(message, details=error.details, cure=error.cure) from None
         except Broken as error:
             self.tried.append(f"{what}: {error.message}")
             return None

@@ -159,7 +159,11 @@ def _turned_away(asker: Asker, response: Response) -> Broken | NeedsKey:
             f"{asker.shown} answers with a web page, and not with a reply.",
             cure="Copy the request that is sent when you say something to the bot.",
         )
-    return Broken("The bot did not take the greeting.", details=asker.tried[-1:])
+    return Broken(
+        "The bot did not take the greeting.",
+        details=asker.tried[-1:],
+        cure=f"The command may not be what it expects. Try its address alone: {asker.shown}",
+    )
 
 
 def _leaves(value: Any, route: _Route = ()) -> Iterator[tuple[_Route, Any]]:

@@ -6,7 +6,7 @@ from string import Template
 
 from hubspec.authoring.detection import KEY, Found, detect
 from hubspec.authoring.init import editor, wheel
-from hubspec.authoring.init.profile import profile_for, template
+from hubspec.authoring.init.profile import TEMPLATES, profile_for, template
 from hubspec.errors import BadInput
 from hubspec.profiles.project import STARTER
 from hubspec.text.wording import suggest
@@ -55,6 +55,13 @@ def create(folder: Path, target: Found | None = None) -> dict[str, bool]:
         return {name: _write_new(folder / name, content) for name, content in sorted(files.items())}
     except OSError as error:
         raise BadInput(f"Cannot write {error.filename}: {error.strerror}.") from None
+
+
+def is_sample(name: str, text: str) -> bool:
+    """Whether a feature, named as from the project's root, is still as hubspec ships it."""
+    is_first = name == "features/first.feature"
+    sources = [TEMPLATES / "first.feature", TEMPLATES / "team.feature"] if is_first else [STARTER / name]
+    return any(each.is_file() and each.read_text(encoding="utf-8") == text for each in sources)
 
 
 def _files(target: Found | None) -> dict[str, bytes]:

@@ -7,11 +7,15 @@ import { capitalised, count, make, when } from "./dom.js";
 import { outcomeIcon } from "./margin.js";
 
 const TITLE = "What changed?";
+const NOTHING_TO_COMPARE = [
+  "No recent run with this profile has these scenarios under the same names.",
+  "If you have renamed or moved them, their old results are still under Earlier runs.",
+];
 const TONES = { worse: "failed", "now fails": "failed", better: "passed", "now passes": "passed", edited: "known" };
 
 export async function showChanges(run) {
   const found = await ask("changes", { run: run.id });
-  if (!found) return show(TITLE, make("p", "These scenarios have not run before with this profile."));
+  if (!found) return show(TITLE, NOTHING_TO_COMPARE.map((words) => make("p", words)));
   const { since, headline, differs, news, reworded, left_out, not_compared, settle } = found;
   const [advice, commands] = settle;
   const sheet = make(

@@ -3,7 +3,7 @@
 import { Refusal, ask } from "./api.js";
 import { explain } from "./dialogs.js";
 import { byId, fill, make, withCode } from "./dom.js";
-import { outcomeIcon } from "./margin.js";
+import { waitingNote } from "./margin.js";
 
 const FROM_A_BROWSER = [
   "Open the page where you chat with the bot, press F12, and choose Network.",
@@ -128,7 +128,7 @@ class Questions {
     const form = this.#form;
     if (form.ariaBusy) return;
     form.ariaBusy = "true";
-    fill(this.#status, make("p.waiting", outcomeIcon("running"), waiting));
+    fill(this.#status, waitingNote(waiting));
     try {
       const answer = await ask(action, values);
       if (form.isConnected) this.#goOn(answer);

@@ -9,7 +9,7 @@ import * as cm from "./vendor/codemirror.js";
 
 export class Editor {
   constructor(parent, { onChange, onRunLine }) {
-    const runHere = () => {
+    this.runHere = () => {
       onRunLine(Math.min(this.cursorLine.number, this.lastWrittenLine.number));
       return true;
     };
@@ -26,7 +26,7 @@ export class Editor {
       cm.highlightSpecialChars(),
       completion,
       typing,
-      cm.keymap.of([{ key: "Mod-Enter", run: runHere }, ...cm.defaultKeymap, ...cm.historyKeymap]),
+      cm.keymap.of([{ key: "Mod-Enter", run: this.runHere }, ...cm.defaultKeymap, ...cm.historyKeymap]),
     ];
     this.view = new cm.EditorView({ parent, state: this.newState("") });
   }

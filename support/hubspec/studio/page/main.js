@@ -38,6 +38,7 @@ function draw() {
   byId("welcome").hidden = Boolean(desk.name);
   byId("desk").hidden = !desk.name;
   byId("file-name").textContent = desk.name;
+  byId("file-name").title = `features/${desk.name}`;
   byId("saved").textContent = isUnsaved ? "Not saved yet" : "Saved";
   byId("save").disabled = !isUnsaved;
   results.drawButtons();
@@ -61,11 +62,11 @@ async function shown() {
   await findings.check();
 }
 
-async function open(name) {
+async function open(name, toFocus = editor.view) {
   await desk.open(name);
   talk.hide();
-  byId("desk").hidden = false; // an editor that is hidden cannot take the focus
-  editor.view.focus();
+  draw(); // what is hidden or disabled cannot take the focus
+  toFocus.focus();
   await shown();
 }
 

@@ -35,6 +35,8 @@ const tints = EditorView.decorations.compute([outcomes], (state) => {
 export const outcomeIcon = (outcome) =>
   make(`span.icon.${outcome.replace(" ", "-")}`, { role: "img", ariaLabel: outcome, title: outcome });
 
+export const waitingNote = (words) => make("p.waiting", { role: "status" }, outcomeIcon("running"), words);
+
 class Marker extends GutterMarker {
   constructor(kind) {
     super();
@@ -46,7 +48,7 @@ class Marker extends GutterMarker {
   }
 
   toDOM() {
-    return this.kind === "play" ? make("span.play", { title: "Run this scenario" }) : outcomeIcon(this.kind);
+    return this.kind === "play" ? make("span.play", { title: "Run this scenario (Ctrl+Enter)" }) : outcomeIcon(this.kind);
   }
 }
 

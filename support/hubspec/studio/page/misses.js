@@ -3,6 +3,7 @@
 import { Refusal, ask } from "./api.js";
 import { explain, show } from "./dialogs.js";
 import { count, fill, make } from "./dom.js";
+import { waitingNote } from "./margin.js";
 
 const CHANGES_LISTED = 3;
 const ADD = "Add this step";
@@ -15,7 +16,7 @@ export async function showMisses(run, desk, page) {
     "Deliberate faults are put into this run's conversations, one at a time, to see whether your checks notice. " +
       "The bot is not called.",
   );
-  fill(sheet, make("p", { role: "status" }, "Trying faults…"));
+  fill(sheet, waitingNote("Trying faults… This can take a minute."));
   let isSearching = true;
   show("Could this miss a problem?", [about, sheet]).then(() => isSearching && ask("stop_search"));
   try {

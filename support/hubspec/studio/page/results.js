@@ -4,12 +4,13 @@ import { ask } from "./api.js";
 import { showChanges } from "./changes.js";
 import { choose, clearNotice, explain, show } from "./dialogs.js";
 import { byId, count, fill, make, when, withCode } from "./dom.js";
-import { outcomeIcon } from "./margin.js";
+import { outcomeIcon, waitingNote } from "./margin.js";
 import { showMisses } from "./misses.js";
 import { describeProfile } from "./profiles.js";
 import { Run } from "./run.js";
 
 const CLEAN_UP_MILLISECONDS = 5000;
+const MINE = "/"; // which no folder is called
 
 export class Results {
   #run = null;
@@ -19,6 +20,7 @@ export class Results {
   constructor(desk, page) {
     Object.assign(this, { desk, editor: desk.editor, page });
     byId("run").onclick = () => this.start(0);
+    byId("run-here").onclick = () => this.editor.runHere();
     byId("run-more").onclick = () => this.#runMore();
     byId("stop").onclick = () => this.#stop();
     byId("earlier").onclick = () => this.#openEarlier();
@@ -30,6 +32,7 @@ export class Results {
 
   drawButtons() {
     byId("run").disabled = !this.desk.name || this.#isStarting;
+    byId("run-here").disabled = this.#isStarting || this.#isRunning;
     byId("run-more").disabled = byId("earlier").disabled = this.#isStarting || this.#isRunning;
     byId("run").hidden = byId("run-more").hidden = this.#isRunning;
     byId("stop").hidden = !this.#isRunning;
@@ -54,11 +57,11 @@ export class Results {
 
   /** Runs the scenario that `line` is part of, or with 0 the whole file. */
   async start(line) {
-    if (this.desk.name) await this.#runWithProfile(() => ({ name: this.desk.name, line }));
+    if (this.desk.name) await this.#runWithProfile("run", () => ({ name: this.desk.name, line }));
   }
 
-  #runWithProfile(what) {
-    return this.#begin(() => describeProfile() && ask("run", { ...what(), profile: byId("profile").value }));
+  #runWithProfile(action, what = () => ({})) {
+    return this.#begin(() => describeProfile() && ask(action, { ...what(), profile: byId("profile").value }));
   }
 
   /** Saves the open file, and follows the run that `request` starts. */
@@ -117,17 +120,17 @@ export class Results {
     for (const parts of this.page.features().map((name) => name.split("/")))
       for (const folder of parts.map((_, n) => parts.slice(0, n).join("/")))
         sizes.set(folder, (sizes.get(folder) ?? 0) + 1);
-    const folders = choices(
-      "What to run",
-      [...sizes].map(([value, size]) => ({
-        value,
-        label: [make("div", value ? `The folder ${value}` : "Everything"), make("span.faint", count(size, "feature"))],
-      })),
-    );
+    const samples = (await ask("samples")).length;
+    const entry = (value, words, size) => ({ value, label: [make("div", words), make("span.faint", count(size, "feature"))] });
+    const entries = [...sizes].map(([folder, size]) => entry(folder, folder ? `The folder ${folder}` : "Everything", size));
+    const mine = sizes.get("") - samples;
+    if (samples && mine > 0) entries.unshift(entry(MINE, "My own features, without the samples", mine));
+    const folders = choices("What to run", entries);
     const unsaved = this.desk.unsaved.filter((name) => name !== this.desk.name);
     const warning = unsaved.length > 0 && make("p.stale", `Unsaved text is left out: ${unsaved.join(", ")}`);
-    if (await choose("Run several features", [folders, warning], { yes: "Run" }))
-      await this.#runWithProfile(() => ({ name: chosenIn(folders) }));
+    if (!(await choose("Run several features", [folders, warning], { yes: "Run" }))) return;
+    const name = chosenIn(folders);
+    await (name === MINE ? this.#runWithProfile("run_mine") : this.#runWithProfile("run", () => ({ name })));
   }
 
   async #openEarlier() {
@@ -155,13 +158,14 @@ export class Results {
     const button = (label, title, onclick) => make("button", { title, onclick }, label);
     fill(
       byId("run-actions"),
-      button("Check again", "Try your edited checks on these conversations, without calling the bot", () =>
+      button("Recheck these replies", "Try your edited checks on these conversations, without calling the bot", () =>
         this.#begin(() => ask("recheck", { run: run.id })),
       ),
       button("What changed?", "Compare with the run before", () => showChanges(run)),
-      button("Could this miss a problem?", "See which deliberate faults your checks let through", async () => {
-        if (await this.#saveOpenFile()) showMisses(run, this.desk, this.page);
-      }),
+      run.hasPass &&
+        button("Could this miss a problem?", "See which deliberate faults your checks let through", async () => {
+          if (await this.#saveOpenFile()) showMisses(run, this.desk, this.page);
+        }),
       button("Report", "Open or download the report", () => drawReport(run, place)),
       place,
     );
@@ -178,7 +182,7 @@ function choices(ariaLabel, entries) {
 const chosenIn = (list) => list.querySelector(":checked").value;
 
 async function drawReport(run, place) {
-  fill(place, make("p", { role: "status" }, "Building the Allure report. The first time, this can take a minute or two."));
+  fill(place, waitingNote("Building the Allure report. The first time, this can take a minute or two."));
   try {
     const { page, why, folder, file } = await ask("report", { run: run.id });
     const link = { href: run.address(page), target: "_blank", rel: "noopener" };

@@ -32,6 +32,10 @@ export class Run {
     return this.isOver && Boolean(this.#ending);
   }
 
+  get hasPass() {
+    return Boolean(this.#ending?.has_pass);
+  }
+
   get files() {
     return new Set([...this.#cards.values()].map((card) => card.scenario.file));
   }
@@ -101,11 +105,11 @@ export class Run {
       fill(card.element, drawCard(card, tools));
     }
     this.#drawSummary();
+    this.onProgress(); // which may add buttons, and so leave the list less room
     if (this.isOver) {
       list.scrollTop = 0;
       list.querySelector(".card[open] .problem")?.scrollIntoView({ block: "nearest" });
     } else if (wasAtEnd) list.scrollTop = list.scrollHeight;
-    this.onProgress();
   }
 
   /** Gives the card that `event` changed, if any. */
@@ -154,13 +158,15 @@ export class Run {
   #drawSummary() {
     const [outcome, headline] = this.#verdict();
     const ending = this.isOver && this.#ending;
-    const setting = this.#facts && ` on ${this.#facts.setting.Target}`;
+    const { Profile: profile, Target: target = "" } = this.#facts?.setting ?? {};
+    const setting = profile && ` on ${profile}`;
     const faults = ending && !ending.stopped ? ending.faults : [];
     const started = this.#facts && ` · ${when(this.#facts.started)}`;
     fill(
       byId("summary"),
       make(`div.verdict.${outcome}`, outcomeIcon(outcome), make("h2", headline)),
-      make("p.faint", this.name, setting, started),
+      this.#facts?.is_recheck && make("p.stale", make("b", "The bot was not asked."), " These are its earlier replies."),
+      make("p.faint", { title: target }, this.name, setting, started),
       !this.isOver && this.#failedAsks > 0 && make("p.stale", "The studio does not answer. Trying again…"),
       ending?.left_out > 0 && make("p.faint", `${count(ending.left_out, "more row")} not listed here.`),
       faults.map((fault) => make("p", withCode(fault))),

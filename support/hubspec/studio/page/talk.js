@@ -5,7 +5,7 @@ import { drawConversation, drawProblem } from "./cards.js";
 import { connectBot } from "./connect.js";
 import { choose, clearNotice, explain } from "./dialogs.js";
 import { byId, capitalised, count, fill, make } from "./dom.js";
-import { outcomeIcon } from "./margin.js";
+import { outcomeIcon, waitingNote } from "./margin.js";
 import { chooseProfile, isPractice } from "./profiles.js";
 
 const VERDICTS = { passed: "Holds", failed: "Fails", broken: "Cannot tell" };
@@ -18,6 +18,8 @@ export class Talk {
   #starts = 0;
   #feature = null;
   #isWaiting = false;
+  /** Whether Enter was pressed while waiting. */
+  #sendsNext = false;
 
   /** `page` can `reload` the lists of features and profiles, and `open` a feature. */
   constructor(page) {
@@ -101,7 +103,7 @@ export class Talk {
     this.hide();
     await this.page.reload();
     chooseProfile(profile);
-    await this.page.open(saved.name);
+    await this.page.open(saved.name, byId("run"));
   }
 
   #setShown(isShown) {
@@ -125,11 +127,28 @@ export class Talk {
     if (!hasWork || (await choose("Start over?", warning, { no: "Keep it", yes: "Start over" })) === "yes") await this.#start();
   }
 
+  /** Later replies may depend on a message, so without it the conversation has to be had again. */
+  async #leaveOut(unwanted) {
+    if (this.#isWaiting) return;
+    const { exchanges } = this.#view;
+    const ticks = exchanges.map((_, number) => make("input", { type: "checkbox", checked: number !== unwanted }));
+    const labels = exchanges.map(({ action }, number) => make("label", ticks[number], make("div", action.lines.join(" "))));
+    const body = [
+      make("p", "Without a message, the bot may answer the others differently."),
+      make("p", "So what you tick is really sent to it again, in a new conversation, and keeps its checks."),
+      make("fieldset.choices", { ariaLabel: "What to keep" }, labels),
+    ];
+    if (!(await choose("Start over with only these?", body, { yes: "Start over" }))) return;
+    const keep = ticks.flatMap((tick, number) => (tick.checked ? [number] : []));
+    this.#wordBoxes = [];
+    await (keep.length ? this.#act("repeat_talk", { keep }) : this.#start());
+  }
+
   async #start() {
     this.#starts += 1;
     this.#view = null;
     this.#wordBoxes = [];
-    this.#isWaiting = false;
+    this.#isWaiting = this.#sendsNext = false;
     clearNotice();
     byId("message").focus();
     await this.#request("start_talk", { profile: byId("profile").value }, "Getting ready…");
@@ -138,7 +157,11 @@ export class Talk {
   async #say() {
     const box = byId("message");
     const text = box.value;
-    if (!text.trim() || byId("send").disabled) return;
+    if (text.trim() && this.#isWaiting && !this.#sendsNext) {
+      this.#sendsNext = true;
+      byId("exchanges").querySelector(".waiting")?.append(" Your message will be sent next.");
+    }
+    if (!text.trim() || this.#isWaiting || byId("send").disabled) return;
     box.value = "";
     const mine = make("div.said.user", make("b", "You"), make("div.bubble", text));
     const isSent = await this.#act("say", { text, partner: byId("partner").value }, mine);
@@ -165,7 +188,7 @@ export class Talk {
     const start = this.#starts;
     this.#isWaiting = true;
     if (waiting) {
-      this.#draw(mine, make("p.waiting", outcomeIcon("running"), waiting));
+      this.#draw(mine, waitingNote(waiting));
       byId("exchanges").scrollTop = byId("exchanges").scrollHeight;
     }
     const answer = await ask(action, this.#view ? { talk: this.#view.id, ...values } : values).catch((error) => error);
@@ -175,6 +198,9 @@ export class Talk {
     if (!isRefused) this.#view = answer;
     this.#draw(answer instanceof Refusal && explain(answer));
     if (isRefused) byId("exchanges").lastElementChild?.scrollIntoView({ block: "nearest" });
+    const sendsNow = this.#sendsNext && !isRefused;
+    this.#sendsNext = false;
+    if (sendsNow) this.#say();
     return !isRefused;
   }
 
@@ -196,7 +222,9 @@ export class Talk {
     byId("exchanges").scrollTop = scrolled;
     byId("talk-title").textContent = `Talking to ${view?.profile ?? byId("profile").value}`;
     byId("send").disabled = !view || view.is_stuck || this.#isWaiting;
-    byId("save-talk").disabled = this.#isWaiting || !exchanges.some(({ checks }) => checks.length);
+    const hasCheck = exchanges.some(({ checks }) => checks.length);
+    byId("save-talk").disabled = this.#isWaiting || !hasCheck;
+    byId("save-hint").hidden = hasCheck || !exchanges.length;
     fill(byId("draft"), exchanges.length > 0 && view.feature.split("\n").map((line) => make("div", line || " ")));
     if (this.#isWaiting && view) return;
     fill(byId("partner"), partners.map((name) => make("option", name)));
@@ -237,12 +265,13 @@ export class Talk {
           make("button", { onclick: () => add(false) }, "Must not say"),
         ],
         make("button.quiet", { onclick: () => this.#chooseCheck(number, offers) }, "Other checks…"),
+        make("button.quiet", { onclick: () => this.#leaveOut(number) }, "Leave out…"),
       ),
     );
   }
 
   #wordBox(number) {
-    const placeholder = "Select words in the reply, or type them";
+    const placeholder = "Select or type words";
     this.#wordBoxes[number] ??= make("input", { required: true, placeholder, ariaLabel: "Words to check" });
     return this.#wordBoxes[number];
   }

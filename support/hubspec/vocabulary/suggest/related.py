@@ -20,7 +20,8 @@ _SPECIAL = 0.6
 def ideas_in(text: str) -> frozenset[str]:
     """What the words are about. Far looser than what they mean."""
     words = re.findall(r"[a-z]+", plain_words(re.sub(r"[^a-z' ]+", " ", text.lower())))
-    return frozenset(idea for word in words for idea in english().topics.get(word, word).split())
+    ideas = frozenset(idea for word in words for idea in english().topics.get(word, word).split())
+    return ideas - {"number", "address"} if "personal" in ideas else ideas  # a card number is no amount
 
 
 def related_steps(text: str, step_type: str) -> tuple[str, ...]:
