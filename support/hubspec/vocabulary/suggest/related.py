@@ -15,13 +15,17 @@ _MOST = 3
 _NEAR_ENOUGH = 0.2
 _SPECIAL = 0.6
 """What is left of the score of an example that is not of the core."""
+_PERSONAL_DATA = re.compile(
+    r"\b(?:(?:credit|debit) cards?(?: numbers?)?|(?:card|\w*phone) numbers?|e-?mails?(?: address\w*)?)\b"
+)
+"""The words of these would mislead one by one: a card number is no amount."""
 
 
 def ideas_in(text: str) -> frozenset[str]:
     """What the words are about. Far looser than what they mean."""
-    words = re.findall(r"[a-z]+", plain_words(re.sub(r"[^a-z' ]+", " ", text.lower())))
-    ideas = frozenset(idea for word in words for idea in english().topics.get(word, word).split())
-    return ideas - {"number", "address"} if "personal" in ideas else ideas  # a card number is no amount
+    text = _PERSONAL_DATA.sub("pii", text.lower())
+    words = re.findall(r"[a-z]+", plain_words(re.sub(r"[^a-z' ]+", " ", text)))
+    return frozenset(idea for word in words for idea in english().topics.get(word, word).split())
 
 
 def related_steps(text: str, step_type: str) -> tuple[str, ...]:
