@@ -226,6 +226,7 @@ export class Talk {
     byId("save-talk").disabled = this.#isWaiting || !hasCheck;
     byId("save-hint").hidden = hasCheck || !exchanges.length;
     fill(byId("draft"), exchanges.length > 0 && view.feature.split("\n").map((line) => make("div", line || " ")));
+    byId("draft").scrollTop = byId("draft").scrollHeight;
     if (this.#isWaiting && view) return;
     fill(byId("partner"), partners.map((name) => make("option", name)));
     byId("partner").hidden = partners.length < 2 || exchanges.length > 0;
