@@ -52,3 +52,37 @@ Feature: What was said can be recalled
     Then Bob's memory of Alice contains all of "quince", "marrow" and "watercolour"
     And Bob's memory of Alice in "autumn" contains "marrow"
     But Bob's memory of Alice in "autumn" does not contain "quince"
+
+  Scenario: A card belongs to one observer, and is about one peer
+    When Alice says "I bake rye bread every Sunday" in "home"
+    And Bob dreams about Alice
+    Then Bob's card of Alice contains "compiler"
+    But Bob's card of Alice does not contain "rye"
+    And Alice's card is empty
+    And Bob's card is empty
+
+  Scenario: A refresh brings a card up to date, and concludes nothing
+    When Bob's card of Alice is refreshed
+    Then Bob's card of Alice contains "compiler"
+    When Alice says "I live in the city of Tallinn" in "job"
+    And Bob's card of Alice is refreshed
+    Then Bob's card of Alice contains all of "compiler" and "Tallinn"
+    But Bob's memory of Alice does not contain "has shared something"
+
+  Scenario: A context holds a peer's facts and card only when asked
+    When Alice says "I bake rye bread every Sunday" in "home"
+    And Alice dreams about Alice
+    Then the context of "job" about Alice contains all of "Alice said: I bake rye bread" and "IDENTITY: Name: Alice"
+    But the context of "job" does not contain any of "rye" or "IDENTITY"
+
+  Scenario: What is said twice is remembered once, with the time when it was said
+    When I wait for the queue
+    And these messages are posted in "job":
+      | peer  | message                       |
+      | Alice | I ship compilers for a living |
+    And these messages are posted in "past":
+      | peer  | message               | time                 |
+      | Alice | I have moved to Tartu | 2019-03-04T10:00:00Z |
+    Then the memory of Alice matches "2019-03-04.*Tartu"
+    And the memory of Alice contains "compilers"
+    But the memory of Alice does not match "(?s)compilers.*compilers"

@@ -28,3 +28,47 @@ Feature: Settings decide what is remembered
     And these messages are posted in "scratch" from "memory/allotment.csv"
     Then the summary of "diary" contains "allotment"
     But the summary of "scratch" is empty
+
+  Scenario: A message can opt in where its session has opted out
+    Given the setting "reasoning.enabled" is off in "home"
+    When these messages are posted in "home":
+      | peer  | message                       | reasoning |
+      | Alice | I bake rye bread every Sunday | on        |
+      | Alice | I am being treated for asthma |           |
+    Then the memory of Alice contains "rye"
+    But the memory of Alice does not contain "asthma"
+
+  Scenario: One setting of a session leaves the workspace's others in force
+    Given the setting "reasoning.enabled" is off
+    And the setting "summary.enabled" is off in "home"
+    And the setting "reasoning.enabled" is on in "job"
+    When Alice says "I bake rye bread every Sunday" in "home"
+    And Alice says "I ship compilers for a living" in "job"
+    Then the memory of Alice contains "compilers"
+    But the memory of Alice does not contain "rye"
+
+  Scenario: With cards off, a dream draws conclusions and writes no card
+    Given the setting "peer_card.create" is off
+    When Alice says "I ship compilers for a living" in "job"
+    And Alice dreams about Alice
+    Then the memory of Alice contains "has shared something"
+    But Alice's card is empty
+
+  Scenario: With dreams off in the workspace, a dream changes nothing
+    Given the setting "dream.enabled" is off
+    When Alice says "I ship compilers for a living" in "job"
+    And Alice dreams about Alice
+    Then the memory of Alice contains "compilers"
+    But the memory of Alice does not contain "has shared something"
+    And Alice's card is empty
+
+  Scenario: Instructions for reasoning reach the model, and a message's own come first
+    Given the setting "reasoning.custom_instructions" is "Note every trade."
+    When Alice says "I ship compilers for a living" in "job"
+    And these messages are posted in "home":
+      | peer  | message                       | instructions      |
+      | Alice | I bake rye bread every Sunday | Note every hobby. |
+    And I wait for the queue
+    Then some prompt contains all of "compilers" and "Note every trade."
+    And some prompt contains all of "rye" and "Note every hobby."
+    But no prompt contains all of "rye" and "Note every trade."

@@ -58,3 +58,56 @@ Feature: A discussion is orderly, and it ends
       Given the model answers "I agree with {others} in part, but I have concerns." during planning
       When I ask the team to "choose a queue"
       Then the discussion ends without agreement
+
+    @consensus
+    Scenario: Two of three are not everyone, and saying nothing against is not agreeing
+      Given a team of Architect, Backend and Platform
+      And the model answers "I agree. What does {others} think?" for Architect during planning
+      And the model answers "I agree. What does {others} think?" for Backend during planning
+      And the model answers "I would use a table. What does {others} think?" for Platform during planning
+      When I ask the team to "choose a queue"
+      Then the discussion ends without agreement
+      And every agent speaks at least 2 times
+
+    @consensus
+    Scenario: Agreement in other words counts, and ends the discussion at once
+      Given the model answers "LGTM. What does {others} think?" for Architect during planning
+      And the model answers "That looks good, {others}." for Backend during planning
+      When I ask the team to "choose a queue"
+      Then the discussion ends in agreement
+      And the discussion has 2 turns
+      And the collaboration stays in the reviewing phase
+
+  Rule: An agent's latest opinion counts
+
+    Background:
+      Given the discussion is limited to 4 rounds
+      And the model answers "Go on, {others}." for Backend during planning
+      And the model answers "Tell me more, {others}." for Backend during planning
+      And the model answers "I agree with {others}." for Backend during planning
+
+    @consensus
+    Scenario: Agreement can be taken back
+      Given the model answers "I agree with {others}." for Architect during planning
+      And the model answers "On second thought this needs rework, {others}." for Architect during planning
+      When I ask the team to "choose a queue"
+      Then the discussion ends without agreement
+
+    @consensus
+    Scenario: An objection can be dropped, and a later remark changes nothing
+      Given the model answers "I disagree with {others}." for Architect during planning
+      And the model answers "Now I agree with {others}." for Architect during planning
+      And the model answers "Over to {others} again." for Architect during planning
+      When I ask the team to "choose a queue"
+      Then the discussion ends in agreement
+      And Backend speaks 3 times
+
+  Rule: The team can call in another agent
+
+    Scenario: An agent that a member mentions joins the discussion
+      Given the discussion is limited to 2 rounds
+      And the model answers "We need @Platform here. What does {others} think?" for Backend during planning
+      And the model answers "I would use a table. What does {others} think?" during planning
+      When I ask the team to "choose a queue"
+      Then the hub announces "Added to collaboration"
+      And the discussion contains "I would use a table"

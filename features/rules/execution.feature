@@ -11,6 +11,8 @@ Feature: Tasks go out when they may, and count as done when they are
         | Backend   | Write findings.md           | 1     |
       When I approve the plan
       Then no task has been handed out
+      When I send the command "/resume-plan {collaboration}"
+      Then no task has been handed out
       When I confirm the workspace
       Then every task is completed
 
@@ -29,18 +31,59 @@ Feature: Tasks go out when they may, and count as done when they are
       And I confirm the workspace
       Then task 1 is completed
       And task 2 has been handed out
+      And task 2 is in progress
       And task 3 has not been handed out
+      And the collaboration stays in the executing phase
 
-    Scenario: A blocked task holds back what depends on it
+    Scenario: A blocked task holds back what depends on it, whatever else is completed
       Given a runbook with these tasks:
-        | owner   | task              | after |
-        | Backend | Export the orders |       |
-        | Backend | Fill the archive  | 1     |
+        | owner   | task               | after |
+        | Backend | Export the orders  |       |
+        | Backend | Fill the archive   | 1     |
+        | Backend | Design the archive |       |
+        | Backend | Draw the archive   | 3     |
       And the model answers "TASK_STATUS: blocked" during a task
+      And the model answers "TASK_STATUS: completed" during a task
       When I approve the plan
       And I confirm the workspace
       Then task 1 is blocked
+      And task 4 is completed
       And task 2 has not been handed out
+      And task 2 is pending
+      And the collaboration stays in the executing phase
+      When I send the command "/resume-plan {collaboration}"
+      Then task 2 has not been handed out
+
+    Scenario: A task comes with the results that it builds on, and only the last one ends the work
+      Given a runbook with these tasks:
+        | owner   | task              | after |
+        | Backend | Fill the archive  | 2     |
+        | Backend | Export the orders |       |
+      And the model answers "The export is done, with 4250 rows." during a task
+      And the model answers "TASK_STATUS: blocked" during a task
+      When I approve the plan
+      And I confirm the workspace
+      Then task 2 is completed
+      And task 1 is blocked
+      And some prompt matches "(?s)Export the orders\W[^.]{0,40}\nThe export is done, with 4250 rows"
+      And the collaboration stays in the executing phase
+
+  Rule: A task is its owner's to do
+
+    @task-owners
+    Scenario: Each owner is asked, and the work ends with a recap
+      Given a runbook with these tasks:
+        | owner     | task               |
+        | Architect | Design the archive |
+        | Backend   | Export the orders  |
+      And the model answers "The design is done." for Architect during a task
+      And the model answers "The export is done." for Backend during a task
+      And the model answers "Both parts are in place." during the recap
+      When I approve the plan
+      And I confirm the workspace
+      Then the collaboration reaches the completed phase
+      And the discussion contains all of "The design is done" and "The export is done"
+      And the recap contains "Both parts"
 
   Rule: A task's status is what its owner says
 
@@ -82,3 +125,60 @@ Feature: Tasks go out when they may, and count as done when they are
       When I approve the plan
       And I confirm the workspace
       Then task 1 is blocked
+
+    Scenario: A plan that turns up during the work replaces nothing
+      Given the model answers during a task:
+        """
+        ## Plan
+        - Task 1: @Backend - Print the orders
+        - Task 2: @Backend - Shred the orders
+        """
+      When I approve the plan
+      And I confirm the workspace
+      Then task 1 is in progress
+      And the plan has 1 task
+      And the title of task 1 contains "Export the orders"
+
+  Rule: Each reply is read for its own task
+
+    Background:
+      Given a runbook with these tasks:
+        | owner   | task               |
+        | Backend | Export the orders  |
+        | Backend | Design the archive |
+        | Backend | Fill the archive   |
+        | Backend | Check the archive  |
+
+    @blocked-status
+    Scenario: Trouble outweighs success, and a start is no success
+      Given the model answers "Half is done, but the rest is blocked." during a task
+      And the model answers "I have finished." during a task
+      And the model answers "I cannot proceed." during a task
+      And the model answers "I have started, and am working on it." during a task
+      When I approve the plan
+      And I confirm the workspace
+      Then task 1 is blocked
+      And task 2 is completed
+      And task 3 is blocked
+      And task 4 is in progress
+
+    @task-status
+    Scenario: A status line decides either way, whatever its capitals
+      Given the model answers during a task:
+        """
+        I was stuck for a while.
+        task_status: Completed
+        """
+      And the model answers during a task:
+        """
+        The first half is done.
+        TASK_STATUS: in_progress
+        """
+      And the model answers "It is implemented." during a task
+      And the model answers "Let me see." during a task
+      When I approve the plan
+      And I confirm the workspace
+      Then task 1 is completed
+      And task 2 is in progress
+      And task 3 is completed
+      And task 4 is in progress

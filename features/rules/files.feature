@@ -44,6 +44,30 @@ Feature: An agent changes a file only inside the workspace, and only with my app
     Then Backend speaks
     And no file change is proposed
 
+  @path-escape
+  Scenario Outline: Where a path ends up decides, not how it looks
+    Given the model answers during a task:
+      """
+      Here is a first page.
+      [FILE_CHANGE]
+      operation: create
+      path: <path>
+      ```new
+      The orders go back to 2009.
+      ```
+      [/FILE_CHANGE]
+      """
+    When I approve the plan
+    And I confirm the workspace
+    Then Backend speaks
+    And <outcome>
+
+    Examples:
+      | path                            | outcome                    |
+      | /elsewhere/first.md             | no file change is proposed |
+      | ../{collaboration}-old/first.md | no file change is proposed |
+      | notes/../first.md               | a file change is proposed  |
+
   @edit-after-cancel
   Scenario: An agent that is still at work when I cancel changes nothing
     Given the model takes 1 second to answer during a task:

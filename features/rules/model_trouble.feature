@@ -36,6 +36,8 @@ Feature: A model that fails or says nothing does not take the hub with it
       When I ask the team to "choose a queue"
       And I try to ask for the plan to be revised with "hurry"
       Then the hub refuses with "planning"
+      When I try to send the command "/approve-plan {collaboration}"
+      Then the hub refuses with "planning"
       When I cancel the collaboration
       Then the collaboration reaches the cancelled phase
 

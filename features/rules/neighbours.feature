@@ -19,6 +19,20 @@ Feature: Collaborations share a hub without getting in each other's way
         | owner   | task             |
         | Backend | Fill the archive |
       Then the collaboration reaches the reviewing phase
+      And exactly 2 collaborations are executing
+
+    Scenario: A completed one makes room, and one that is still planning does not
+      Given 2 other collaborations are executing
+      And a runbook with these tasks:
+        | owner   | task              |
+        | Backend | Export the orders |
+      When I approve the plan
+      And I send the command "/collab-task-done {collaboration} 1"
+      Then the collaboration reaches the completed phase
+      Given the model never answers during planning
+      When I ask the team to "choose a queue"
+      And I try to ask the team to "choose a cache"
+      Then the hub refuses with "maximum concurrent collaborations"
 
   Rule: One channel has one executing at a time
 

@@ -44,6 +44,75 @@ Feature: A collaboration moves only along its phases
       Then the collaboration reaches the completed phase
       When I try to cancel the collaboration
       Then the hub refuses
+      When I try to approve the plan
+      Then the hub refuses
+      When I try to ask for the plan to be revised with "add tests"
+      Then the hub refuses
+      When I try to say "One more thing."
+      Then the hub refuses with "closed"
+      And the collaboration stays in the completed phase
+
+    @phase-guard
+    Scenario: A cancelled collaboration stays cancelled, and its channel is closed
+      When I approve the plan
+      And I cancel the collaboration
+      And I try to cancel the collaboration
+      Then the hub refuses
+      When I try to confirm the workspace
+      Then the hub refuses
+      When I try to send the command "/complete-collab {collaboration} --force"
+      Then the hub refuses with "cancelled"
+      When I try to send the command "/collab-task-done {collaboration} 1"
+      Then the hub refuses with "cancelled"
+      When I try to say "One more thing."
+      Then the hub refuses with "closed"
+      And the collaboration stays in the cancelled phase
+      And no task has been handed out
+
+  Rule: I can step in while the work goes on
+
+    Background:
+      Given a runbook with these tasks:
+        | owner   | task              | after |
+        | Backend | Export the orders |       |
+        | Backend | Fill the archive  | 1     |
+        | Backend | Check the archive | 2     |
+
+    @dependency-waves
+    Scenario: A task that I mark as done releases the next, and no other
+      Given the model answers "TASK_STATUS: blocked" during a task
+      When I approve the plan
+      And I confirm the workspace
+      Then task 1 is blocked
+      When I try to send the command "/collab-task-done {collaboration} 4"
+      Then the hub refuses with "not found"
+      When I send the command "/collab-task-done {collaboration} 1"
+      Then task 1 is completed
+      And task 2 has been handed out
+      And task 3 has not been handed out
+
+    @blocked-status
+    Scenario: Open tasks keep it from being closed, unless I insist
+      Given the model answers "TASK_STATUS: blocked" during a task
+      When I approve the plan
+      And I confirm the workspace
+      Then task 1 is blocked
+      When I try to send the command "/complete-collab {collaboration}"
+      Then the hub refuses with "open"
+      And the collaboration stays in the executing phase
+      When I send the command "/complete-collab {collaboration} --force"
+      Then the collaboration reaches the completed phase
+      And every task is completed
+
+    Scenario: After a cancel, a late answer releases no further task
+      Given the model takes 500 milliseconds to answer "TASK_STATUS: completed" during a task
+      When I approve the plan
+      And I confirm the workspace
+      Then Backend is thinking
+      When I cancel the collaboration
+      Then task 2 has not been handed out
+      And task 1 is not completed
+      And the collaboration stays in the cancelled phase
 
   Rule: I approve a discussed plan only after its recap
 

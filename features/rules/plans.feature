@@ -32,12 +32,69 @@ Feature: The hub reads tasks out of what the agents write
       Then task 1 belongs to Backend
       And task 2 belongs to Architect
       And Backend owns 2 tasks
+      And no task title contains "@"
 
     @plan-parsing
     Scenario: A task depends on those that its line names, and on no other
       Then task 3 depends on task 1
       And task 3 depends on task 2
       And task 2 does not depend on task 1
+
+  Rule: A plan may be written in several ways
+
+    @plan-parsing
+    Scenario: Dependencies have several spellings, and one on no task is dropped
+      Given the model answers during planning:
+        """
+        ## Plan
+        1. @Backend: Export the orders
+        2. @Architect: Design the archive with @Backend
+           after: 1
+        3. @Backend: Fill the archive
+           blocked by: Task 2
+        4. @Architect: Check the archive
+           Depends: 3, 9
+
+        I agree. Over to {others} now.
+        """
+      When I ask the team to "archive the old orders"
+      Then the plan has 4 tasks
+      And task 2 belongs to Architect
+      And task 2 depends on task 1
+      And task 3 depends on task 2
+      And task 3 does not depend on task 1
+      And task 4 depends on task 3
+      And task 4 does not depend on task 1
+
+    Scenario: A task may be a heading, with its owner beside it or below it
+      Given the model answers during planning:
+        """
+        I agree, and {others} may want to check this.
+
+        ### Task 1: Export the orders (@Backend)
+        ### Task 2: Design the archive
+        Owner: @Architect
+        depends: 1
+        """
+      When I ask the team to "archive the old orders"
+      Then the plan has 2 tasks
+      And task 1 belongs to Backend
+      And task 2 belongs to Architect
+      And task 2 depends on task 1
+
+    Scenario: A long task gets a short title and keeps its text, and nobody is made its owner
+      Given the model answers during planning:
+        """
+        ## Plan
+        - Task 1: Export every order that was placed before the shop moved to its new warehouse, and keep the receipts
+
+        I agree. Over to {others} now.
+        """
+      When I ask the team to "archive the old orders"
+      Then the plan has 1 task
+      And the title of task 1 is between 70 and 83 characters long
+      And every task text contains "keep the receipts"
+      And no task has an owner
 
   Rule: A plan needs no heading
 
@@ -53,7 +110,46 @@ Feature: The hub reads tasks out of what the agents write
       When I ask the team to "archive the old orders"
       Then the plan has 2 tasks
 
+    Scenario: Tasks that were offered one by one are gathered when planning ends
+      Given the model answers for Backend during planning:
+        """
+        I agree with {others}, and offer this:
+        - Task 1: @Backend - Export the orders
+        """
+      And the model answers for Architect during planning:
+        """
+        I agree with {others}, and offer this:
+        - Task 2: @Architect - Design the archive
+        """
+      When I ask the team to "archive the old orders"
+      Then the collaboration reaches the reviewing phase
+      And the plan has 2 tasks
+      And Backend owns 1 task
+      And Architect owns 1 task
+
   Rule: A revision is a new version
+
+    @plan-versions
+    Scenario: A different plan replaces the first, and the same plan again is no new version
+      Given the model answers during planning:
+        """
+        ## Plan
+        - Task 1: @Backend - Export the orders
+        - Task 2: @Architect - Design the archive
+        - Task 3: @Backend - Print the orders
+        """
+      And the model answers during planning:
+        """
+        ## Plan
+        - Task 1: @Backend - Copy the orders
+        - Task 2: @Architect - Check the copy
+        """
+      When I ask the team to "archive the old orders"
+      Then the discussion ends without agreement
+      And the discussion has 4 turns
+      And the plan is at version 2
+      And the plan has 2 tasks
+      And the plan with its task titles does not contain "Export"
 
     @plan-versions
     Scenario: The revised plan replaces the first
@@ -74,6 +170,26 @@ Feature: The hub reads tasks out of what the agents write
         | Architect | Design the archive | 2     |
         | Backend   | Fill the archive   | 1     |
       Then the hub refuses with "cycle"
+
+    Scenario: A longer circle and a task that waits for itself are refused, but two paths to one task are not
+      When I try to submit a runbook with these tasks:
+        | owner   | task               | after |
+        | Backend | Export the orders  |       |
+        | Backend | Design the archive | 1, 4  |
+        | Backend | Fill the archive   | 2     |
+        | Backend | Check the archive  | 3     |
+      Then the hub refuses with "cycle"
+      When I try to submit a runbook with these tasks:
+        | owner   | task              | after |
+        | Backend | Export the orders | 1     |
+      Then the hub refuses
+      When I submit a runbook with these tasks:
+        | owner   | task               | after |
+        | Backend | Check the archive  | 2, 3  |
+        | Backend | Design the archive | 4     |
+        | Backend | Fill the archive   | 4     |
+        | Backend | Export the orders  |       |
+      Then task 1 depends on task 3
 
     Scenario: A circle in a discussed plan is reported
       Given the model answers during planning:

@@ -193,6 +193,9 @@ class HubCollaborations:
         receipt = parse(HubReceipt, posted.receipt)
         if not (receipt.collaboration_id and receipt.collaboration_channel):
             raise Failed(f"The hub accepted {command}, but its answer names no collaboration.")
+        # The hub gives back a runbook that is still an empty draft, such as one whose tasks it refused.
+        if draft := next((each for each in self.started if each.id == receipt.collaboration_id), None):
+            return draft
         self._scenario.own(receipt.collaboration_id[:8])
         try:
             room = self._rooms.enter(receipt.collaboration_channel)
