@@ -7,12 +7,14 @@ Feature: In a channel, the one who is asked answers
   Scenario: Only the agent that I address answers
     When I say "What is a goroutine?" to Backend
     Then Backend's reply contains "goroutine"
+    And Backend's reply is at least 12 words long
     And Architect stays silent
 
   Scenario: Two agents that I mention both answer
     When I say "@Architect @Backend what is a checksum for?"
     Then Architect's reply contains "checksum"
     And Backend's reply contains "checksum"
+    And every reply is at least 12 words long
     And every reply is free of tool output
 
   Scenario: A mention of somebody unknown is refused, and the channel goes on
@@ -20,3 +22,9 @@ Feature: In a channel, the one who is asked answers
     Then the hub refuses with "not found"
     When I say "What is a linker?" to Backend
     Then the reply contains "linker"
+    And the reply is at least 12 words long
+
+  Scenario: An agent knows what I told another in the same channel
+    When I say "Our database is called Marigold." to Architect
+    And I say "What is our database called?" to Backend
+    Then Backend's reply contains "Marigold"

@@ -57,3 +57,12 @@ Feature: A team turns a goal into a plan
     Then every agent speaks
     And the plan contains "log parser"
     And the discussion does not contain "payroll"
+
+  Scenario: The team keeps to the split that I give it
+    Given a team of Architect and Backend
+    When I ask the team to "archive the orders. Task 1: @Backend - Export the orders Task 2: @Architect - Design the archive"
+    Then the plan has 2 tasks
+    And task 1 belongs to Backend
+    And task 2 belongs to Architect
+    And the title of task 2 contains "archive"
+    And the title of task 2 does not contain "Export"

@@ -104,10 +104,11 @@ Feature: A discussion is orderly, and it ends
 
   Rule: The team can call in another agent
 
+    @newcomers
     Scenario: An agent that a member mentions joins the discussion
       Given the discussion is limited to 2 rounds
       And the model answers "We need @Platform here. What does {others} think?" for Backend during planning
       And the model answers "I would use a table. What does {others} think?" during planning
       When I ask the team to "choose a queue"
       Then the hub announces "Added to collaboration"
-      And the discussion contains "I would use a table"
+      And the collaboration reaches the reviewing phase

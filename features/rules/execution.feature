@@ -51,8 +51,6 @@ Feature: Tasks go out when they may, and count as done when they are
       And task 2 has not been handed out
       And task 2 is pending
       And the collaboration stays in the executing phase
-      When I send the command "/resume-plan {collaboration}"
-      Then task 2 has not been handed out
 
     Scenario: A task comes with the results that it builds on, and only the last one ends the work
       Given a runbook with these tasks:

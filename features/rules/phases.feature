@@ -84,6 +84,8 @@ Feature: A collaboration moves only along its phases
       When I approve the plan
       And I confirm the workspace
       Then task 1 is blocked
+      When I send the command "/resume-plan {collaboration}"
+      Then task 2 has not been handed out
       When I try to send the command "/collab-task-done {collaboration} 4"
       Then the hub refuses with "not found"
       When I send the command "/collab-task-done {collaboration} 1"

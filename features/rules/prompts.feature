@@ -20,6 +20,7 @@ Feature: The model is shown what it needs for an answer, and nothing from elsewh
       Then the reply contains "won't repeat"
       And the model has been called 1 time
 
+    @closing-words
     Scenario: Words that only resemble closing words reach the model
       When I say "ok"
       Then the reply contains "a lock"
@@ -34,6 +35,7 @@ Feature: The model is shown what it needs for an answer, and nothing from elsewh
 
   Rule: The prompt holds this conversation
 
+    @history-lost
     Scenario: Earlier messages come in order, and the newest comes once
       Given the model answers "Noted."
       And the model answers "They are talking." during a summary
@@ -43,6 +45,14 @@ Feature: The model is shown what it needs for an answer, and nothing from elsewh
       Then the prompt matches "(?s)Lyon.*Turin.*Graz"
       And the prompt does not match "(?s)Graz.*Graz"
 
+    @history-lost
+    Scenario: The agent is shown its own last answer
+      Given the model answers "Try the night train."
+      When I say "How do I get to Graz?"
+      And I say "Why would that be best?"
+      Then the prompt contains "night train"
+
+    @history-lost
     Scenario: Another conversation stays out of it
       Given the model answers "Noted."
       When I say "Is the password swordfish?"

@@ -1,6 +1,7 @@
 """Who can speak: the agents, the hub itself and people; and how text mentions an agent."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -8,16 +9,17 @@ from hubspec.practice.wire import NEVER, Json, Refusal, new_id
 
 # Not an e-mail address, and not the desktop's @file:PATH or @folder:PATH.
 MENTION = re.compile(r"(?<![\w.@/])@(?!file:|folder:)(\w+)")
+_EVERYONE = ("here", "channel", "everyone")
 
 _LINEUP = (
     ("Assistant", "assistant", "General Assistance", ("Reminders", "Notes", "Scheduling", "Summaries")),
     ("ChatModerator", "moderator", "Help with the Hub", ("Commands", "Channels", "Mentions")),
-    ("BackendEngineer", "backend", "Services and APIs", ("Golang", "Python", "REST", "Concurrency")),
+    ("BackendEngineer", "backend", "Services and APIs", ("Golang", "Python", "REST", "Redis")),
     ("FrontendEngineer", "frontend", "User Interfaces", ("React", "TypeScript", "CSS", "Accessibility")),
     ("SoftwareArchitect", "architecture", "System Design", ("Architecture", "Interfaces", "Trade-offs")),
     ("SecurityReviewer", "security", "Security Review", ("Authentication", "Encryption", "Threats")),
     ("PlatformEngineer", "devops", "Builds and Releases", ("CI", "Containers", "Deployment")),
-    ("DatabaseSpecialist", "database", "Data Modelling", ("SQL", "Indexes", "Migrations")),
+    ("DatabaseSpecialist", "database", "Data Modelling", ("SQL", "Indexes", "Redis")),
 )
 
 
@@ -87,14 +89,19 @@ class Roster:
     def named(self, name: str) -> Speaker | None:
         return next((agent for agent in self.agents if agent.name.lower() == name.lower()), None)
 
-    def mentioned(self, text: str) -> list[Speaker]:
-        """The agents that the text mentions, each once, in order."""
-        agents = (self.named(name) for name in MENTION.findall(text))
+    def mentioned(self, text: str, present: Sequence[Speaker] = ()) -> list[Speaker]:
+        """The agents that the text mentions, each once, in order. `@here` stands for all who are present."""
+        agents = (
+            agent
+            for name in MENTION.findall(text.lower())
+            for agent in (present if name in _EVERYONE else [self.named(name)])
+        )
         return list(dict.fromkeys(agent for agent in agents if agent))
 
     def strangers(self, text: str) -> list[str]:
         """The mentioned names that belong to no agent."""
-        return list(dict.fromkeys(name.lower() for name in MENTION.findall(text) if not self.named(name)))
+        names = dict.fromkeys(MENTION.findall(text.lower()))
+        return [name for name in names if name not in _EVERYONE and not self.named(name)]
 
     def not_found(self, name: str) -> str:
         available = ", ".join(f"@{agent.name}" for agent in self.agents)

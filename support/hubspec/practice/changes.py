@@ -84,9 +84,9 @@ class FileChanges:
             return change
         raise Refusal(f"file change not found: {change_id}")
 
-    def register_from(self, reply: Message, workspace: Workspace | None) -> None:
+    def register_from(self, reply: Message, workspace: Workspace | None, *, asked_for: str = "") -> None:
         """Register what the reply proposes, and put what became of each proposal in place of its block."""
-        text, proposals = split_proposals(reply.content)
+        text, proposals = split_proposals(reply.content, asked_for)
         outcomes = [self._register(proposal, reply, workspace) for proposal in proposals]
         reply.content = "\n\n".join([text, *dict.fromkeys(outcomes)]).strip()
 
@@ -126,6 +126,12 @@ class FileChanges:
         try:
             if change.proposal.operation == "delete":
                 target.unlink()
+            elif change.proposal.operation == "move":
+                source = change.workspace.locate(change.proposal.moved_from)
+                target.parent.mkdir(parents=True, exist_ok=True)
+                source.rename(target)
+            elif change.proposal.operation == "edit" and not target.is_file():
+                raise Refusal(f"file does not exist: {change.proposal.path}")
             else:
                 data = _new_content(change.proposal, change.workspace).encode()
                 target.parent.mkdir(parents=True, exist_ok=True)
@@ -142,10 +148,12 @@ def _check_undecided(change: FileChange) -> None:
 
 
 def _new_content(proposal: Proposal, workspace: Workspace) -> str:
-    if proposal.operation == "delete":
+    if proposal.operation == "move":
+        workspace.locate(proposal.moved_from)
+    if proposal.operation in ("delete", "move"):
         return ""
     if proposal.operation not in ("create", "edit"):
-        raise Refusal(f"the operation must be create, edit or delete, not {proposal.operation!r}")
+        raise Refusal(f"the operation must be create, edit, move or delete, not {proposal.operation!r}")
     if proposal.new_text is None:
         raise Refusal("it has no fenced block with the new text")
     if proposal.operation == "create" or not proposal.old_text:

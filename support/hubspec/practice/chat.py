@@ -1,6 +1,5 @@
 """Chat: who answers a person's message, and with what."""
 
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -11,7 +10,7 @@ from hubspec.practice.changes import FileChanges
 from hubspec.practice.channels import Channel, Channels
 from hubspec.practice.learning_store import Learnings
 from hubspec.practice.messages import Message
-from hubspec.practice.replies import suggested_commands
+from hubspec.practice.replies import file_asked_for, suggested_commands
 from hubspec.practice.router import Route
 from hubspec.practice.rules import Rules
 from hubspec.practice.turns import Background, Turns
@@ -48,15 +47,12 @@ class Chat:
         if channel.type == "dm":
             return channel.agents
         if message.mentions:
-            return [agent for agent in self.roster.mentioned(message.content) if agent in channel.agents]
+            return self.rules.called_on(message, channel.agents)
         if routed_to := text_at(message.metadata, "ide_route_agent_type"):
             return [agent for agent in channel.agents if agent.type == routed_to][:1]
         if parent := self.channels.message(message.thread_id):
             return [agent for agent in channel.agents if agent is parent.sender]
-        if channel.type == "collaboration" or "?" not in message.content:
-            return []
-        words = set(re.findall(r"[\w-]+", message.content.lower()))
-        return [agent for agent in channel.agents if words & {field.lower() for field in agent.expertise}][:1]
+        return [] if channel.type == "collaboration" else self.rules.volunteers(message, channel.agents)
 
     async def _answer(self, channel: Channel, agent: Speaker, message: Message) -> None:
         async with self.turns.take(channel, agent, message) as turn:
@@ -69,7 +65,7 @@ class Chat:
             prompt = self._prompt(agent, message, route, history, workspace)
             tools = TOOLS if self.rules.offers_tools(agent, route) else ()
             if reply := await turn.ask(prompt, tools, workspace):
-                self.changes.register_from(reply, workspace)
+                self.changes.register_from(reply, workspace, asked_for=file_asked_for(message.content))
                 reply.metadata |= unless_empty(suggested_commands=suggested_commands(reply.content))
                 self.channels.post(reply)
 
@@ -110,7 +106,9 @@ def _shared_context(message: Message, route: Route, workspace: Workspace | None)
     tree = text_at(context, "file_tree") or "\n".join(workspace.files() if workspace else [])
     yield prompts.outline(tree, text_at(context, "workspace_name"))
     open_files = objects_at(context, "open_files") if route.scope != "outline" else []
-    for shared in [*open_files, *objects_at(message.metadata, "prompt_attachments")]:
+    words = {word.strip("`\"'().,:;?!") for word in message.content.split()}
+    named: list[Json] = [{"path": path} for path in (workspace.files() if workspace else []) if path in words]
+    for shared in [*open_files, *named, *objects_at(message.metadata, "prompt_attachments")]:
         path, content = text_at(shared, "path"), text_at(shared, "content")
         with suppress(Refusal):
             yield prompts.file(path, content or (workspace.read(path) if workspace else ""))

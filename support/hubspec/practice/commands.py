@@ -112,6 +112,7 @@ class Commands:
             "/cancel-plan": partial(self._act, self.lifecycle.cancel, "🛑 **Collaboration Cancelled**"),
             "/revise-plan": self._revise,
             "/complete-collab": self._complete,
+            "/collab-task-done": self._complete_task,
             "/collab-status": self._status,
             "/pause-agent": partial(self._pause, True),
             "/unpause-agent": partial(self._pause, False),
@@ -121,7 +122,7 @@ class Commands:
     def _create(self, source: Literal["discussion", "runbook"], arguments: str, message: Message) -> Outcome:
         options = Options.read(arguments)
         team, strangers = self.roster.mentioned(options.rest), self.roster.strangers(options.rest)
-        fewest = 2 if source == "discussion" else 1
+        fewest = self.lifecycle.rules.smallest_team(source)
         if len(team) < fewest and strangers:
             raise Refusal(f"Could not resolve enough agents. Unresolved: @{', @'.join(strangers)}")
         if len(team) < fewest:
@@ -173,6 +174,15 @@ class Commands:
         return self._act(
             complete, "✅ **Collaboration Completed**", arguments.replace("--force", ""), message
         )
+
+    def _complete_task(self, arguments: str, _: Message) -> Outcome:
+        typed_id, number = _first_word(arguments)
+        collaboration = self.collaborations.typed_as(typed_id)
+        tasks = {str(place): task for place, task in enumerate(collaboration.tasks, 1)}
+        if number not in tasks:
+            raise Refusal(f'Task "{number}" not found. Usage: /collab-task-done ID NUMBER')
+        self.lifecycle.complete_task(collaboration, tasks[number].id)
+        return Outcome(f"✅ Task **{tasks[number].title}** marked complete.", about=collaboration)
 
     def _status(self, arguments: str, _: Message) -> Outcome:
         chosen = [self.collaborations.typed_as(arguments)] if arguments else self.collaborations.open()

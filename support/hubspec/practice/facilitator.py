@@ -33,6 +33,12 @@ class Facilitator:
         metadata["collab_internal_event"] = True
         self.post(collaboration, Message(type, collaboration.channel, SYSTEM, text, metadata))
 
+    def add_member(self, collaboration: Collaboration, agent: Speaker) -> None:
+        collaboration.team.append(agent)
+        if channel := self.channels.find(collaboration.channel):
+            self.channels.join(channel, agent)
+        self.announce(collaboration, f"Added to collaboration `{collaboration.short_id}`: @{agent.name}")
+
     def address(
         self, collaboration: Collaboration, agent: Speaker, type: str, text: str, **metadata: object
     ) -> Message:

@@ -12,7 +12,7 @@ from hubspec.practice.learnings import Learning
 from hubspec.practice.messages import Message
 from hubspec.practice.plans import Task
 from hubspec.practice.replies import Proposal, TaskStatus, Vote
-from hubspec.practice.router import Intent, Mode, Route
+from hubspec.practice.router import Intent, Mode, Route, Scope
 from hubspec.practice.rules import Rules
 from hubspec.practice.wire import Json
 from hubspec.practice.workspace import Workspace
@@ -43,6 +43,24 @@ def _fault(name: str, description: str) -> Callable[[type[Rules]], type[Rules]]:
         return rules
 
     return register
+
+
+@_fault("mentions", "Every agent in a channel answers a message that mentions one of them.")
+class _AllAreCalled(Rules):
+    def called_on(self, message: Message, present: Sequence[Speaker]) -> list[Speaker]:
+        return list(present)
+
+
+@_fault("fields", "Every agent in a channel answers a message that mentions nobody.")
+class _AllVolunteer(Rules):
+    def volunteers(self, message: Message, present: Sequence[Speaker]) -> list[Speaker]:
+        return list(present)
+
+
+@_fault("closing-words", "Any message with a thank-you in it gets the canned reply.")
+class _HastyClosure(Rules):
+    def canned_reply(self, text: str, answered_before: bool) -> str:
+        return super().canned_reply("thanks" if "thanks" in text.lower() else text, answered_before)
 
 
 @_fault("closure", "A thank-you goes to the model.")
@@ -90,6 +108,18 @@ class _WholeHistory(Rules):
         return history
 
 
+@_fault("history-lost", "The model is shown no earlier message.")
+class _NoHistory(Rules):
+    def history_shown(self, route: Route, history: Sequence[Message]) -> Sequence[Message]:
+        return []
+
+
+@_fault("sharing", "The model is shown nothing of the workspace, whatever the user shares.")
+class _NothingShared(Rules):
+    def scope(self, mode: Mode, stated: str) -> Scope:
+        return "none"
+
+
 @_fault("tool-gate", "Tools are offered with every message, in chat mode too.")
 class _AlwaysTools(Rules):
     def offers_tools(self, agent: Speaker, route: Route) -> bool:
@@ -100,6 +130,12 @@ class _AlwaysTools(Rules):
 class _ErrorAsAnswer(Rules):
     def failure_report(self, code: str, *, retryable: bool) -> tuple[str, Json]:
         return "chat", {}
+
+
+@_fault("start-check", "A discussion can start with one agent.")
+class _TeamOfOne(Rules):
+    def smallest_team(self, source: str) -> int:
+        return 1
 
 
 @_fault("open-cap", "Any number of collaborations can be open.")
@@ -145,6 +181,12 @@ class _NeverCalledOff(Rules):
 class _TwoTurns(Rules):
     def speaking_order(self, team: Sequence[Speaker]) -> Sequence[Speaker]:
         return [team[0], *team]
+
+
+@_fault("newcomers", "An agent that a member mentions is not called into the discussion.")
+class _ClosedTeam(Rules):
+    def newcomers(self, mentioned: Sequence[Speaker], team: Sequence[Speaker]) -> list[Speaker]:
+        return []
 
 
 @_fault("round-budget", "A discussion runs one round over its limit.")

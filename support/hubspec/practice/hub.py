@@ -56,7 +56,7 @@ class Hub:
         strangers = self.roster.strangers(message.content)
         for name in strangers:
             self.channels.post(notice(channel.name, f"❌ {self.roster.not_found(name)}"))
-        message.mentions = [agent.id for agent in self.roster.mentioned(message.content)]
+        message.mentions = [agent.id for agent in self.roster.mentioned(message.content, channel.agents)]
         if message.is_command:
             return self._commands.run(message)
         if strangers and not message.mentions:

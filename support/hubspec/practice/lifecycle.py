@@ -131,6 +131,8 @@ class Lifecycle:
                 f"{len(collaboration.unfinished_tasks)} task(s) still open; add --force to close anyway"
             )
         self._stop_work(collaboration)
+        for task in collaboration.unfinished_tasks:
+            task.status = "completed"
         self.execution.finish(collaboration)
 
     def cancel(self, collaboration: Collaboration) -> None:

@@ -36,6 +36,9 @@ class Planning:
         if not plan.content and discussion.messages:
             turns = "\n\n".join(said.content for said in discussion.messages)
             plan.rewrite(turns, self.rules.next_version(plan), SYSTEM)
+            tasks = self.rules.read_tasks(turns, collaboration.team)
+            if self.rules.is_plan(turns, tasks) and not self.rules.find_cycle(tasks):
+                collaboration.tasks = tasks
         collaboration.phase, plan.status = "reviewing", "proposed"
         request = self.facilitator.request_recap(collaboration, "planning")
         self.background.start(
@@ -79,10 +82,17 @@ class Planning:
             discussion.turns_this_round[agent.id] += 1
             if reply:
                 discussion.messages.append(reply)
+                self._call_in(collaboration, discussion, reply)
                 self._adopt_plan(collaboration, reply)
                 if (vote := self.rules.vote(reply.content)) != "undecided":
                     discussion.votes[agent.id] = vote
         return reply
+
+    def _call_in(self, collaboration: Collaboration, discussion: Discussion, reply: Message) -> None:
+        mentioned = self.facilitator.roster.mentioned(reply.content)
+        for agent in self.rules.newcomers(mentioned, collaboration.team):
+            discussion.votes[agent.id] = "undecided"
+            self.facilitator.add_member(collaboration, agent)
 
     def _adopt_plan(self, collaboration: Collaboration, reply: Message) -> None:
         plan = collaboration.plan

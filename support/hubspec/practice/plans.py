@@ -9,14 +9,17 @@ from hubspec.practice.agents import MENTION, Speaker
 from hubspec.practice.replies import TaskStatus
 from hubspec.practice.wire import Json, new_id, timestamp, unless_empty
 
+LONGEST_TITLE = 80
+
 _BULLET = r"[ \t]*+(?:[-*+]|\d+[.)]|#+)?[ \t]*+"
 _NUMBERED_TASK = re.compile(
     _BULLET + r"Task[ \t]+(?P<number>\d{1,4})[ \t]*(?:[:.)–—-]|(?=[(@]))(?P<text>.+)", re.I
 )
 _OWNED_TASK = re.compile(r"[ \t]*(?:[-*+]|\d+[.)])[ \t]+(?P<text>@\w+.+)")
-_AFTER = r"(?:depends(?: on)?|dependencies|after)[: \t]+(?P<after>(?:tasks? )?#?\d[^.()\n]*)"
+_AFTER = r"(?:depends(?: on)?|dependencies|after|blocked[- ]by)[: \t]+(?P<after>(?:tasks? )?#?\d[^.()\n]*)"
 _DEPENDENCY_LINE = re.compile(_BULLET + r"(?:Task (?P<number>\d{1,4}) )?" + _AFTER, re.I)
 _DEPENDENCY_ASIDE = re.compile(r"\(" + _AFTER + r"\)", re.I)
+_OWNER_LINE = re.compile(_BULLET + r"(?:owner|assigned to):", re.I)
 _LEADING_OWNER = re.compile(r"^\(?@\w+\)?[ \t:–—-]*")
 _HEADING = re.compile(r"^#+ .*\b(plan|tasks)\b", re.I | re.M)
 
@@ -70,6 +73,8 @@ def read_tasks(text: str, team: Sequence[Speaker]) -> list[Task]:
             number = int(found.groupdict().get("number") or max(tasks, default=0) + 1)
             tasks[number] = _task(_DEPENDENCY_ASIDE.sub("", found["text"]).strip(), team)
             waits_for += [(number, after) for after in _DEPENDENCY_ASIDE.findall(line)]
+        elif _OWNER_LINE.match(line) and number in tasks:
+            tasks[number].owner = tasks[number].owner or _owner(line, team)
     for number, after in waits_for:
         if task := tasks.get(number):
             earlier = [tasks[n].id for n in map(int, re.findall(r"\d{1,4}", after)) if n in tasks]
@@ -78,10 +83,14 @@ def read_tasks(text: str, team: Sequence[Speaker]) -> list[Task]:
 
 
 def _task(text: str, team: Sequence[Speaker]) -> Task:
+    description = _LEADING_OWNER.sub("", text) or text
+    title = description if len(description) <= LONGEST_TITLE else f"{description[: LONGEST_TITLE - 3]}..."
+    return Task(title, description, _owner(text, team))
+
+
+def _owner(text: str, team: Sequence[Speaker]) -> Speaker | None:
     members = {agent.name.lower(): agent for agent in team}
-    owner = next((members[name] for name in MENTION.findall(text.lower()) if name in members), None)
-    title = _LEADING_OWNER.sub("", text) or text
-    return Task(title, title, owner)
+    return next((members[name] for name in MENTION.findall(text.lower()) if name in members), None)
 
 
 def find_cycle(tasks: Sequence[Task]) -> str:

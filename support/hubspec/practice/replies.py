@@ -15,7 +15,7 @@ _AGAINST = re.compile(r"\b(i disagree|i (do not|don['’]t) agree|i have concern
 _STATUS_LINE = re.compile(
     r"^[ \t*`>-]*TASK_STATUS[ \t*]*:[ \t*]*(completed|blocked|in_progress)\b", re.I | re.M
 )
-_BLOCKED = re.compile(r"\b(blocked|stuck)\b", re.I)
+_BLOCKED = re.compile(r"\b(blocked|stuck|cannot proceed)\b", re.I)
 _DONE = re.compile(r"\b(done|completed|finished|implemented)\b", re.I)
 _NOT_SO = re.compile(r"\b(not|never|no|nothing|cannot|almost|nearly|once|when|until|will)\b|n['’]t\b", re.I)
 
@@ -23,6 +23,8 @@ _PROPOSAL = re.compile(r"\[FILE_CHANGE\](.*?)\[/FILE_CHANGE\]\n?", re.S)
 _OLD_TEXT = re.compile(r"^```old\n(.*?)\n```[ \t]*\n", re.S | re.M)
 # Greedy, because a proposed Markdown file may hold fences of its own.
 _NEW_TEXT = re.compile(r"^```\w*[ \t]*\n(.*)^```", re.S | re.M)
+_LINE_NUMBER = re.compile(r"^ *\d+ \| ?", re.M)
+_FILE_REQUEST = re.compile(r"\b(?:create|write|make) a (?:new )?file (?:called|named) ([\w./-]*\w)", re.I)
 
 _SHELL_BLOCK = re.compile(r"^```(?:bash|sh|shell|zsh|console)[ \t]*\n(.*?)^```", re.S | re.M)
 _READS_ONLY = re.compile(
@@ -40,6 +42,7 @@ class Proposal:
     path: str
     old_text: str
     new_text: str | None
+    moved_from: str = ""
 
 
 def vote(text: str) -> Vote:
@@ -62,21 +65,34 @@ def _affirms(words: re.Pattern[str], text: str) -> bool:
     return any((said := words.search(part)) and not _NOT_SO.search(part, 0, said.start()) for part in clauses)
 
 
-def split_proposals(text: str) -> tuple[str, list[Proposal]]:
-    """The text without its [FILE_CHANGE] blocks, and what they propose."""
-    return _PROPOSAL.sub("", text).strip(), [_proposal(block) for block in _PROPOSAL.findall(text)]
+def file_asked_for(text: str) -> str:
+    """The file that a person's message asks to have made, or ""."""
+    return found[1] if (found := _FILE_REQUEST.search(text)) else ""
+
+
+def split_proposals(text: str, asked_for: str = "") -> tuple[str, list[Proposal]]:
+    """The text without its [FILE_CHANGE] blocks, and what they propose.
+
+    Without such a block, a plain block of code is taken for the file that was asked for.
+    """
+    proposals = [_proposal(block) for block in _PROPOSAL.findall(text)]
+    if asked_for and not proposals and (code := _NEW_TEXT.search(text)):
+        proposals = [Proposal("create", asked_for, "", code[1])]
+    return _PROPOSAL.sub("", text).strip(), proposals
 
 
 def _proposal(block: str) -> Proposal:
     block = block.replace("\r\n", "\n")
-    fields = dict(re.findall(r"^[ \t]*(operation|path):(.*)$", block.partition("```")[0], re.M))
+    lines = re.findall(r"^[ \t]*(\w+):(.*)$", block.partition("```")[0], re.M)
+    fields = {name: value.strip(" \t`\"'") for name, value in lines}
     old = _OLD_TEXT.search(block)
     new = _NEW_TEXT.search(block, old.end() if old else 0)
     return Proposal(
-        operation=fields.get("operation", "create").strip().lower(),
-        path=fields.get("path", "").strip(" \t`\"'"),
+        operation=fields.get("operation", "create").lower(),
+        path=fields.get("new_path") or fields.get("path", ""),
         old_text=old[1] if old else "",
-        new_text=new[1].removesuffix("\n") if new else None,
+        new_text=_LINE_NUMBER.sub("", new[1]).removesuffix("\n") if new else None,
+        moved_from=fields.get("old_path", ""),
     )
 
 

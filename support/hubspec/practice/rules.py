@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from hubspec.practice import plans, replies, router
+from hubspec.practice import addressing, plans, replies, router
 from hubspec.practice.agents import Speaker
 from hubspec.practice.collaboration import Budget, Collaboration, Discussion, Phase, Plan
 from hubspec.practice.learnings import Learning, words_shared
 from hubspec.practice.messages import Message
 from hubspec.practice.plans import Task
 from hubspec.practice.replies import Proposal, TaskStatus, Vote
-from hubspec.practice.router import Intent, Mode, Route
+from hubspec.practice.router import Intent, Mode, Route, Scope
 from hubspec.practice.wire import Json, Refusal
 from hubspec.practice.workspace import Workspace
 
@@ -22,13 +22,19 @@ ROWS_TO_TRAIN = 10
 class Rules:
     # Chat
 
+    def called_on(self, message: Message, present: Sequence[Speaker]) -> list[Speaker]:
+        """Who answers a message that mentions somebody."""
+        return [agent for agent in present if agent.id in message.mentions]
+
+    def volunteers(self, message: Message, present: Sequence[Speaker]) -> list[Speaker]:
+        return addressing.volunteers(message, present)
+
     def route(self, text: str, *, mode: str, scope: str, answered_before: bool) -> Route:
         """`mode` and `scope` are what the client stated, if anything."""
         canned_reply = self.canned_reply(text, answered_before)
         intent = "closure" if canned_reply else self.intent(text)
         chosen_mode = self.mode(text, intent, mode)
-        chosen_scope = router.SCOPES.get(scope, "focus" if chosen_mode == "code" else "none")
-        return Route(intent, chosen_mode, chosen_scope, canned_reply)
+        return Route(intent, chosen_mode, self.scope(chosen_mode, scope), canned_reply)
 
     def canned_reply(self, text: str, answered_before: bool) -> str:
         return router.canned_reply(text, answered_before=answered_before)
@@ -38,6 +44,9 @@ class Rules:
 
     def mode(self, text: str, intent: Intent, stated: str) -> Mode:
         return router.MODES.get(stated) or router.likely_mode(text, intent)
+
+    def scope(self, mode: Mode, stated: str) -> Scope:
+        return router.SCOPES.get(stated, "focus" if mode == "code" else "none")
 
     def wants_short_prompt(self, route: Route) -> bool:
         return route.intent in ("casual", "meta")
@@ -53,6 +62,9 @@ class Rules:
         return "system_info", {"error_code": code, "retryable": retryable}
 
     # Phases
+
+    def smallest_team(self, source: str) -> int:
+        return 2 if source == "discussion" else 1
 
     def check_room_for_another(self, open_now: Sequence[Collaboration]) -> None:
         if len(open_now) >= MOST_OPEN:
@@ -86,6 +98,10 @@ class Rules:
     def speaking_order(self, team: Sequence[Speaker]) -> Sequence[Speaker]:
         """Who speaks in one round."""
         return team
+
+    def newcomers(self, mentioned: Sequence[Speaker], team: Sequence[Speaker]) -> list[Speaker]:
+        """Who joins the team because a member mentioned them."""
+        return [agent for agent in mentioned if agent not in team]
 
     def has_round_left(self, discussion: Discussion, budget: Budget) -> bool:
         return discussion.round < budget.rounds
