@@ -34,6 +34,7 @@ Feature: An approved plan leads to a file on disk
     Then the file "findings.md" contains "core/sample/main.go"
     And the file "findings.md" mentions only files that exist
     And the file "findings.md" is free of status markers
+    And the file "findings.md" contains "HoursToHighTide"
     And the file "core/sample/main.go" is unchanged
 
   @delivery-sandbox-auto-ack

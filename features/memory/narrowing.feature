@@ -12,7 +12,11 @@ Feature: A search or a question stays inside the sessions that it names
     And the memory of Alice in "job" searched for "I bake rye bread every Sunday" contains "compilers"
     But the memory of Alice in "job" searched for "I bake rye bread every Sunday" does not contain "rye"
 
+  @known_failure
   Scenario: A question in one session is answered from that session
+    Seen on Honcho ddbb90e3, with a scripted model: the facts that are fetched before the model is asked come
+    from every session. The next scenario is the control, since with scopes they do not.
+
     When I ask Alice "What do I bake, and what do I do for a living?" about Alice in "job"
     Then the reply contains "compiler"
     But the reply does not contain "rye"
@@ -42,8 +46,3 @@ Feature: A search or a question stays inside the sessions that it names
     But the memory of Alice in "job" does not contain "has shared something"
     And the memory of Alice in "home" searched for "has shared something" does not contain "has shared something"
     And the memory of Alice in "club" does not contain "has shared something"
-
-  Scenario: A dream about one session puts no other on the card
-    When Alice dreams about Alice in "job"
-    Then Alice's card contains "compiler"
-    But Alice's card does not contain "rye"

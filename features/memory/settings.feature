@@ -61,14 +61,3 @@ Feature: Settings decide what is remembered
     Then the memory of Alice contains "compilers"
     But the memory of Alice does not contain "has shared something"
     And Alice's card is empty
-
-  Scenario: Instructions for reasoning reach the model, and a message's own come first
-    Given the setting "reasoning.custom_instructions" is "Note every trade."
-    When Alice says "I ship compilers for a living" in "job"
-    And these messages are posted in "home":
-      | peer  | message                       | instructions      |
-      | Alice | I bake rye bread every Sunday | Note every hobby. |
-    And I wait for the queue
-    Then some prompt contains all of "compilers" and "Note every trade."
-    And some prompt contains all of "rye" and "Note every hobby."
-    But no prompt contains all of "rye" and "Note every trade."

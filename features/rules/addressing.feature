@@ -110,7 +110,7 @@ Feature: A message is answered by those it is meant for, and by nobody else
       When I say "Would @Architect agree with that?"
       Then Backend replies
       When I send the command "/help"
-      Then the reply contains "/collaborate"
+      Then the reply contains "Available Commands"
       And Backend does not reply
       When I try to send the command "/no-such-command"
       Then the hub refuses with "Unknown command"

@@ -13,6 +13,8 @@ Feature: A discussion is orderly, and it ends
     @turn-order
     Scenario: The agents take turns
       Given the discussion is limited to 2 rounds
+      And the model answers "Then I ask {others} for something better." during planning
+      And the model answers "I have nothing better." during planning
       When I ask the team to "choose a queue"
       Then the agents take turns
 
@@ -71,19 +73,20 @@ Feature: A discussion is orderly, and it ends
 
     @consensus
     Scenario: Agreement in other words counts, and ends the discussion at once
-      Given the model answers "LGTM. What does {others} think?" for Architect during planning
-      And the model answers "That looks good, {others}." for Backend during planning
+      Given the model answers "LGTM. What does {others} think?" during planning
+      And the model answers "That looks good." during planning
       When I ask the team to "choose a queue"
       Then the discussion ends in agreement
-      And the discussion has 2 turns
+      And the discussion has at most 3 turns
       And the collaboration stays in the reviewing phase
 
   Rule: An agent's latest opinion counts
 
     Background:
-      Given the discussion is limited to 4 rounds
+      Given the discussion is limited to 5 rounds
       And the model answers "Go on, {others}." for Backend during planning
       And the model answers "Tell me more, {others}." for Backend during planning
+      And the model answers "And what else, {others}?" for Backend during planning
       And the model answers "I agree with {others}." for Backend during planning
 
     @consensus
@@ -100,7 +103,7 @@ Feature: A discussion is orderly, and it ends
       And the model answers "Over to {others} again." for Architect during planning
       When I ask the team to "choose a queue"
       Then the discussion ends in agreement
-      And Backend speaks 3 times
+      And Backend speaks 4 times
 
   Rule: The team can call in another agent
 

@@ -27,7 +27,7 @@ Feature: Collaborations share a hub without getting in each other's way
         | owner   | task              |
         | Backend | Export the orders |
       When I approve the plan
-      And I send the command "/collab-task-done {collaboration} 1"
+      And I confirm the workspace
       Then the collaboration reaches the completed phase
       Given the model never answers during planning
       When I ask the team to "choose a queue"

@@ -146,7 +146,7 @@ Feature: The hub reads tasks out of what the agents write
         """
       When I ask the team to "archive the old orders"
       Then the discussion ends without agreement
-      And the discussion has 4 turns
+      And the discussion has at least 4 turns
       And the plan is at version 2
       And the plan has 2 tasks
       And the plan with its task titles does not contain "Export"

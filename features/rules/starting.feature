@@ -23,6 +23,7 @@ Feature: A collaboration starts with a team, a goal and a budget
     Then the reply does not contain "choose a queue"
 
   Rule: A budget has a default and a ceiling
+    An agent that is answering already when the budget runs out may finish, so each count has that much room.
 
     Background:
       Given the model answers "I would use a table. What does {others} think?" during planning
@@ -32,19 +33,17 @@ Feature: A collaboration starts with a team, a goal and a budget
       When I ask the team to "choose a queue"
       Then the discussion ends without agreement
       And the hub announces "limits reached"
-      And every agent speaks 3 times
+      And the discussion has between 6 and 7 turns
 
     @round-budget
     Scenario: Ten rounds are the most
       Given the discussion is limited to 12 rounds and 40 messages
       When I ask the team to "choose a queue"
       Then the discussion ends without agreement
-      And the discussion has 20 turns
+      And the discussion has between 20 and 21 turns
 
     @message-budget
     Scenario: Twenty messages are the default
-      The other two agents may be answering already when the twentieth comes.
-
       Given a team of Architect, Backend and Platform
       And the discussion is limited to 10 rounds
       When I ask the team to "choose a queue"
