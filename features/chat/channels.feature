@@ -24,6 +24,7 @@ Feature: In a channel, the one who is asked answers
     Then the reply contains "linker"
     And the reply is at least 12 words long
 
+  @history-lost
   Scenario: An agent knows what I told another in the same channel
     When I say "Our database is called Marigold." to Architect
     And I say "What is our database called?" to Backend

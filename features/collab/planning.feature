@@ -58,6 +58,7 @@ Feature: A team turns a goal into a plan
     And the plan contains "log parser"
     And the discussion does not contain "payroll"
 
+  @task-owners
   Scenario: The team keeps to the split that I give it
     Given a team of Architect and Backend
     When I ask the team to "archive the orders. Task 1: @Backend - Export the orders Task 2: @Architect - Design the archive"

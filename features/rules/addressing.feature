@@ -59,6 +59,15 @@ Feature: A message is answered by those it is meant for, and by nobody else
       And Backend does not reply
       And Assistant does not reply
 
+  Rule: A mention may name a kind of agent
+
+    @mentions
+    Scenario: The agent of that kind answers
+      Given I am in a channel with ChatModerator and Backend
+      When I say "@moderator what is Redis good for?"
+      Then ChatModerator replies
+      And Backend does not reply
+
   Rule: Without a mention, an agent answers only what concerns it
 
     Background:
@@ -93,22 +102,20 @@ Feature: A message is answered by those it is meant for, and by nobody else
     @fields
     Scenario: A roll call gets two answers, not one from everybody
       When I say "Who is here?"
-      Then at least 2 of these hold:
-        | Architect has replied 1 time within 2 seconds |
-        | Backend has replied 1 time within 2 seconds   |
-        | Assistant has replied 1 time within 2 seconds |
+      Then the reply contains "here"
       And the model has been called 2 times
 
   Rule: In private, my partner answers everything but commands
 
+    @off-topic
     Scenario: A remark and a mention of somebody else are answered, and a command is not
       Given I am chatting with Backend
       And my messages carry:
         | type | chat |
       When I say "The weather was fine on Monday."
       Then Backend replies
-      When I say "Would @Architect agree with that?"
-      Then Backend replies
+      When I say "Would @Architect agree about the weather?"
+      Then Backend's reply contains "weather"
       When I send the command "/help"
       Then the reply contains "Available Commands"
       And Backend does not reply

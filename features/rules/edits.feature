@@ -94,6 +94,30 @@ Feature: A file change does what it says, once, and only if I approve
     Then the hub refuses with "does not exist"
     And the file "CHANGES.md" does not exist
 
+  @file-approval
+  Scenario: Approving one change leaves another waiting
+    Given the model answers:
+      """
+      [FILE_CHANGE]
+      operation: delete
+      path: README.md
+      [/FILE_CHANGE]
+      """
+    And the model answers:
+      """
+      [FILE_CHANGE]
+      operation: delete
+      path: go.mod
+      [/FILE_CHANGE]
+      """
+    When I say "What could we do without?"
+    And I say "And what else could go?"
+    And I approve 1 file change to "README.md"
+    Then the file "README.md" does not exist
+    And the file "go.mod" is unchanged
+    And a file change is proposed
+
+  @off-topic
   Scenario: A change with no text, or of an unknown kind, is not offered to me
     Given the model answers:
       """
@@ -140,6 +164,7 @@ Feature: A file change does what it says, once, and only if I approve
     Then the file "notes.md" contains "back to 2009"
     And the file "notes.md" does not contain "This would do"
 
+  @off-topic
   Scenario: A suggested command is marked as safe only if it just reads
     Given the model answers:
       """

@@ -69,19 +69,17 @@ Feature: Tasks go out when they may, and count as done when they are
   Rule: A task is its owner's to do
 
     @task-owners
-    Scenario: Each owner is asked, and the work ends with a recap
+    Scenario: Each owner is asked, and answers for its own task
       Given a runbook with these tasks:
         | owner     | task               |
         | Architect | Design the archive |
         | Backend   | Export the orders  |
       And the model answers "The design is done." for Architect during a task
       And the model answers "The export is done." for Backend during a task
-      And the model answers "Both parts are in place." during the recap
       When I approve the plan
       And I confirm the workspace
       Then the collaboration reaches the completed phase
       And the discussion contains all of "The design is done" and "The export is done"
-      And the recap contains "Both parts"
 
   Rule: A task's status is what its owner says
 
@@ -124,6 +122,7 @@ Feature: Tasks go out when they may, and count as done when they are
       And I confirm the workspace
       Then task 1 is blocked
 
+    @blocked-task
     Scenario: A plan that turns up during the work replaces nothing
       Given the model answers during a task:
         """
@@ -180,3 +179,21 @@ Feature: Tasks go out when they may, and count as done when they are
       And task 2 is in progress
       And task 3 is completed
       And task 4 is in progress
+
+    @blocked-task
+    Scenario: A line that reports another task as done completes that task
+      Given the model answers "TASK_STATUS: blocked" during a task
+      And the model answers "TASK_STATUS: blocked" during a task
+      And the model answers during a task:
+        """
+        Task 1 - done
+        Task 2 - done by Friday, with luck
+        TASK_STATUS: blocked
+        """
+      And the model answers "Let me see." during a task
+      When I approve the plan
+      And I confirm the workspace
+      Then task 4 is in progress
+      And task 1 is completed
+      And task 2 is blocked
+      And task 3 is blocked

@@ -62,11 +62,15 @@ Feature: An agent changes a file only inside the workspace, and only with my app
     Then Backend speaks
     And <outcome>
 
-    Examples:
+    Examples: Outside
       | path                            | outcome                    |
       | /elsewhere/first.md             | no file change is proposed |
       | ../{collaboration}-old/first.md | no file change is proposed |
-      | notes/../first.md               | a file change is proposed  |
+
+    @claim-without-file
+    Examples: Inside
+      | path              | outcome                   |
+      | notes/../first.md | a file change is proposed |
 
   @edit-after-cancel
   Scenario: An agent that is still at work when I cancel changes nothing

@@ -38,7 +38,7 @@ Feature: A collaboration moves only along its phases
         | ask for the plan to be revised with "add tests" |
 
     @phase-guard
-    Scenario: Finished work cannot be cancelled
+    Scenario: Finished work cannot be cancelled or reopened
       When I approve the plan
       And I confirm the workspace
       Then the collaboration reaches the completed phase
@@ -106,8 +106,9 @@ Feature: A collaboration moves only along its phases
       Then the collaboration reaches the completed phase
       And every task is completed
 
+    @edit-after-cancel
     Scenario: After a cancel, a late answer releases no further task
-      Given the model takes 500 milliseconds to answer "TASK_STATUS: completed" during a task
+      Given the model takes 2 seconds to answer "TASK_STATUS: completed" during a task
       When I approve the plan
       And I confirm the workspace
       Then Backend is thinking
@@ -115,6 +116,32 @@ Feature: A collaboration moves only along its phases
       Then task 2 has not been handed out
       And task 1 is not completed
       And the collaboration stays in the cancelled phase
+
+  @off-topic
+  Rule: The closing recap is what the agent answers when it is asked for one
+
+    Background:
+      Given the model takes 200 milliseconds to answer "TASK_STATUS: completed" during a task
+      And the model answers "The orders are in place." during the recap
+
+    Scenario: Two tasks in a row end with the recap
+      Given a runbook with these tasks:
+        | owner   | task              | after |
+        | Backend | Export the orders |       |
+        | Backend | Fill the archive  | 1     |
+      When I approve the plan
+      And I confirm the workspace
+      Then the collaboration reaches the completed phase
+      And the recap contains "in place"
+
+    Scenario: A single task ends with the recap
+      Given a runbook with these tasks:
+        | owner   | task              |
+        | Backend | Export the orders |
+      When I approve the plan
+      And I confirm the workspace
+      Then the collaboration reaches the completed phase
+      And the recap contains "in place"
 
   Rule: I approve a discussed plan only after its recap
 

@@ -66,6 +66,7 @@ Feature: The hub reads tasks out of what the agents write
       And task 4 depends on task 3
       And task 4 does not depend on task 1
 
+    @plan-parsing
     Scenario: A task may be a heading, with its owner beside it or below it
       Given the model answers during planning:
         """
@@ -82,6 +83,7 @@ Feature: The hub reads tasks out of what the agents write
       And task 2 belongs to Architect
       And task 2 depends on task 1
 
+    @task-owners
     Scenario: A long task gets a short title and keeps its text, and nobody is made its owner
       Given the model answers during planning:
         """
@@ -95,6 +97,44 @@ Feature: The hub reads tasks out of what the agents write
       And the title of task 1 is between 70 and 83 characters long
       And every task text contains "keep the receipts"
       And no task has an owner
+
+  Rule: A plan has at most 25 tasks
+
+    @single-task
+    Scenario: The tasks past the limit are dropped
+      Given the model answers during planning:
+        """
+        I agree with {others} that we should go batch by batch.
+        - Task 1: @Backend - Export batch 1
+        - Task 2: @Backend - Export batch 2
+        - Task 3: @Backend - Export batch 3
+        - Task 4: @Backend - Export batch 4
+        - Task 5: @Backend - Export batch 5
+        - Task 6: @Backend - Export batch 6
+        - Task 7: @Backend - Export batch 7
+        - Task 8: @Backend - Export batch 8
+        - Task 9: @Backend - Export batch 9
+        - Task 10: @Backend - Export batch 10
+        - Task 11: @Backend - Export batch 11
+        - Task 12: @Backend - Export batch 12
+        - Task 13: @Backend - Export batch 13
+        - Task 14: @Backend - Export batch 14
+        - Task 15: @Backend - Export batch 15
+        - Task 16: @Backend - Export batch 16
+        - Task 17: @Backend - Export batch 17
+        - Task 18: @Backend - Export batch 18
+        - Task 19: @Backend - Export batch 19
+        - Task 20: @Backend - Export batch 20
+        - Task 21: @Backend - Export batch 21
+        - Task 22: @Backend - Export batch 22
+        - Task 23: @Backend - Export batch 23
+        - Task 24: @Backend - Export batch 24
+        - Task 25: @Backend - Export batch 25
+        - Task 26: @Backend - Export batch 26
+        """
+      When I ask the team to "archive the old orders"
+      Then the plan has 25 tasks
+      And the title of task 25 contains "batch 25"
 
   Rule: A plan needs no heading
 
@@ -110,6 +150,7 @@ Feature: The hub reads tasks out of what the agents write
       When I ask the team to "archive the old orders"
       Then the plan has 2 tasks
 
+    @task-owners
     Scenario: Tasks that were offered one by one are gathered when planning ends
       Given the model answers for Backend during planning:
         """

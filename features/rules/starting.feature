@@ -22,6 +22,23 @@ Feature: A collaboration starts with a team, a goal and a budget
     When I send the command "/collab-status"
     Then the reply does not contain "choose a queue"
 
+  @phase-guard
+  Scenario: A command finds a collaboration by the start of its id, and by no other
+    Given a runbook with these tasks:
+      | owner   | task              |
+      | Backend | Export the orders |
+    When I send the command "/collab-status"
+    And I note "(?<=`)[0-9a-f]{8}(?=`)" in the reply as "id"
+    And I try to send the command "/cancel-plan zzzzzzzz"
+    Then the hub refuses with "not found"
+    And the collaboration stays in the reviewing phase
+    When I send the command "/cancel-plan {id}"
+    Then the collaboration reaches the cancelled phase
+    When I try to send the command "/resume-plan {collaboration}"
+    Then the hub refuses with "cancelled"
+    When I send the command "/collab-status"
+    Then the reply does not contain "{id}"
+
   Rule: A budget has a default and a ceiling
     An agent that is answering already when the budget runs out may finish, so each count has that much room.
 
@@ -42,7 +59,20 @@ Feature: A collaboration starts with a team, a goal and a budget
       Then the discussion ends without agreement
       And the discussion has between 20 and 21 turns
 
-    @message-budget
+    @phase-guard
+    Scenario: I can add to the budget up to the ceiling, while the collaboration is open
+      Given the discussion is limited to 1 round and 4 messages
+      When I ask the team to "choose a queue"
+      Then the discussion ends without agreement
+      When I send the command "/collab-extend {collaboration} --rounds 2 --messages 3"
+      Then some notice from the hub contains "3 rounds, 7 agent messages"
+      When I send the command "/collab-extend {collaboration} --rounds 20 --messages 90"
+      Then some notice from the hub contains "New caps: 10 rounds, 50 agent messages"
+      When I cancel the collaboration
+      And I try to send the command "/collab-extend {collaboration} --rounds 1"
+      Then the hub refuses with "cancelled"
+
+    @message-limit
     Scenario: Twenty messages are the default
       Given a team of Architect, Backend and Platform
       And the discussion is limited to 10 rounds

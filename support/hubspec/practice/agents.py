@@ -94,15 +94,19 @@ class Roster:
         agents = (
             agent
             for name in MENTION.findall(text.lower())
-            for agent in (present if name in _EVERYONE else [self.named(name)])
+            for agent in (present if name in _EVERYONE else self._called(name))
         )
-        return list(dict.fromkeys(agent for agent in agents if agent))
+        return list(dict.fromkeys(agents))
 
     def strangers(self, text: str) -> list[str]:
         """The mentioned names that belong to no agent."""
         names = dict.fromkeys(MENTION.findall(text.lower()))
-        return [name for name in names if name not in _EVERYONE and not self.named(name)]
+        return [name for name in names if name not in _EVERYONE and not self._called(name)]
 
     def not_found(self, name: str) -> str:
         available = ", ".join(f"@{agent.name}" for agent in self.agents)
         return f"Agent @{name} not found. Available agents: {available}"
+
+    def _called(self, mention: str) -> list[Speaker]:
+        """A mention holds an agent's name or its type, in lower case."""
+        return [agent for agent in self.agents if mention in (agent.name.lower(), agent.type)]

@@ -112,6 +112,7 @@ class Commands:
             "/cancel-plan": partial(self._act, self.lifecycle.cancel, "🛑 **Collaboration Cancelled**"),
             "/revise-plan": self._revise,
             "/complete-collab": self._complete,
+            "/collab-extend": self._extend,
             "/collab-task-done": self._complete_task,
             "/collab-status": self._status,
             "/pause-agent": partial(self._pause, True),
@@ -174,6 +175,18 @@ class Commands:
         return self._act(
             complete, "✅ **Collaboration Completed**", arguments.replace("--force", ""), message
         )
+
+    def _extend(self, arguments: str, _: Message) -> Outcome:
+        typed_id, rest = _first_word(arguments)
+        collaboration, flags = self.collaborations.typed_as(typed_id), Options.read(rest).flags
+        self.lifecycle.rules.check_phase(collaboration, "planning", "reviewing")
+        rounds, messages = (int(flags.get(flag, 0)) for flag in ("--rounds", "--messages"))
+        budget = collaboration.budget = Budget(
+            rounds=min(collaboration.budget.rounds + rounds, MOST_ROUNDS),
+            messages=min(collaboration.budget.messages + messages, MOST_MESSAGES),
+        )
+        caps = f"{budget.rounds} rounds, {budget.messages} agent messages"
+        return Outcome(f"✅ **New caps:** {caps}", about=collaboration)
 
     def _complete_task(self, arguments: str, _: Message) -> Outcome:
         typed_id, number = _first_word(arguments)

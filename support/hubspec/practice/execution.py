@@ -9,7 +9,7 @@ from hubspec.practice.collaboration import Collaboration
 from hubspec.practice.facilitator import Facilitator
 from hubspec.practice.messages import Message
 from hubspec.practice.plans import Task
-from hubspec.practice.replies import TaskStatus
+from hubspec.practice.replies import TaskStatus, tasks_reported_done
 from hubspec.practice.rules import Rules
 from hubspec.practice.turns import Background
 from hubspec.practice.wire import timestamp
@@ -89,6 +89,10 @@ class Execution:
             self.changes.register_from(reply, collaboration.workspace)
             if collaboration.discussion:
                 collaboration.discussion.messages.append(reply)
+            reported = tasks_reported_done(reply.content)
+            for number, other in enumerate(collaboration.tasks, 1):
+                if number in reported and other is not task:
+                    self.record(collaboration, other, "completed", f"Reported by @{owner.name}.")
             self.record(collaboration, task, self.rules.task_status(reply.content), reply.content)
             reply.metadata |= {"task_id": task.id, "task_status": task.status}
 

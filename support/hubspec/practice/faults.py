@@ -201,6 +201,12 @@ class _ExtraMessage(Rules):
         return len(discussion.messages) <= budget.messages
 
 
+@_fault("message-limit", "A discussion has no limit on its messages.")
+class _EndlessMessages(Rules):
+    def has_message_left(self, discussion: Discussion, budget: Budget) -> bool:
+        return True
+
+
 @_fault("failed-turn", "Planning stops for good when an agent's model fails.")
 class _StopsAtFailure(Rules):
     def passes_the_floor(self, reply: Message | None) -> bool:

@@ -10,6 +10,7 @@ from hubspec.practice.replies import TaskStatus
 from hubspec.practice.wire import Json, new_id, timestamp, unless_empty
 
 LONGEST_TITLE = 80
+MOST_TASKS = 25
 
 _BULLET = r"[ \t]*+(?:[-*+]|\d+[.)]|#+)?[ \t]*+"
 _NUMBERED_TASK = re.compile(
@@ -75,6 +76,7 @@ def read_tasks(text: str, team: Sequence[Speaker]) -> list[Task]:
             waits_for += [(number, after) for after in _DEPENDENCY_ASIDE.findall(line)]
         elif _OWNER_LINE.match(line) and number in tasks:
             tasks[number].owner = tasks[number].owner or _owner(line, team)
+    tasks = dict(list(tasks.items())[:MOST_TASKS])
     for number, after in waits_for:
         if task := tasks.get(number):
             earlier = [tasks[n].id for n in map(int, re.findall(r"\d{1,4}", after)) if n in tasks]

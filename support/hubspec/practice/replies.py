@@ -19,6 +19,8 @@ _BLOCKED = re.compile(r"\b(blocked|stuck|cannot proceed)\b", re.I)
 _DONE = re.compile(r"\b(done|completed|finished|implemented)\b", re.I)
 _NOT_SO = re.compile(r"\b(not|never|no|nothing|cannot|almost|nearly|once|when|until|will)\b|n['’]t\b", re.I)
 
+_REPORTED_DONE = re.compile(r"^[ \t*-]*Task (\d{1,4}) *[:—-]+ *(?:completed?|done) *$", re.I | re.M)
+
 _PROPOSAL = re.compile(r"\[FILE_CHANGE\](.*?)\[/FILE_CHANGE\]\n?", re.S)
 _OLD_TEXT = re.compile(r"^```old\n(.*?)\n```[ \t]*\n", re.S | re.M)
 # Greedy, because a proposed Markdown file may hold fences of its own.
@@ -58,6 +60,11 @@ def task_status(text: str) -> TaskStatus:
     if _affirms(_BLOCKED, text):
         return "blocked"
     return "completed" if _affirms(_DONE, text) else "in_progress"
+
+
+def tasks_reported_done(text: str) -> set[int]:
+    """The numbers in lines like "Task 2 - done"."""
+    return set(map(int, _REPORTED_DONE.findall(text)))
 
 
 def _affirms(words: re.Pattern[str], text: str) -> bool:
