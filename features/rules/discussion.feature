@@ -71,7 +71,7 @@ Feature: A discussion is orderly, and it ends
       Then the discussion ends without agreement
       And every agent speaks at least 2 times
 
-    @consensus
+    @never-agrees
     Scenario: Agreement in other words counts, and ends the discussion at once
       Given the model answers "LGTM. What does {others} think?" during planning
       And the model answers "That looks good." during planning

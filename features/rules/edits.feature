@@ -90,7 +90,8 @@ Feature: A file change does what it says, once, and only if I approve
       [/FILE_CHANGE]
       """
     When I say "Is the list of changes up to date?"
-    And I try to approve the file changes
+    Then a file change is proposed
+    When I try to approve the file changes
     Then the hub refuses with "does not exist"
     And the file "CHANGES.md" does not exist
 
@@ -112,7 +113,9 @@ Feature: A file change does what it says, once, and only if I approve
       """
     When I say "What could we do without?"
     And I say "And what else could go?"
-    And I approve 1 file change to "README.md"
+    Then a file change is proposed
+    And the workspace is unchanged
+    When I approve 1 file change to "README.md"
     Then the file "README.md" does not exist
     And the file "go.mod" is unchanged
     And a file change is proposed
