@@ -156,7 +156,15 @@ def test_the_console_and_the_studio_tell_the_same_story(ran):
     ]
     assert tells(ran.stdout.partition("Last messages:")[2].partition("Transcript:")[0], *story)
     result = next(each for each in read_run(ran.folder).scenarios if each.scenario.name == "Approved")
-    assert tells(" ".join(each["text"] for each in of_result(result, ran.folder)["messages"]), *story)
+    assert tells(
+        " ".join(each["text"] for each in of_result(result, ran.folder)["messages"]),
+        "Hands over to Billing",
+        'Calls the tool "lookup_order" (succeeded)\nWith order: "7"\nResult: shipped',
+        "Asks for approval: refund",
+        "Approved.",
+        'Calls the tool "refund" (succeeded)\nWith order: "7"',
+        "Done.",
+    )
 
 
 def test_what_is_in_doubt_says_so(draw):

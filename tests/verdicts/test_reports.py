@@ -269,7 +269,11 @@ def test_a_reply_that_is_nested_too_deep_does_not_end_a_worker(new_project):
 
 
 def test_a_hang_up_finishes_the_reports(new_project):
-    running = hanging(new_project(HANGING))
+    before = signal.signal(signal.SIGHUP, signal.SIG_DFL)  # under nohup, behave would inherit its ignoring
+    try:
+        running = hanging(new_project(HANGING))
+    finally:
+        signal.signal(signal.SIGHUP, before)
     running.send_signal(signal.SIGHUP)
     ran = running.finish()
     assert (ran.code, ran.outcomes) == (1, {"First": "passed", "Second": "broken"})
