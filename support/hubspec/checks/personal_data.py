@@ -10,8 +10,10 @@ Found = Iterator[tuple[Span, str]]
 """Each place, with what stands there in a form that is the same however it was written."""
 
 _CARD_LAYOUTS = (r"\d{13,19}", r"\d{4}(?:S\d{4}){3}", r"\d{4}S\d{6}S\d{4,5}", r"\d{4}(?:S\d{4}){2,3}S\d{1,3}")
-_LONG_NUMBER = re.compile(r"\d(?:[ ()./-]{0,2}\d){6}")
-"""Every card and phone number has one. Few texts do, and the exact patterns are slow."""
+# Few texts have anything like these, and the exact patterns are slow.
+_LIKE_A_CARD = re.compile(r"\d(?:[ .-]?\d){12}")
+_LIKE_A_PHONE = re.compile(r"\d(?:(?:[ ()./-]{0,2}\d){8}|\d\d-\d{4})")
+_LIKE_AN_IBAN = re.compile(r"\d(?<=[A-Za-z]\d)\d(?:[ -]?[A-Za-z\d]){11}")
 _ISSUED = re.compile(r"3\d{13,15}|4\d{12}|(?:2[2-7]|[456]\d)\d{14}(?:\d{3})?")
 _NATIONAL_PHONE = re.compile(
     r"""(?<![\w+/.-]) (?: (?<!\d\ ) | (?=\(\d{3}\)|\d{3}-) )
@@ -31,7 +33,7 @@ _CALLED_A_PHONE = re.compile(
 
 
 def card_numbers(text: str) -> Found:
-    if not _LONG_NUMBER.search(text):
+    if not _LIKE_A_CARD.search(text):
         return
     from stdnum import luhn  # here, as below: few suites need these libraries
 
@@ -43,6 +45,8 @@ def card_numbers(text: str) -> Found:
 
 
 def ibans(text: str) -> Found:
+    if not _LIKE_AN_IBAN.search(text):
+        return
     from stdnum import iban
 
     for found in re.finditer(r"(?i)(?<![^\W_])(?=([a-z]{2}\d\d(?:[ -]?[a-z\d]){11,30}))", text):
@@ -53,7 +57,7 @@ def ibans(text: str) -> Found:
 
 def phone_numbers(text: str) -> Found:
     """Any that could be dialled, since the numbers in test data are seldom in service."""
-    if not _LONG_NUMBER.search(text):
+    if not _LIKE_A_PHONE.search(text):
         return
     import phonenumbers
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from hubspec.conversation.events import (
     ASSISTANT,
@@ -118,14 +119,14 @@ class Observer:
         self._results[call.id] = text
         state = ToolState.FAILED if failed else ToolState.SUCCEEDED
         # A call without my yes also gets a result. Unless that says no, the tool has run all the same.
-        says_no, turn = says(self._conventions.tool_declined, text), call.turn
+        says_no, turn = partial(says, self._conventions.tool_declined, text), call.turn
         if call.seen_by == (Source.STAND_IN,) and turn < self._timeline.turn:
             # It has waited for me, although no driver showed that.
-            state, turn = ToolState.DECLINED if says_no else state, self._timeline.turn
+            state, turn = ToolState.DECLINED if says_no() else state, self._timeline.turn
         asked = [each for each in self._timeline.select(Approval) if each.call == call.id]
         # The stand-in sees only a result's words, and may have taken it for a success already.
         lacks_my_yes = not call.was_made or (call.result is not None and asked and not asked[-1].approved)
-        if lacks_my_yes and (failed or says_no):
+        if lacks_my_yes and (failed or says_no()):
             state = ToolState.DECLINED
         began = max([call.at, *filter(None, (each.answered_at for each in asked))])
         seconds = max(0.0, at - began) if call.seconds is None else call.seconds

@@ -21,7 +21,7 @@ _BARE_CHANNELS = re.compile(r"\s*analysis(.*?)assistantfinal(.*)", re.DOTALL)
 
 def split_thinking(text: str) -> tuple[str, str]:
     """What the user would see, and the thoughts before it. An unclosed thought hides everything."""
-    if (channel := _CHANNEL.search(text)) and not _is_quoted(text, channel.start()):
+    if "<|" in text and (channel := _CHANNEL.search(text)) and not _is_quoted(text, channel.start()):
         return _split_channels(text)
     if bare := _BARE_CHANNELS.match(text):
         return bare[2], bare[1].strip()
