@@ -86,7 +86,8 @@ Feature: A collaboration moves only along its phases
       Then task 1 is blocked
       When I send the command "/resume-plan {collaboration}"
       Then task 2 has not been handed out
-      When I try to send the command "/collab-task-done {collaboration} 4"
+      # The hub also takes the start of a task's random id, which a short number could be.
+      When I try to send the command "/collab-task-done {collaboration} 999999999"
       Then the hub refuses with "not found"
       When I send the command "/collab-task-done {collaboration} 1"
       Then task 1 is completed

@@ -42,6 +42,7 @@ Feature: The hub reads tasks out of what the agents write
 
   Rule: A plan may be written in several ways
 
+    # The hub also takes the start of a task's random id, which a short number could be.
     @plan-parsing
     Scenario: Dependencies have several spellings, and one on no task is dropped
       Given the model answers during planning:
@@ -53,7 +54,7 @@ Feature: The hub reads tasks out of what the agents write
         3. @Backend: Fill the archive
            blocked by: Task 2
         4. @Architect: Check the archive
-           Depends: 3, 9
+           Depends: 3, 999999999
 
         I agree. Over to {others} now.
         """
