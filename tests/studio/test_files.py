@@ -3,6 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
+from harness import wait_until
+
 TEXT = 'Feature: Shared\n  Scenario: One\n    When I say "hi"\n    Then Assistant replies\n'
 
 
@@ -79,6 +81,20 @@ def test_a_saved_text_that_is_overwritten_is_announced_and_kept(page, studio):
         press(page, "Keep mine")
     assert path.read_text() == mine
     assert thrown_away(studio, "older")[:2] == [TEXT, mine]
+
+
+def test_a_late_answer_does_not_bring_back_an_older_list_of_files(page, studio):
+    held = []
+    page.route("**/overview", lambda route: held.append((route, route.fetch())), times=1)
+    come_back(page)
+    wait_until(lambda: page.title() and held)  # Playwright runs a route's handler only during a call
+    studio.project.feature("newcomer", TEXT)
+    come_back(page)
+    expect(newcomer := page.get_by_title("newcomer.feature", exact=True)).to_be_visible()
+    [(route, older_list)] = held
+    with page.expect_request("**/cast"):  # which follows every list
+        route.fulfill(response=older_list)
+    expect(newcomer).to_be_visible()
 
 
 def test_a_file_that_has_gone_says_so_and_is_followed_not_doubled(page, studio):

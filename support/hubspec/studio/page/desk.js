@@ -3,6 +3,7 @@
 
 import { ask } from "./api.js";
 import { agreesToUtf8, whatAboutGone, whichVersion } from "./conflicts.js";
+import { oneAtATime } from "./dom.js";
 import { withTextOf } from "./editor.js";
 
 export class Desk {
@@ -11,7 +12,8 @@ export class Desk {
    * editor's while another file is shown. `news` is what happened to the file: see `news` below.
    */
   #drafts = new Map();
-  #turn = Promise.resolve();
+  /** So that a save is never judged against the version before the last save. */
+  #inTurn = oneAtATime();
   name = null;
 
   constructor(editor) {
@@ -105,13 +107,6 @@ export class Desk {
 
   #stateOf(name) {
     return name === this.name ? this.editor.state : this.#drafts.get(name).state;
-  }
-
-  /** One thing at a time, so that a save is never judged against the version before the last save. */
-  #inTurn(work) {
-    const done = this.#turn.then(work);
-    this.#turn = done.catch(() => {});
-    return done;
   }
 
   #adopt({ name, text, version }) {

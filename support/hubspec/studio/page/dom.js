@@ -41,6 +41,16 @@ export function afterPause(milliseconds, action) {
   };
 }
 
+/** A function that starts each piece of work when the one before has ended, well or not. */
+export function oneAtATime() {
+  let last = Promise.resolve();
+  return (work) => {
+    const done = last.then(work);
+    last = done.catch(() => {});
+    return done;
+  };
+}
+
 /** Text in which `backticks` stand for code, as in hubspec's messages. */
 export const withCode = (text) =>
   text.split(/`([^`]+)`/).map((part, n) => (n % 2 ? make("code", part) : part));

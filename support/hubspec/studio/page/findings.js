@@ -22,9 +22,10 @@ export class Findings {
     const { name } = this.desk;
     if (!name) return;
     const { text } = this.editor;
-    const isCurrent = () => name === this.desk.name && text === this.editor.text;
+    const profile = byId("profile").value;
+    const isCurrent = () => name === this.desk.name && text === this.editor.text && profile === byId("profile").value;
     try {
-      const answer = await ask("check", { name, text, profile: byId("profile").value });
+      const answer = await ask("check", { name, text, profile });
       if (!isCurrent()) return;
       this.editor.showCheck(answer);
       this.#show(answer.findings);

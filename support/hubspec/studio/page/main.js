@@ -21,6 +21,7 @@ const checkSoon = afterPause(350, () => (editor.isCompleting ? checkSoon() : fin
 const files = new Files(desk, { open, save, reload });
 const book = new Book(desk, { create: () => files.create() });
 let overview = { features: [], titles: {}, folders: [], profiles: [] };
+const overviews = { asked: 0, shown: 0 };
 const results = new Results(desk, {
   save,
   open,
@@ -95,8 +96,13 @@ function showTab(wanted) {
   book.draw();
 }
 
+/** Answers can overtake each other, and an older one must not replace a newer. */
 async function loadOverview() {
-  overview = await ask("overview");
+  const number = ++overviews.asked;
+  const answer = await ask("overview");
+  if (number < overviews.shown) return;
+  overviews.shown = number;
+  overview = answer;
   showProfiles(overview);
   byId("project").textContent = overview.project;
   draw();

@@ -2,7 +2,7 @@
 
 import { Refusal, ask } from "./api.js";
 import { explain, show } from "./dialogs.js";
-import { count, fill, make } from "./dom.js";
+import { count, fill, make, oneAtATime } from "./dom.js";
 import { waitingNote } from "./margin.js";
 
 const CHANGES_LISTED = 3;
@@ -77,7 +77,7 @@ function drawOffer(offer, additions) {
 /** Puts steps into files, whose lines move as it does so. `texts` is what the offers' line numbers refer to. */
 class Additions {
   #added = [];
-  #turn = Promise.resolve();
+  #inTurn = oneAtATime();
 
   constructor(texts, desk, page) {
     Object.assign(this, { texts, desk, page });
@@ -85,9 +85,7 @@ class Additions {
 
   /** Whether the file was also saved. */
   add(offer) {
-    const done = this.#turn.then(() => this.#add(offer));
-    this.#turn = done.catch(() => {});
-    return done;
+    return this.#inTurn(() => this.#add(offer));
   }
 
   async #add(offer) {
