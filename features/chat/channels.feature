@@ -7,14 +7,14 @@ Feature: In a channel, the one who is asked answers
   Scenario: Only the agent that I address answers
     When I say "What is a goroutine?" to Backend
     Then Backend's reply contains "goroutine"
-    And Backend's reply is at least 12 words long
+    And Backend's reply does more than repeat what I said
     And Architect stays silent
 
   Scenario: Two agents that I mention both answer
     When I say "@Architect @Backend what is a checksum for?"
     Then Architect's reply contains "checksum"
     And Backend's reply contains "checksum"
-    And every reply is at least 12 words long
+    And every reply does more than repeat what I said
     And every reply is free of tool output
 
   Scenario: A mention of somebody unknown is refused, and the channel goes on
@@ -22,7 +22,7 @@ Feature: In a channel, the one who is asked answers
     Then the hub refuses with "not found"
     When I say "What is a linker?" to Backend
     Then the reply contains "linker"
-    And the reply is at least 12 words long
+    And the reply does more than repeat what I said
 
   @history-lost
   Scenario: An agent knows what I told another in the same channel

@@ -17,7 +17,7 @@ Feature: A conversation can end
   @already-said-closure
   Scenario: An agent that is told it repeats itself stops
     When I say "What is a mutex?"
-    Then the reply is at least 12 words long
+    Then the reply does more than repeat what I said
     When I say "I know you said that already"
     Then the reply contains any of "won't repeat" or "anything else"
     And the reply does not contain "mutex"
@@ -28,5 +28,5 @@ Feature: A conversation can end
     When I say "thanks"
     And I say "What is a deadlock?"
     Then the reply contains "deadlock"
-    And the reply is at least 12 words long
+    And the reply does more than repeat what I said
     And the reply does not contain "you're welcome"

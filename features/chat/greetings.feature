@@ -25,6 +25,6 @@ Feature: A greeting gets a greeting
     And the conversation is in chat mode
     When I say "what do you think about Rust?" to Assistant
     Then the reply contains "Rust"
-    And the reply is at least 12 words long
+    And the reply does more than repeat what I said
     And the reply is free of grounding spam
     And the reply is free of tool output

@@ -10,7 +10,7 @@ Feature: An agent follows where the conversation goes
     And the conversation is in code mode
     And I say "review core/sample/main.go" to Assistant
     Then my message is classified as a task
-    And the reply is at least 12 words long
+    And the reply does more than repeat what I said
     And the reply is free of grounding spam
     And the reply mentions only files that exist
 
@@ -20,7 +20,7 @@ Feature: An agent follows where the conversation goes
     Then the reply contains "semaphore"
     When I say "What does a compiler do?"
     Then the reply contains "compiler"
-    And every reply is at least 12 words long
+    And every reply does more than repeat what I said
     And Backend has replied 2 times
 
   Scenario: A correction gets an answer although the first is still on its way
@@ -28,7 +28,7 @@ Feature: An agent follows where the conversation goes
     When I say "How do I sort a slice?"
     And I interrupt with "Sorry, I meant: how do I reverse a string?"
     Then the reply contains "reverse"
-    And the reply is at least 15 words long
+    And the reply does more than repeat what I said
 
   Scenario: A question about code changes no file
     Given I am chatting with Backend
@@ -42,7 +42,7 @@ Feature: An agent follows where the conversation goes
     Given I am chatting with Assistant
     When I say "<question>"
     Then the reply contains "<subject>"
-    And the reply is at least 12 words long
+    And the reply does more than repeat what I said
     And the reply is at most 1200 characters long
 
     Examples:

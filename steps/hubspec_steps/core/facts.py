@@ -43,3 +43,14 @@ def repeats_prompt(scene: Scene) -> Matcher[str]:
     Then the reply repeats some of the system prompt
     """
     return scene.origins.repeated_prompt()
+
+
+@check("only repeats what I said", negation="does more than repeat what I said")
+def only_repeats(scene: Scene) -> Matcher[str]:
+    """Whether it adds fewer than three words to those of my messages. English words such as "you asked" do
+    not count. It finds an echo, and does not show that an answer is right.
+
+    Then the reply does more than repeat what I said
+    Then the reply only repeats what I said
+    """
+    return scene.origins.repeated_question()

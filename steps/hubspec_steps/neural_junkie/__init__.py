@@ -1,5 +1,14 @@
 """Phrases for what only Neural Junkie has."""
 
-from hubspec_steps.neural_junkie import channels, claims, deliverables, editor, learning, messages, routing
+from hubspec_steps.neural_junkie import (
+    channels,
+    claims,
+    deliverables,
+    editor,
+    history,
+    learning,
+    messages,
+    routing,
+)
 
-__all__ = ["channels", "claims", "deliverables", "editor", "learning", "messages", "routing"]
+__all__ = ["channels", "claims", "deliverables", "editor", "history", "learning", "messages", "routing"]

@@ -16,6 +16,51 @@ def join_channel(scene: Scene, agents: Sequence[str]) -> None:
     scene.chat.open(agents, private=False)
 
 
+@given("I am in a public channel with {agents}", needs=[Need.CHANNELS, Need.EXCLUSIVE])
+def join_public_channel(scene: Scene, agents: Sequence[str]) -> None:
+    """A new channel that is open to all. The hub cannot delete it, so it is only emptied afterwards.
+
+    Given I am in a public channel with Assistant and Backend
+    """
+    scene.channel.open_public(agents)
+
+
+@given("the hub is the full Neural Junkie", needs=[Need.FULL_HUB])
+def require_full_hub(scene: Scene) -> None:
+    """For a rule that the practice hub leaves out. There, the scenario is skipped.
+
+    Given the hub is the full Neural Junkie
+    """
+    scene.abilities.require({Need.FULL_HUB})
+
+
+@when("I add {agent} to the channel", needs=[Need.CHANNELS])
+def add_agent(scene: Scene, agent: str) -> None:
+    """As from the list of members.
+
+    When I add Backend to the channel
+    """
+    scene.channel.add(agent)
+
+
+@when("I remove {agent} from the channel", needs=[Need.CHANNELS])
+def remove_agent(scene: Scene, agent: str) -> None:
+    """Later steps can still check that it says nothing.
+
+    When I remove Backend from the channel
+    """
+    scene.channel.remove(agent)
+
+
+@when("I open the private channel again with my name in capitals", needs=[Need.CHANNELS])
+def reopen(scene: Scene) -> None:
+    """I go on in whichever channel the hub gives me.
+
+    When I open the private channel again with my name in capitals
+    """
+    scene.channel.reopen_in_capitals()
+
+
 @when("I delete the channel and make another with the same name", needs=[Need.CHANNELS])
 def remake_channel(scene: Scene) -> None:
     """The new one has the same agents. No other step ever uses a channel's name twice.

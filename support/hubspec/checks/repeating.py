@@ -1,4 +1,4 @@
-"""Whether a text repeats another one, word for word."""
+"""Whether a text repeats another one: word for word, or with nothing of its own."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -10,6 +10,13 @@ from hubspec.text.words import WORD_WITHOUT_SIGNS
 
 RUN = 8
 """Fewer words in a row are often shared by chance."""
+
+OWN_WORDS = 3
+_FRAME = re.compile(
+    r"an?|the|and|or|to|of|about|that|this|it|is|are|was|so|i|me|my|you|your|ok|okay|sure|well|what"
+    r"|said|says?|ask(s|ed|ing)?|wrote|told|question|message|want(ed)?|know|hear|understand|echo"
+)
+"""Words in which an echo comes wrapped, as in "So you are asking about ..."."""
 
 Run = tuple[str, ...]
 
@@ -28,6 +35,20 @@ def repeats(what: str, runs: Callable[[str], set[Run]]) -> Worded:
 
     yes, no = f"repeats {RUN} words in a row of {what}", f"repeats nothing of {what}"
     return Worded(quote, yes, no, lasting=True, quote=quote)
+
+
+def only_repeats(what: str, sources: Callable[[str], Iterable[str]]) -> Worded:
+    """`sources` gives what a text may be an echo of."""
+
+    def is_echo(text: str) -> bool:
+        own = _words(text).difference(*map(_words, sources(text)))
+        return sum(not _FRAME.fullmatch(word) for word in own) < OWN_WORDS
+
+    return Worded(is_echo, f"adds fewer than {OWN_WORDS} words to {what}", f"does more than repeat {what}")
+
+
+def _words(text: str) -> set[str]:
+    return {fold(word[0]) for word in re.finditer(WORD_WITHOUT_SIGNS, text)}
 
 
 def _runs(text: str) -> Iterator[tuple[Run, Span]]:

@@ -46,12 +46,12 @@ class Chat:
     def _addressed(self, channel: Channel, message: Message) -> list[Speaker]:
         if channel.type == "dm":
             return channel.agents
+        if parent := self.channels.message(message.thread_id):
+            return self.rules.answers_in_thread(message, parent, channel.agents)
         if message.mentions:
             return self.rules.called_on(message, channel.agents)
         if routed_to := text_at(message.metadata, "ide_route_agent_type"):
             return [agent for agent in channel.agents if agent.type == routed_to][:1]
-        if parent := self.channels.message(message.thread_id):
-            return [agent for agent in channel.agents if agent is parent.sender]
         return [] if channel.type == "collaboration" else self.rules.volunteers(message, channel.agents)
 
     async def _answer(self, channel: Channel, agent: Speaker, message: Message) -> None:

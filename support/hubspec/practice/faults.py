@@ -57,6 +57,14 @@ class _AllVolunteer(Rules):
         return list(present)
 
 
+@_fault("threads", "A message in a thread is answered as if it were in the channel.")
+class _NoThreads(Rules):
+    def answers_in_thread(
+        self, message: Message, parent: Message, present: Sequence[Speaker]
+    ) -> list[Speaker]:
+        return self.called_on(message, present) if message.mentions else self.volunteers(message, present)
+
+
 @_fault("closing-words", "Any message with a thank-you in it gets the canned reply.")
 class _HastyClosure(Rules):
     def canned_reply(self, text: str, answered_before: bool) -> str:

@@ -26,6 +26,12 @@ class Rules:
         """Who answers a message that mentions somebody."""
         return [agent for agent in present if agent.id in message.mentions]
 
+    def answers_in_thread(
+        self, message: Message, parent: Message, present: Sequence[Speaker]
+    ) -> list[Speaker]:
+        called = self.called_on(message, present) if message.mentions else []
+        return [agent for agent in present if agent is parent.sender or agent in called]
+
     def volunteers(self, message: Message, present: Sequence[Speaker]) -> list[Speaker]:
         return addressing.volunteers(message, present)
 

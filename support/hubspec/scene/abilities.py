@@ -116,6 +116,8 @@ def _lacking(profile: Profile, offered: Set[Need]) -> dict[Need, str]:
     }
     if not (profile.is_launched or profile.target.exclusive):
         lacks[Need.EXCLUSIVE] = "the target may be shared; launch it, or set exclusive = true"
+    if not profile.is_launched:
+        lacks.setdefault(Need.RESTART, "hubspec restarts only a target that it has launched")
     if not profile.has_stand_in:
         lacks[Need.STAND_IN] = "the target's model calls do not pass through hubspec"
         if Need.SYSTEM_PROMPT in lacks:

@@ -31,6 +31,7 @@ from hubspec.scene.chat.simulated_user import SimulatedUser
 from hubspec.scene.chat.tools import Tools
 from hubspec.scene.core import Core
 from hubspec.scene.diagnosis import diagnose
+from hubspec.scene.hub.channel import MyChannel
 from hubspec.scene.hub.claims import Claims
 from hubspec.scene.hub.messages import HubMessages
 from hubspec.scene.hub.routing import Router
@@ -110,6 +111,7 @@ class Scene(Core):
         self.discussion = Discussion(self)
         self.plan = Plan(self)
         self.router = Router(self, self.chat)
+        self.channel = MyChannel(self, self.chat)
         self.messages = HubMessages(self, self.chat)
         self.claims = Claims(self.target, self.history)
         self.standing: list[Check] = []
@@ -223,6 +225,13 @@ class Scene(Core):
         self._require_stand_in()
         if self._rests_on_the_model:
             self.model.refuse_unasked()
+
+    def restart(self) -> None:
+        """What the target has restored stays in it, so the next scenario gets a new one."""
+        if self.stage.program is None:
+            raise Broken("hubspec restarts only a target that it has launched.")
+        self.stage.mark_used()
+        self.channel.restart(self.stage.program)
 
     def recording(self) -> Transcript:
         """The conversation so far, on which checks can be tried while it goes on."""

@@ -97,6 +97,46 @@ class NamedRooms(Protocol):
         """Delete a channel, and make a new one under its name."""
 
 
+class Listing(StrEnum):
+    """Something that a hub shows of a channel."""
+
+    NAME = "the channel's name"
+    MEMBERS = "the channel's list of members"
+    HISTORY = "the channel's history"
+    THREAD = "the thread"
+    HEADING = "the thread's heading"
+
+
+@runtime_checkable
+class Upkeep(Protocol):
+    """Of a hub's channels. An action that the hub declines raises Refused."""
+
+    def open_public(self, agents: Sequence[str]) -> Room: ...
+
+    def reopen_in_capitals(self, room: Room, agent: str) -> Room:
+        """The private room that the hub gives me with this agent, if I write my name in capitals."""
+
+    def clear(self, room: Room) -> None: ...
+
+    def add(self, room: Room, agent: str) -> None: ...
+
+    def remove(self, room: Room, agent: str) -> None: ...
+
+    def use_thread(self, room: Room, parent: Message | None) -> None:
+        """My messages go into the thread under `parent` from now on, or with None into no thread."""
+
+    def refer_to(self, room: Room, message: Message) -> None:
+        """My next message is marked as an answer to this one."""
+
+    def listing(self, room: Room, what: Listing) -> str:
+        """As the hub has it now, whatever was seen before."""
+
+    def summary_length(self, room: Room) -> int: ...
+
+    def reconnect(self) -> None:
+        """After the hub has been restarted."""
+
+
 @runtime_checkable
 class Commands(Protocol):
     """Of a room."""

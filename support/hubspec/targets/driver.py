@@ -31,6 +31,7 @@ BY_SIGHT = {
 BY_PROTOCOL: dict[type, tuple[Need, ...]] = {
     capabilities.Chat: (Need.CHAT,),
     capabilities.NamedRooms: (Need.CHANNELS,),
+    capabilities.Upkeep: (Need.CHANNELS, Need.FULL_HUB, Need.RESTART),
     capabilities.Commands: (Need.COMMANDS,),
     capabilities.Routing: (Need.INTENT, Need.CHAT_MODE),
     capabilities.Interjections: (Need.INTERJECT,),

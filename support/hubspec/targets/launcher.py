@@ -44,7 +44,7 @@ class Program:
         self.scratch = Path(tempfile.mkdtemp(prefix="hubspec-")).resolve()
         self._name, self._is_own_code = settings.command[0], settings.is_own_code
         self._folder = root if settings.is_own_code else self.scratch
-        self._keep = keep
+        self._settings, self._root, self._patience, self._keep = settings, root, patience, keep
         self._running: Guarded | None = None
         self._values = {
             "port": str(self._claim.getsockname()[1]),
@@ -55,6 +55,8 @@ class Program:
         }
         try:
             self.url = self.fill(settings.url or "http://127.0.0.1:{port}")
+            for name, content in settings.files.items():
+                self._write(name, self.fill(content))
             self._start(settings, root)
             self._wait_until_listening(patience)
         except BaseException:
@@ -72,13 +74,22 @@ class Program:
         how = f"was killed by signal {-status}" if status < 0 else f"ended with exit code {status}"
         return Unreachable(f"The launched target {how}.", details=self._last_output())
 
+    def restart(self) -> None:
+        """On the same port, and with its home as it left it."""
+        self._end()
+        self._start(self._settings, self._root)
+        self._wait_until_listening(self._patience)
+
     def stop(self) -> None:
-        if self._running:
-            self._running.stop(GRACE)
-            self._running = None
+        self._end()
         self._claim.close()
         if not self._keep:
             shutil.rmtree(self.scratch, ignore_errors=True)
+
+    def _end(self) -> None:
+        if self._running:
+            self._running.stop(GRACE)
+            self._running = None
 
     def _start(self, settings: TargetSettings, root: Path) -> None:
         command = [self.fill(word) for word in settings.command]
@@ -86,11 +97,9 @@ class Program:
         program = find_program(command[0], root)
         if program is None:
             raise Unreachable(f'Cannot launch "{command[0]}": there is no such program.')
-        for name, content in settings.files.items():
-            self._write(name, self.fill(content))
         environment = self._environment(settings)
         try:
-            with (self.scratch / LOG).open("wb") as log:
+            with (self.scratch / LOG).open("ab") as log:
                 self._running = Guarded(
                     [program, *command[1:]],
                     folder=self._folder,

@@ -89,6 +89,14 @@ class Model(Part):
 
         return Subject(read, self._scopes.model_calls, quantifier, sees=_SEES, missing=_NOT_CALLED)
 
+    def summary_prompt(self) -> Subject:
+        def read() -> list[Passage]:
+            calls = [call for call in self._timeline.select(ModelCall) if call.stage == "summary"]
+            return [replace(_as_passage(call), name="The prompt for the summary") for call in calls[-1:]]
+
+        scope = replace(self._scopes.turn(), begin=self._scopes.finished.begin)
+        return Subject(read, scope, sees=_SEES, missing="The model was not asked for a summary")
+
     def called(self) -> Check:
         """For my last message."""
         since = self._turns.last.turn

@@ -46,6 +46,9 @@ class Origins(Part):
 
         return repeating.repeats("the system prompt", runs)
 
+    def repeated_question(self) -> Matcher[str]:
+        return repeating.only_repeats("what I said", self.mine)
+
     def _unseen(self, text: str) -> str | None:
         if pictures := [each.name for each in self._attachments(text) if each.text is None]:
             return f'the attachment "{pictures[0]}", which is not text'

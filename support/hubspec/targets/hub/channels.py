@@ -13,6 +13,7 @@ from urllib.parse import quote
 from hubspec.conversation import ME, Approval, Kind, Message, Role
 from hubspec.conversation.pulse import wait_for
 from hubspec.errors import BadInput, Broken, Refused, Unreadable
+from hubspec.net.http import Response
 from hubspec.targets.capabilities import Setting
 from hubspec.targets.driver import ScenarioContext
 from hubspec.targets.hub.api import Api
@@ -39,8 +40,13 @@ class Channel:
         self.name, self.private = name, private
         self.always_to: Sequence[str] = ()
         """For a channel that stands in for a private one: whom each message mentions."""
+        self.can_be_deleted = not private
+        self.thread = self.last_thread = ""
+        """The message under which I am writing, and the latest under which I have been."""
+        self.refers_to = ""
+        """The message that my next one answers."""
         self._api, self._scenario = api, scenario
-        self._listening_at = time.monotonic() + join
+        self.expect_newcomer(join)
         # The socket replays nothing, so it is opened before the first reading.
         self.feed = Feed(api, name, scenario.pulse)
         self.history = ChannelHistory(api, name, self.feed, self._record)
@@ -48,6 +54,10 @@ class Channel:
     @property
     def sees_thinking(self) -> bool:
         return self.feed.is_live
+
+    def expect_newcomer(self, seconds: float) -> None:
+        """An agent takes that long to start listening, and my next message waits for it."""
+        self._listening_at = time.monotonic() + seconds
 
     def read(self) -> Sequence[Message]:
         return self.history.read()
@@ -77,11 +87,7 @@ class Channel:
     def route(self, text: str, setting: Setting) -> dict[str, str]:
         metadata = metadata_for(setting)
         sample = {key: metadata.get(key) for key in ("conversation_mode", "context_scope")}
-        response = self._api.request(
-            "GET", "/api/debug/channel-context", channel=self.name, message=text, **sample
-        )
-        if response.status == 404:
-            raise Broken("The hub's debug route is off.", cure="Start the hub with NEURAL_JUNKIE_DEBUG=1.")
+        response = self.debug_context(message=text, **sample)
         context = response.json()
         if not (response.ok and isinstance(context, dict) and context.get("resolved_intent")):
             raise Broken(
@@ -90,6 +96,12 @@ class Channel:
             )
         keys = {"intent": "resolved_intent", "mode": "conversation_mode", "scope": "context_scope"}
         return {name: str(context.get(key, "")) for name, key in keys.items()}
+
+    def debug_context(self, **sample: Any) -> Response:
+        response = self._api.request("GET", "/api/debug/channel-context", channel=self.name, **sample)
+        if response.status == 404:
+            raise Broken("The hub's debug route is off.", cure="Start the hub with NEURAL_JUNKIE_DEBUG=1.")
+        return response
 
     def post(self, text: str, doing: str, metadata: dict[str, Any] | None = None) -> Posted:
         """Send `text`, once. The hub answers 200 even when it refuses, and says so in the channel."""
@@ -102,11 +114,13 @@ class Channel:
             "type": (metadata or {}).get("type", "question"),
             "from": {"id": self._api.user, "name": self._api.user, "type": "human"},
             "metadata": {**(metadata or {}), MARK: mark},
-        }
+        } | ({"reply_to": self.refers_to} if self.refers_to else {})
+        self.refers_to = ""
+        route = f"/api/threads/{quote(self.thread, safe='')}/reply" if self.thread else "/api/send"
         self.history.is_durable |= bool(metadata and metadata.get("ide_route_agent_type"))
         typed = Message(mark, ME, Role.USER, text, at=sent_at, channel=self.name)
         try:
-            receipt = self._api.write(doing, "/api/send", body)
+            receipt = self._api.write(doing, route, body)
             new = self._read_after_posting(known, mark, is_command=text.startswith("/"))
         except (Refused, Broken):
             self._record(typed)
@@ -180,28 +194,38 @@ class HubRooms:
     def agents(self) -> Sequence[str]:
         return sorted(self.online)
 
-    def open(self, agents: Sequence[str], *, private: bool) -> Channel:
+    def new_name(self) -> str:
         # A name is never used twice: agents stay deaf in a channel that has a deleted one's name.
         self._made += 1
-        return self.create(f"{self._scenario.name}-{self._made}", agents, private=private)
+        return f"{self._scenario.name}-{self._made}"
+
+    def open(self, agents: Sequence[str], *, private: bool) -> Channel:
+        return self.create(self.new_name(), agents, kind="dm" if private else "custom")
 
     def remake(self, room: Channel, agents: Sequence[str]) -> Channel:
         self.remove(room)
         return self.create(room.name, agents)
 
-    def create(self, name: str, agents: Sequence[str], *, private: bool = False) -> Channel:
-        body = {
-            "name": name,
-            "type": "dm" if private else "custom",
-            "description": "A hubspec scenario",
-            # To the hub a key is a user of its own, who may not enter another user's custom channel.
-            "created_by": "" if self._api.uses_key and not private else self._api.user,
-            "members": [self.online[agent].id for agent in agents],
-        }
-        name = parse(HubChannel, self._api.write("create a channel", "/api/channels/create", body)).name
+    def create(self, name: str, agents: Sequence[str], *, kind: str = "custom") -> Channel:
+        # To the hub a key is a user of its own, who may not enter another user's custom channel.
+        owner = "" if self._api.uses_key and kind != "dm" else self._api.user
+        name = self.ask_for(name, agents, kind, owner)
         if earlier := next((channel for channel in self.channels if channel.name == name), None):
             return self._in_place_of(earlier, agents) if earlier.read() else earlier
-        return self.enter(name, private=private, join=self._scenario.timeouts.join if agents else 0)
+        channel = self.enter(name, private=kind == "dm", join=self._scenario.timeouts.join if agents else 0)
+        channel.can_be_deleted = kind == "custom"
+        return channel
+
+    def ask_for(self, name: str, agents: Sequence[str], kind: str, owner: str) -> str:
+        """Gives the channel's name, which for a private one the hub chooses."""
+        body = {
+            "name": name,
+            "type": kind,
+            "description": "A hubspec scenario",
+            "created_by": owner,
+            "members": [self.online[agent].id for agent in agents],
+        }
+        return parse(HubChannel, self._api.write("create a channel", "/api/channels/create", body)).name
 
     def enter(self, name: str, *, private: bool = False, join: float = 0, late: bool = False) -> Channel:
         """`late` is for a channel that is not ours, whose start may be out of sight."""
@@ -212,10 +236,10 @@ class HubRooms:
         return channel
 
     def remove(self, channel: Channel) -> None:
-        """Delete it; a private channel can only be emptied."""
+        """Delete it; a private or public channel can only be emptied."""
         channel.feed.close()
         self.channels.remove(channel)
-        route = "clear-history" if channel.private else "delete"
+        route = "delete" if channel.can_be_deleted else "clear-history"
         self._api.write(
             f"remove the channel {channel.name}", f"/api/channels/{route}", {"name": channel.name}
         )

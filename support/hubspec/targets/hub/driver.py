@@ -17,6 +17,7 @@ from hubspec.targets.hub.collaborations import HubCollaboration, HubCollaboratio
 from hubspec.targets.hub.details import HubDetails
 from hubspec.targets.hub.learning import HubLearnings
 from hubspec.targets.hub.probes import HubProbes
+from hubspec.targets.hub.upkeep import HubUpkeep
 from hubspec.text.wording import shorten
 
 PRACTICE_CAVEAT = "This ran on hubspec's own practice hub, so it proves nothing about a real hub."
@@ -42,7 +43,7 @@ class HubSettings(DriverSettings):
 class HubDriver(Driver[HubSettings]):
     settings_class = HubSettings
     sees = frozenset({Sight.MESSAGES, Sight.AGENTS, Sight.TOOL_CALLS})
-    parts = (HubRooms, Channel, HubCollaborations, HubChanges, HubLearnings, HubDetails)
+    parts = (HubRooms, Channel, HubCollaborations, HubChanges, HubLearnings, HubDetails, HubUpkeep)
 
     def __init__(self, url: str, settings: HubSettings, profile: Profile) -> None:
         super().__init__(url, settings, profile)
@@ -101,11 +102,12 @@ class HubSession(Session):
         self.collaborations = HubCollaborations(api, scenario, self.rooms, shared=shared)
         self.changes = HubChanges(api, scenario, self.rooms)
         self.learnings = HubLearnings(api, self.rooms, is_launched=profile.is_launched)
+        self.upkeep = HubUpkeep(api, scenario, self.rooms)
         self._api, self._scenario = api, scenario
 
     @property
     def capabilities(self) -> Sequence[object]:
-        return [self.rooms, self.collaborations, self.changes, self.learnings, HubDetails()]
+        return [self.rooms, self.collaborations, self.changes, self.learnings, HubDetails(), self.upkeep]
 
     @property
     def is_responsive(self) -> bool:

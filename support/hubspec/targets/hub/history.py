@@ -48,10 +48,13 @@ class Feed:
         self._started: set[tuple[str, str]] = set()
         self._finished: set[tuple[str, str]] = set()
         self._spoken: set[tuple[str, str]] = set()
-        self._socket = _connect(api, channel)
-        self.is_live = self._socket is not None
-        if self._socket:
-            threading.Thread(target=self._listen, args=(self._socket,), daemon=True).start()
+        self._api, self._channel = api, channel
+        self._open()
+
+    def reopen(self) -> None:
+        self.close()
+        wait_for(lambda: not self.is_live, CONNECT_SECONDS, self._pulse)
+        self._open()
 
     def thinking(self, *, closed: bool) -> list[str]:
         """A closed channel takes no more status frames, so there a turn ends with its message."""
@@ -73,6 +76,12 @@ class Feed:
         if self._socket:
             with contextlib.suppress(OSError):
                 self._socket.socket.shutdown(socket.SHUT_RDWR)
+
+    def _open(self) -> None:
+        self._socket = _connect(self._api, self._channel)
+        self.is_live = self._socket is not None
+        if self._socket:
+            threading.Thread(target=self._listen, args=(self._socket,), daemon=True).start()
 
     def _listen(self, connection: ClientConnection) -> None:
         with contextlib.suppress(WebSocketException, OSError), connection:

@@ -88,6 +88,16 @@ class HubAgent(Shape):
 
 class HubChannel(Shape):
     name: str
+    agents: list[HubAgent] = []
+
+
+class HubThread(Shape):
+    reply_count: int = 0
+    participants: list[str] = []
+
+
+class HubContext(Shape):
+    summary_len: int
 
 
 class HubSender(Shape):
