@@ -52,7 +52,8 @@ Feature: The hub keeps a conversation until I clear it
     Given I am in a channel with Architect and Backend
     When I say "What is a mutex?" to Backend
     And I try to say "@Nobody is the first stop Lyon?"
-    And I send the command "/HELP"
+    Then the hub refuses with "not found"
+    When I send the command "/HELP"
     Then the channel's history contains all of "Me: @Nobody is the first stop Lyon?" and "Available Commands"
     And the channel's history does not contain "Me: /HELP"
     And the model has been called 1 time

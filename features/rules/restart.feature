@@ -11,6 +11,7 @@ Feature: A restart loses nothing
     And I say "How do I get to Graz?"
     Then the channel has a summary
     When the hub is restarted
+    And I open the private channel again
     Then the channel's history matches "(?s)Lyon.*night train.*Graz.*night train"
     And the channel's history does not match "(?s)joined.*joined"
     And the channel's list of members contains "@<agent>"
@@ -23,6 +24,12 @@ Feature: A restart loses nothing
       | Backend   |
       | Assistant |
 
+  Scenario: A private channel is listed without being opened again
+    Given I am chatting with Backend
+    When I say "How do I get to Graz?"
+    And the hub is restarted
+    Then the channel's list of members contains "@Backend"
+
   Scenario: A question that ended in an error is not taken up again
     Given I am chatting with Backend
     When I say "How do I get to Graz?"
@@ -31,23 +38,17 @@ Feature: A restart loses nothing
     When I say "Why would that be best?"
     Then Backend reports an error
     When the hub is restarted
-    Then the model has been called 2 times
-
-  Scenario: A brief "ok" closes the conversation, since the agent knows that it has answered
-    Given I am chatting with Backend
-    And my messages carry:
-      | type | chat |
-    When I say "How do I get to Graz?"
-    And the hub is restarted
-    And I say "Got it!"
-    Then the reply contains "Glad that helped"
-    And the model is not called
+    And I open the private channel again
+    And I say "thanks"
+    Then the reply contains "welcome"
+    And the model has been called 2 times
 
   Scenario: What I have cleared stays cleared
     Given I am chatting with Backend
     When I say "Is the password swordfish?"
     And I clear the channel's history
     And the hub is restarted
+    And I open the private channel again
     And I say "What is a good password?"
     Then the prompt does not contain "swordfish"
     And the channel's history does not contain "swordfish"

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 
 from hubspec.profiles import Need
 from hubspec.scene import Scene
-from hubspec.vocabulary import Check, given, then, when
+from hubspec.vocabulary import Check, given, optional, then, when
+
+optional("in_capitals", "with my name in capitals", absent=False)
 
 
 @given("I am in a channel with {agents}", needs=[Need.CHANNELS])
@@ -52,13 +54,14 @@ def remove_agent(scene: Scene, agent: str) -> None:
     scene.channel.remove(agent)
 
 
-@when("I open the private channel again with my name in capitals", needs=[Need.CHANNELS])
-def reopen(scene: Scene) -> None:
+@when("I open the private channel again{in_capitals}", needs=[Need.CHANNELS])
+def reopen(scene: Scene, in_capitals: bool) -> None:
     """I go on in whichever channel the hub gives me.
 
+    When I open the private channel again
     When I open the private channel again with my name in capitals
     """
-    scene.channel.reopen_in_capitals()
+    scene.channel.reopen(in_capitals=in_capitals)
 
 
 @when("I delete the channel and make another with the same name", needs=[Need.CHANNELS])

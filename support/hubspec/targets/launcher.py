@@ -44,7 +44,7 @@ class Program:
         self.scratch = Path(tempfile.mkdtemp(prefix="hubspec-")).resolve()
         self._name, self._is_own_code = settings.command[0], settings.is_own_code
         self._folder = root if settings.is_own_code else self.scratch
-        self._settings, self._root, self._patience, self._keep = settings, root, patience, keep
+        self._command, self._root, self._patience, self._keep = settings.command, root, patience, keep
         self._running: Guarded | None = None
         self._values = {
             "port": str(self._claim.getsockname()[1]),
@@ -57,7 +57,8 @@ class Program:
             self.url = self.fill(settings.url or "http://127.0.0.1:{port}")
             for name, content in settings.files.items():
                 self._write(name, self.fill(content))
-            self._start(settings, root)
+            self._variables = self._environment(settings)
+            self._start()
             self._wait_until_listening(patience)
         except BaseException:
             self.stop()
@@ -77,7 +78,7 @@ class Program:
     def restart(self) -> None:
         """On the same port, and with its home as it left it."""
         self._end()
-        self._start(self._settings, self._root)
+        self._start()
         self._wait_until_listening(self._patience)
 
     def stop(self) -> None:
@@ -91,19 +92,18 @@ class Program:
             self._running.stop(GRACE)
             self._running = None
 
-    def _start(self, settings: TargetSettings, root: Path) -> None:
-        command = [self.fill(word) for word in settings.command]
+    def _start(self) -> None:
+        command = [self.fill(word) for word in self._command]
         self._name = command[0]
-        program = find_program(command[0], root)
+        program = find_program(command[0], self._root)
         if program is None:
             raise Unreachable(f'Cannot launch "{command[0]}": there is no such program.')
-        environment = self._environment(settings)
         try:
             with (self.scratch / LOG).open("ab") as log:
                 self._running = Guarded(
                     [program, *command[1:]],
                     folder=self._folder,
-                    environment=environment,
+                    environment=self._variables,
                     output=log,
                     litter=None if self._keep else self.scratch,
                 )

@@ -28,12 +28,12 @@ class MyChannel(Part):
         self._chat.enter(self._hub.open_public(members), members, private=False)
         self._turns.has_moved = True
 
-    def reopen_in_capitals(self) -> None:
+    def reopen(self, *, in_capitals: bool) -> None:
         room, members = self._chat.room, self._chat.members
         if not self._chat.private:
             raise BadInput("This channel is not private.", cure="Begin with: Given I am chatting with ...")
         self._turns.begin(After.QUIET)
-        self._chat.enter(self._hub.reopen_in_capitals(room, members[0]), members, private=True)
+        self._chat.enter(self._hub.reopen(room, members[0], in_capitals=in_capitals), members, private=True)
 
     def clear(self) -> None:
         self._turns.begin(After.QUIET)
@@ -49,6 +49,7 @@ class MyChannel(Part):
         """It stays among those whom a step may name, so that its silence can be checked."""
         self._turns.begin(After.QUIET)
         self._hub.remove(self._chat.room, self._cast.member(name))
+        self._target.session.refresh()  # or its word that it has left would count as part of my next turn
 
     def open_thread(self, *, on_reply: bool) -> None:
         self._hub.use_thread(self._chat.room, self._last_reply() if on_reply else self._turns.last.question)
@@ -75,7 +76,7 @@ class MyChannel(Part):
         hub, room = self._hub, self._chat.room
 
         def fits(length: int) -> bool:
-            return length > 0 and (characters is None or characters.of("", "").matches(length))
+            return length > 0 and (characters is None or length in characters)
 
         def fact(length: int) -> str:
             return f"has a summary of {count(length, 'character')}" if length else "has no summary"

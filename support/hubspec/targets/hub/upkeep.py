@@ -21,9 +21,12 @@ class HubUpkeep:
     def open_public(self, agents: Sequence[str]) -> Channel:
         return self._rooms.create(self._rooms.new_name(), agents, kind="public")
 
-    def reopen_in_capitals(self, room: Channel, agent: str) -> Channel:
-        name = self._rooms.ask_for(room.name, [agent], "dm", self._api.user.upper())
-        return room if name == room.name else self._rooms.enter(name, private=True)
+    def reopen(self, room: Channel, agent: str, *, in_capitals: bool) -> Channel:
+        user = self._api.user
+        name = self._rooms.ask_for(room.name, [agent], "dm", user.upper() if in_capitals else user)
+        room = room if name == room.name else self._rooms.enter(name, private=True)
+        room.expect_newcomer(self._scenario.timeouts.join)
+        return room
 
     def clear(self, room: Channel) -> None:
         self._api.write("clear the history", "/api/channels/clear-history", {"name": room.name})
