@@ -27,15 +27,24 @@ Feature: I decide who is in a channel
     And Architect's reply contains "queue"
 
   @off-topic
-  Scenario: A paused agent does not answer
-    Given I am in a public channel with Backend
-    When I note "\w+$" in the channel's list of members as "backend"
-    And I send the command "/pause-agent {backend}"
-    And I say "What is Redis good for?"
-    And I send the command "/unpause-agent {backend}"
-    Then Backend has replied 0 times
-    When I say "Is Redis fast?"
-    Then Backend's reply contains "fast"
+  Rule: An agent can be paused
+
+    Background:
+      Given I am in a public channel with Backend
+      When I note "\w+$" in the channel's list of members as "backend"
+      And I send the command "/pause-agent {backend}"
+
+    Scenario: An agent answers again once it is unpaused
+      When I send the command "/unpause-agent {backend}"
+      And I say "What is Redis good for?"
+      Then Backend's reply contains "Redis"
+
+    Scenario: A paused agent does not answer
+      When I say "What is Redis good for?"
+      And I send the command "/unpause-agent {backend}"
+      Then Backend has replied 0 times
+      When I say "Is Redis fast?"
+      Then Backend's reply contains "fast"
 
   Rule: The hub's commands do the same
 

@@ -11,7 +11,7 @@ from hubspec.targets.driver import ScenarioContext
 from hubspec.targets.hub.api import Api
 from hubspec.targets.hub.channels import Channel, HubRooms
 from hubspec.targets.hub.wire import HubChannel, HubContext, HubMessage, HubThread, parse, parse_all
-from hubspec.text.wording import count
+from hubspec.text.wording import count, join
 
 
 class HubUpkeep:
@@ -52,9 +52,15 @@ class HubUpkeep:
 
     def reconnect(self) -> None:
         self._rooms.forget_who_is_online()
-        for channel in self._rooms.channels:
-            channel.feed.reopen()
-            channel.history.read(afresh=True)
+        lost = []
+        for channel in list(self._rooms.channels):
+            if self._api.request("GET", "/api/messages", channel=channel.name).status == 404:
+                self._rooms.channels.remove(channel)
+                lost.append(channel.name)
+            else:
+                channel.feed.reopen()
+        if lost:
+            raise Failed(f"In the restart, the hub lost {join(lost)}.")
 
     def listing(self, room: Channel, what: Listing) -> str:
         match what:
