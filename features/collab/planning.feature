@@ -45,6 +45,7 @@ Feature: A team turns a goal into a plan
     Given a team of Architect and Backend
     When I ask the team to "design a rate limiter"
     Then the collaboration reaches the reviewing phase
+    And the collaboration stays in the reviewing phase
     When I ask for the plan to be revised with "add a load test"
     Then the plan is at version 2
     And the plan contains "load test"

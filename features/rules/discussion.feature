@@ -115,3 +115,49 @@ Feature: A discussion is orderly, and it ends
       When I ask the team to "choose a queue"
       Then the hub announces "Added to collaboration"
       And the collaboration reaches the reviewing phase
+
+    @newcomers
+    Scenario Outline: An agent that joins late has a vote like the others
+      Given the discussion is limited to 2 rounds
+      And the model answers "<vote>. What does {others} think?" for Platform during planning
+      And the model answers "I agree, with @Platform to help. What does {others} think?" for Architect during planning
+      And the model answers "I agree, with @Platform to help. What does {others} think?" for Backend during planning
+      When I ask the team to "choose a queue"
+      Then the discussion ends <ending>
+      And the discussion contains "<vote>"
+      And the collaboration has:
+        | length(agents)                  | 3 |
+        | length(discussion.participants) | 3 |
+
+      Examples:
+        | vote       | ending            |
+        | I disagree | without agreement |
+        | LGTM       | in agreement      |
+
+  Rule: A revision is discussed afresh
+
+    Background:
+      Given the discussion is limited to 2 rounds
+
+    @never-agrees
+    Scenario: Votes for the old plan do not end the discussion of the new one
+      Given the model answers "I agree. What does {others} think?" during planning
+      When I ask the team to "choose a queue"
+      Then the discussion ends in agreement
+      And the collaboration stays in the reviewing phase
+      Given the model answers "Let me think. What does {others} say?" during planning
+      When I ask for the plan to be revised with "make it cheaper"
+      Then the discussion ends without agreement
+
+    @consensus
+    Scenario: Without earlier votes from all, the discussion of a revision runs its course
+      Given the model answers "I agree. What does {others} think?" for Architect during planning
+      And the model answers "I would use a table. What does {others} think?" for Backend during planning
+      When I ask the team to "choose a queue"
+      Then the discussion ends without agreement
+      And the collaboration stays in the reviewing phase
+      Given the model answers "Let me think. What does {others} say?" for Backend during planning
+      When I ask for the plan to be revised with "make it cheaper"
+      Then the discussion ends without agreement
+      And the discussion contains "Let me think"
+      And some prompt contains "make it cheaper"

@@ -26,6 +26,12 @@ Feature: A file change does what it says, once, and only if I approve
     And a file change is proposed
     When I reject the file changes
     Then no file change is proposed
+    When I try to approve the last file change
+    Then the hub refuses with "already processed"
+    And the last file change has:
+      | status    | rejected                       |
+      | reason    | Rejected by a hubspec scenario |
+      | operation | edit                           |
     And the workspace is unchanged
     When I say "Could I see that again after all?"
     And I approve 1 file change
@@ -48,6 +54,14 @@ Feature: A file change does what it says, once, and only if I approve
     When I approve the file changes
     Then the file "README.md" does not exist
     And the file "go.mod" is unchanged
+    And some notice from the hub contains all of "Applied change" and "README.md"
+    When I try to reject the last file change
+    Then the hub refuses with "already processed"
+    When I try to approve the last file change
+    Then the hub refuses with "already processed"
+    And the last file change has:
+      | status            | approved |
+      | type(approved_at) | string   |
 
   @file-approval
   Scenario: A file is moved when I approve, but never out of the workspace
@@ -94,6 +108,8 @@ Feature: A file change does what it says, once, and only if I approve
     When I try to approve the file changes
     Then the hub refuses with "does not exist"
     And the file "CHANGES.md" does not exist
+    And the last file change has:
+      | status | pending |
 
   @file-approval
   Scenario: Approving one change leaves another waiting

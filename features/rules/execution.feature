@@ -9,12 +9,24 @@ Feature: Tasks go out when they may, and count as done when they are
         | owner     | task                        | after |
         | Architect | Inspect core/sample/main.go |       |
         | Backend   | Write findings.md           | 1     |
+      Then the collaboration has:
+        | source      | runbook  |
+        | plan.status | proposed |
       When I approve the plan
       Then no task has been handed out
+      And the workspace is not confirmed
+      And the collaboration has:
+        | plan.status       | approved |
+        | discussion.status | active   |
       When I send the command "/resume-plan {collaboration}"
       Then no task has been handed out
       When I confirm the workspace
       Then every task is completed
+      And task 2 has been handed out 1 time
+      And the collaboration has:
+        | workspace_acknowledged     | true         |
+        | tasks_dispatched           | true         |
+        | tasks[*].prompt_dispatched | [true, true] |
 
   @dependency-waves
   Rule: A task waits for all those that it depends on
@@ -34,6 +46,7 @@ Feature: Tasks go out when they may, and count as done when they are
       And task 2 is in progress
       And task 3 has not been handed out
       And the collaboration stays in the executing phase
+      And task 2 has been handed out 1 time
 
     Scenario: A blocked task holds back what depends on it, whatever else is completed
       Given a runbook with these tasks:

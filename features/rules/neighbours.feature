@@ -52,6 +52,7 @@ Feature: Collaborations share a hub without getting in each other's way
       Given another collaboration is executing
       When I try to approve the plan
       Then exactly 2 collaborations are executing
+      And the collaboration is listed as open
 
   @prompt-leak
   Rule: An agent is told only about the collaboration that it is speaking in

@@ -51,6 +51,12 @@ Feature: A collaboration moves only along its phases
       When I try to say "One more thing."
       Then the hub refuses with "closed"
       And the collaboration stays in the completed phase
+      And the collaboration is not listed as open
+      And the team's folder exists
+      And some notice from the hub contains "1/1 tasks done"
+      And the collaboration has:
+        | discussion.status    | converged |
+        | session_recap_status | complete  |
 
     @phase-guard
     Scenario: A cancelled collaboration stays cancelled, and its channel is closed
@@ -68,6 +74,9 @@ Feature: A collaboration moves only along its phases
       Then the hub refuses with "closed"
       And the collaboration stays in the cancelled phase
       And no task has been handed out
+      And the collaboration is not listed as open
+      And the collaboration has:
+        | discussion.status | cancelled |
 
   Rule: I can step in while the work goes on
 

@@ -25,7 +25,10 @@ Feature: The hub reads tasks out of what the agents write
       Then the plan has 3 tasks
       And the title of task 1 contains "Export the orders"
       And the title of task 3 contains "Fill the archive"
-      And no task title contains "depends"
+      And no task title contains any of "depends" or "Task"
+      And every task is pending
+      And the collaboration has:
+        | plan.status | proposed |
 
     @task-owners
     Scenario: A task belongs to the agent that its line names
@@ -192,12 +195,16 @@ Feature: The hub reads tasks out of what the agents write
       And the plan is at version 2
       And the plan has 2 tasks
       And the plan with its task titles does not contain "Export"
+      And the collaboration has:
+        | plan.edit_history[*].version                     | [1, 2] |
+        | contains(plan.edit_history[0].content, 'Export') | true   |
 
     @plan-versions
     Scenario: The revised plan replaces the first
       When I ask the team to "archive the old orders"
       Then the plan is at version 1
       And the plan has 2 tasks
+      And the collaboration stays in the reviewing phase
       When I ask for the plan to be revised with "rehearse a restore"
       Then the plan is at version 2
       And the plan has 3 tasks

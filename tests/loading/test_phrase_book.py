@@ -112,7 +112,7 @@ def test_a_profile_is_read_and_its_target_left_alone(tmp_path):
     assert "I say {string}{to_agent}" in listed
     assert "I approve the plan" not in listed
     assert 'for want of "collaboration": a target of kind "openai" has none.' in ran.stderr
-    nothing = project.hubspec("phrases", "runbook", "--profile", "bot")
+    nothing = project.hubspec("phrases", "runbook with these tasks", "--profile", "bot")
     assert (nothing.code, nothing.stdout) == (1, "")
-    assert "Left out 2 phrases" in nothing.stderr
+    assert "Left out 3 phrases" in nothing.stderr
     assert 'Did you mean "bot"?' in project.hubspec("phrases", "--profile", "bott").stderr

@@ -25,6 +25,11 @@ ON_A_GOOD_PLAN = {
     "Backend owns 2 tasks": "owns 1 task",
     "task 3 has not been handed out": "There is no task 3",
     "task 1 has been handed out": "was not handed out",
+    "task 1 has been handed out 1 time": "Task 1 was handed out 0 times",
+    "the collaboration is not listed as open": "is listed as open",
+    "the collaboration has:\n| plan.status | approved |": '"plan.status" is "proposed"',
+    'the collaboration does not have:\n| tasks[1].dependencies | ["{task 1}"] |': "has those fields",
+    "I approve the last file change\nThen no task is blocked": "No file change was proposed",
     "task 1 is blocked": "Task 1 is pending",
     "every task is completed": "did not become completed",
     "a file change is proposed": "No file change was proposed",
@@ -33,6 +38,9 @@ ON_A_GOOD_PLAN = {
 # After a runbook's one task has proposed notes.md.
 ON_FINISHED_WORK = {
     "no task has been handed out": "Task 1 has been handed out",
+    "task 1 has been handed out 2 times": "Task 1 was handed out 1 time",
+    "every task is completed\nAnd the last file change has:\n| status | approved |": '"status" is "pending"',
+    "the team's folder does not exist": "The team's folder exists",
     "task 1 is not completed": "Task 1 is completed",
     "no file change is proposed": "A file change was proposed",
     'the file "notes.md" exists': "a change to notes.md waits for approval",

@@ -9,6 +9,17 @@ from hubspec_steps.neural_junkie import (
     learning,
     messages,
     routing,
+    runbooks,
 )
 
-__all__ = ["channels", "claims", "deliverables", "editor", "history", "learning", "messages", "routing"]
+__all__ = [
+    "channels",
+    "claims",
+    "deliverables",
+    "editor",
+    "history",
+    "learning",
+    "messages",
+    "routing",
+    "runbooks",
+]

@@ -122,6 +122,20 @@ def is_handed_out(scene: Scene, task: int) -> Check:
 
 
 @then(
+    "task {int} has been handed out {amount} time(s)",
+    negation="task {int} has not been handed out {amount} time(s)",
+    needs=TEAMWORK,
+)
+def is_handed_out_so_often(scene: Scene, task: int, amount: Amount) -> Check:
+    """Count how often the hub has sent it.
+
+    Then task 1 has been handed out 1 time
+    Then task 1 has not been handed out 2 times
+    """
+    return scene.plan.times_handed_out(task, amount)
+
+
+@then(
     "{quantifier} task has been handed out",
     negation="{quantifier} task has not been handed out",
     needs=TEAMWORK,

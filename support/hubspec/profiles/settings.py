@@ -42,6 +42,7 @@ class Need(StrEnum):
     SHARED_DISK = "shared-disk"
     COLLABORATION = "collaboration"
     PLAN_APPROVAL = "plan-approval"
+    RECORDS = "records"
     LEARNING = "learning"
     MEMORY = "memory"
     EXCLUSIVE = "exclusive"

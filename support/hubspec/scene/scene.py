@@ -35,6 +35,7 @@ from hubspec.scene.hub.channel import MyChannel
 from hubspec.scene.hub.claims import Claims
 from hubspec.scene.hub.messages import HubMessages
 from hubspec.scene.hub.routing import Router
+from hubspec.scene.hub.runbooks import Runbooks
 from hubspec.scene.memory.learning import Teaching
 from hubspec.scene.memory.memory import Remembering
 from hubspec.scene.noted import Noted
@@ -110,6 +111,7 @@ class Scene(Core):
         self.phases = Phases(self)
         self.discussion = Discussion(self)
         self.plan = Plan(self)
+        self.runbooks = Runbooks(self, self.plan)
         self.router = Router(self, self.chat)
         self.channel = MyChannel(self, self.chat)
         self.messages = HubMessages(self, self.chat)

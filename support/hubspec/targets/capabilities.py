@@ -7,7 +7,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any, Protocol, runtime_checkable
 
-from hubspec.conversation import Approval, Collaboration, FileChange, Message
+from hubspec.conversation import Approval, Collaboration, FileChange, Message, Task
 
 
 @dataclass(frozen=True)
@@ -244,7 +244,7 @@ class CollaborationHandle(Protocol):
         """How it stands, with every phase that it is known to have been in."""
 
     def handed_out(self) -> list[str]:
-        """The ids of the tasks that were sent to their owners, in that order."""
+        """The ids of the tasks that were sent to their owners, in that order, with repeats."""
 
     def approve(self) -> None: ...
 
@@ -264,6 +264,34 @@ class Collaborations(Protocol):
         self, brief: Brief, tasks: Sequence[PlannedTask], *, elsewhere: bool = False
     ) -> CollaborationHandle:
         """A plan that needs no discussion, submitted for review."""
+
+
+@runtime_checkable
+class Records(Protocol):
+    """What the target keeps, as JSON in its own words."""
+
+    def record_of(self, collaboration: Collaboration) -> Any: ...
+
+    def record_of_change(self, identifier: str) -> Any: ...
+
+    def open_in(self, channel: str) -> list[str]:
+        """The ids of the open collaborations that it lists for that channel."""
+
+
+@runtime_checkable
+class Controls(Protocol):
+    """Steering by hand. Fields and actions are in the target's own words. Each raises Refused."""
+
+    def edit(self, runbook: Collaboration, values: Mapping[str, Any], task: Task | None = None) -> None: ...
+
+    def act_on_runbook(self, runbook: Collaboration, action: str) -> None: ...
+
+    def act_on_work(self, collaboration: Collaboration, action: str) -> None: ...
+
+    def act_on_task(self, collaboration: Collaboration, task: Task, action: str, agent: str = "") -> None: ...
+
+    def suggested_owner(self, runbook: Collaboration, title: str) -> str:
+        """An agent's name, or "" if none suits."""
 
 
 @runtime_checkable

@@ -39,6 +39,8 @@ BY_PROTOCOL: dict[type, tuple[Need, ...]] = {
     capabilities.ToolResults: (Need.TOOL_RESULTS,),
     capabilities.FileChanges: (Need.WORKSPACE, Need.SHARED_DISK),
     capabilities.Collaborations: (Need.COLLABORATION, Need.PLAN_APPROVAL, Need.BOUND_WORKSPACE),
+    capabilities.Records: (Need.RECORDS,),
+    capabilities.Controls: (Need.FULL_HUB,),
     learning.Learnings: (Need.LEARNING,),
     memory.Memory: (Need.MEMORY,),
 }

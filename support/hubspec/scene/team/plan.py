@@ -84,6 +84,16 @@ class Plan(Part):
         matcher = Worded(was_sent, "has been handed out", "was not handed out", lasting=True)
         return self._each(which, matcher, awaited=True)
 
+    def times_handed_out(self, number: int, amount: Amount) -> Check:
+        def read() -> list[str]:
+            return [each for each in self._started.latest.handed_out() if each == self.task(number).id]
+
+        matcher = amount.of("was handed out", "time")
+        return Check.of(f"Task {number}", read, self._scopes.plan, matcher, awaited=amount.is_open)
+
+    def task(self, number: int) -> Task:
+        return self._tasks(number)[0]
+
     def _those(self, is_chosen: Callable[[Task], object]) -> Callable[[], Sequence[Task]]:
         return lambda: list(filter(is_chosen, self._tasks()))
 

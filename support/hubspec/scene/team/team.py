@@ -56,7 +56,8 @@ class Team(Part):
     def write_runbook(self, tasks: Sequence[PlannedTask]) -> None:
         tasks = [replace(task, owner=self._cast.agent(task.owner)) for task in tasks]
         members = tuple(dict.fromkeys([*self._started.team, *(task.owner for task in tasks)]))
-        brief = Brief(members, f"Carry out: {tasks[-1].title}", source=self._workspace.bound_source)
+        goal = f"Carry out: {tasks[-1].title}"
+        brief = Brief(members, goal, source=self._workspace.bound_source, options=self._brief.options)
         self._start(lambda: self._service.write_runbook(brief, tasks))
         self._started.team = members
 

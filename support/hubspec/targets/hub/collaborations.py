@@ -55,7 +55,7 @@ class HubCollaboration:
         tasks = [message.metadata.get("task_id") for message in self.room.read() if message.kind is Kind.TASK]
         if not all(tasks):
             raise Unreadable("The hub handed out a task without saying which one.")
-        return list(dict.fromkeys(map(str, tasks)))
+        return list(map(str, tasks))
 
     def awaited(self) -> list[str]:
         """Who must be at work, for when no socket shows who is thinking."""
@@ -145,7 +145,7 @@ class HubCollaborations:
         self, brief: Brief, tasks: Sequence[PlannedTask], *, elsewhere: bool = False
     ) -> HubCollaboration:
         # A runbook made by POST /api/runbooks can hand out its first task before the agents are listening.
-        collaboration = self._start("/runbook", brief, elsewhere)
+        collaboration = self._start(" ".join(["/runbook", *brief.options.split()]), brief, elsewhere)
         route = f"/api/runbooks/{quote(collaboration.id, safe='')}"
         collaboration.state()
         parsed = self._api.write("take the runbook", f"{route}/parse-plan", {"markdown": _as_markdown(tasks)})

@@ -14,6 +14,7 @@ from hubspec.targets.hub.api import Access, Api, Pace
 from hubspec.targets.hub.changes import HubChanges
 from hubspec.targets.hub.channels import Channel, HubRooms
 from hubspec.targets.hub.collaborations import HubCollaboration, HubCollaborations
+from hubspec.targets.hub.controls import HubControls
 from hubspec.targets.hub.details import HubDetails
 from hubspec.targets.hub.learning import HubLearnings
 from hubspec.targets.hub.probes import HubProbes
@@ -43,7 +44,16 @@ class HubSettings(DriverSettings):
 class HubDriver(Driver[HubSettings]):
     settings_class = HubSettings
     sees = frozenset({Sight.MESSAGES, Sight.AGENTS, Sight.TOOL_CALLS})
-    parts = (HubRooms, Channel, HubCollaborations, HubChanges, HubLearnings, HubDetails, HubUpkeep)
+    parts = (
+        HubRooms,
+        Channel,
+        HubCollaborations,
+        HubChanges,
+        HubControls,
+        HubLearnings,
+        HubDetails,
+        HubUpkeep,
+    )
 
     def __init__(self, url: str, settings: HubSettings, profile: Profile) -> None:
         super().__init__(url, settings, profile)
@@ -101,13 +111,22 @@ class HubSession(Session):
         self.rooms = HubRooms(api, scenario)
         self.collaborations = HubCollaborations(api, scenario, self.rooms, shared=shared)
         self.changes = HubChanges(api, scenario, self.rooms)
+        self.controls = HubControls(api, self.rooms)
         self.learnings = HubLearnings(api, self.rooms, is_launched=profile.is_launched)
         self.upkeep = HubUpkeep(api, scenario, self.rooms)
         self._api, self._scenario = api, scenario
 
     @property
     def capabilities(self) -> Sequence[object]:
-        return [self.rooms, self.collaborations, self.changes, self.learnings, HubDetails(), self.upkeep]
+        return [
+            self.rooms,
+            self.collaborations,
+            self.changes,
+            self.controls,
+            self.learnings,
+            HubDetails(),
+            self.upkeep,
+        ]
 
     @property
     def is_responsive(self) -> bool:
