@@ -101,8 +101,9 @@ class Timeline:
 
     def restore(self, turns: Sequence[Turn], events: Sequence[AnyEvent]) -> None:
         """Hold a recording's turns and events, in place of any others. Nothing in it is running any more."""
-        states = {TurnState.RUNNING: TurnState.FAILED}
-        self.turns[:] = (replace(each, state=states.get(each.state, each.state)) for each in turns)
+        self.turns[:] = (
+            replace(each, state=TurnState.FAILED) if each.state is TurnState.RUNNING else each for each in turns
+        )
         self.events[:] = sorted(events, key=lambda each: each.turn)
         self._places = {(each.type, each.id): place for place, each in enumerate(self.events)}
         self._last_action = sum(each.turn < self.turn for each in self.events)

@@ -77,9 +77,9 @@ class RateLimit:
         self._is_prepaid = False
 
     def wait(self) -> None:
-        seconds = self._book()
-        _worker.get().held += seconds
-        time.sleep(seconds)
+        if seconds := self._book():
+            _worker.get().held += seconds
+            time.sleep(seconds)
 
     def prepay(self) -> None:
         self.wait()

@@ -5,7 +5,6 @@ Either begins with requests to stop held back, and calls `signals.hold_back` onc
 """
 
 import contextlib
-import gc
 import os
 import subprocess
 import sys
@@ -55,7 +54,6 @@ def fork(
     assert sys.platform == "linux"
     sys.stdout.flush()
     sys.stderr.flush()
-    gc.freeze()  # or each child's collector would read, and so copy, the whole loaded suite
     with _starting() as (ours, theirs):
         if pid := os.fork():
             return _Forked(pid), ours

@@ -154,7 +154,7 @@ def ended_early(data: Any) -> bool:
     choices = data["choices"][:1] if isinstance(data.get("choices"), list) else []
     holders = (data, data.get("metadata"), data.get("response_metadata"), *choices)
     reasons = (each.get(key) for each in holders if isinstance(each, dict) for key in _FINISH_KEYS)
-    return any(str(each).lower() in CUT_OFF | FAILED for each in reasons)
+    return any(str(each).lower() in CUT_OFF | FAILED for each in filter(None, reasons))
 
 
 def token_counts(usage: Any, prompt: str, answer: str) -> Tokens | None:

@@ -71,6 +71,8 @@ class Marker:
 
 
 def _mark(piece: markdown.Piece, spans: Sequence[Span]) -> Markup:
+    if not spans:
+        return escape(piece.text)
     text, parts, position = piece.text, [], 0
     touching = slice(
         bisect(spans, piece.start, key=lambda span: span[1]),

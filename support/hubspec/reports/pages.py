@@ -83,6 +83,7 @@ def html_environment(templates: Path | Sequence[Path]) -> jinja2.Environment:
     """How every HTML page is rendered: text is escaped, and a misspelt name is an error."""
     return jinja2.Environment(
         loader=jinja2.FileSystemLoader(templates),
+        auto_reload=False,
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,

@@ -49,6 +49,11 @@ class Case:
     """The recorded ones that it is run on."""
     conversations_must_pass: int | None = None
 
+    @property
+    def is_ours(self) -> bool:
+        """Whether all its steps come with hubspec."""
+        return all(step.bound and step.bound.is_ours for step in self.steps)
+
 
 @dataclass(frozen=True)
 class Suite:

@@ -108,15 +108,13 @@ def _add_workers(plan: RunPlan, setup: Setup) -> None:
 
 def _why_processes(plan: RunPlan, setup: Setup) -> str:
     """Empty where threads are safe, and worth it."""
-    steps = (step for case in (*plan.cases, *plan.rules) for step in case.steps)
+    cases = (*plan.cases, *plan.rules)
     reasons = {
         "each launches its own target": setup.profile.is_launched,
         "the target uses the stand-in": setup.profile.has_stand_in,
         "environment.py has hooks": bool(setup.hooks),
         "the driver is the project's own": not is_built_in(setup.profile.target.kind),
-        "the scenarios have steps of the project's own": not all(
-            step.bound and step.bound.is_ours for step in steps
-        ),
+        "the scenarios have steps of the project's own": not all(case.is_ours for case in cases),
         "checking recordings keeps a processor busy": bool(plan.recorded or setup.earlier),
     }
     return next((reason for reason, holds in reasons.items() if holds), "")

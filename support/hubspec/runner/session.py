@@ -45,11 +45,18 @@ def run_suite(config: Any, started: float) -> int:
     console = masked(sys.stderr if formatters.owns_stdout else sys.stdout)
     if config.dry_run:
         return _dry_run(plan, formatters, console)
-    if plan.recorded:
-        # By default Python would go through all results so far again and again, to free the scenes of rows.
-        gc.set_threshold(20_000)
+    _spare_the_collector()
     with Signals() as signals, ExitStack() as until_the_end:
         return SuiteRun(setup, plan, formatters, console, signals).run(started, until_the_end)
+
+
+def _spare_the_collector() -> None:
+    """It would spend a sixth of a large run on reading the loaded suite, and the open scenes, over and over.
+
+    In a forked worker, that reading would also copy them.
+    """
+    gc.freeze()
+    gc.set_threshold(10_000, 3, 3)
 
 
 def _dry_run(plan: RunPlan, formatters: Formatters, console: TextIO) -> int:

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 from contextlib import nullcontext
-from functools import cache, lru_cache, partial
+from functools import lru_cache, partial
 
 from allure_behave.utils import TEST_PLAN_SKIP_REASON
 from allure_commons import plugin_manager
@@ -44,7 +44,7 @@ class Worker:
         target = setup.profile.target
         conventions = Conventions(target.agents or (ASSISTANT,), target.tool_error, target.tool_declined)
         self._load = lru_cache(maxsize=1)(partial(recordings.load, conventions=conventions))
-        self._rules_for = cache(setup.suite.rules_for)
+        self._rules_for = lru_cache(maxsize=32)(setup.suite.rules_for)
         self._hooks = HookCaller(setup.hooks, SceneContext(setup.config), signals)
         self._layers: list[Layer] = []
         self._facts = TargetFacts((), {}, {})
@@ -87,9 +87,16 @@ class Worker:
         runner = AttemptRunner(own, self._hooks, self._recorder, opener, self._rules_for(case))
         if (self._setup.options.verbose or self._setup.options.event_log) and not case.conversations:
             runner.on_step = lambda steps, index: self._emit(Reached(case.info.id, steps, index))
-        with nullcontext() if self._in_thread else captured(self._setup.config, runner.attempt):
+        with captured(self._setup.config, runner.attempt) if self._may_print(case) else nullcontext():
             runner.run(inherited)
         return runner.attempt
+
+    def _may_print(self, case: Case) -> bool:
+        """Only the project's code does, or a library that talks to a target."""
+        if self._in_thread:
+            return False
+        is_ours = case.is_ours and all(rule.is_ours for rule in self._rules_for(case))
+        return bool(self._setup.hooks) or not (is_ours and case.conversations)
 
     def close(self) -> None:
         self._leave_all_but(0)

@@ -29,8 +29,8 @@ class Recordings:
 
     def whole(self, recording: Transcript) -> "RecordedScene":
         """For checks alone, at the end of the conversation. Errors and silence in it are just history."""
-        scene = self.from_the_start(recording)
-        members = tuple(scene.cast.online())
+        scene = self._open(recording)
+        members = tuple(scene.session.agents())
         last = recording.turns[-1].conversation if recording.turns else 0
         scene.show(Action("", len(recording.turns), members, conversation=last))
         scene.turns.expect_errors(scene.timeline.select(Message))
@@ -40,6 +40,11 @@ class Recordings:
 
     def from_the_start(self, recording: Transcript) -> "RecordedScene":
         """For the scenario that made it. Each of its actions brings on what followed at the time."""
+        scene = self._open(recording)
+        scene.show(Action("", 0))
+        return scene
+
+    def _open(self, recording: Transcript) -> "RecordedScene":
         driver = RecordingDriver(recording, self._profile)
         driver.doubts = self.doubts
         abilities = Abilities(self._profile, recorded=frozenset(recording.sights))
@@ -54,7 +59,6 @@ class RecordedScene(Scene):
         self._recording = recording
         self.to_come = list(recording.actions)
         self.target.model = ScenarioCalls("", (), lambda: None)
-        self.show(Action("", 0))
 
     def act(self, words: str, action: Callable[[], None]) -> None:
         if not self.to_come:

@@ -198,13 +198,18 @@ def search(locate: Callable[[str], Span | None], raw: str) -> str | None:
 @lru_cache(maxsize=512)
 def _expression(needle: str) -> re.Pattern[str]:
     """A hyphen finds any dash. A long dash finds only itself, so that a check can forbid it."""
-    words = re.sub(f"[{HYPHENS}]", "-", fold_letters(needle)).split()
-    return re.compile(r"\s+".join(map(re.escape, words)).replace(r"\-", f"[-{HYPHENS}—]"))
+    words = _one_hyphen(fold_letters(needle)).split()
+    return re.compile(r"\s+".join(map(re.escape, words)).replace(r"\-", "[-—]"))
+
+
+def _one_hyphen(text: str) -> str:
+    """For a needle and for what it is looked for in. An expression that lists them all is slow to compile."""
+    return text if text.isascii() else re.sub(f"[{HYPHENS}]", "-", text)
 
 
 def _first(wanted: re.Pattern[str], letters: str, *, whole_word: bool) -> Span | None:
-    place = 0
-    while place <= len(letters) and (found := wanted.search(letters, place)):
+    place, searched = 0, _one_hyphen(letters)
+    while place <= len(letters) and (found := wanted.search(searched, place)):
         if not whole_word or all(is_edge(letters, end) for end in found.span()):
             return found.span()
         place = found.start() + 1
@@ -213,6 +218,6 @@ def _first(wanted: re.Pattern[str], letters: str, *, whole_word: bool) -> Span |
 
 def _is_all_shown(needle: str, raw: str) -> bool:
     """If so, only what is shown tells whether it is a word: it is none in `non-**refundable**`."""
-    wanted, letters = _expression(keep_signs_apart(needle)), _letters(keep_signs_apart(raw))
-    times = [len(wanted.findall(_letters(keep_signs_apart(each.text)))) for each in _rendered(raw)]
-    return bool(times) and max(times) >= len(wanted.findall(letters))
+    wanted, texts = _expression(keep_signs_apart(needle)), [raw, *(each.text for each in _rendered(raw))]
+    written, *times = (len(wanted.findall(_one_hyphen(_letters(keep_signs_apart(each))))) for each in texts)
+    return bool(times) and max(times) >= written

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from hamcrest import is_not
@@ -41,9 +41,9 @@ class BoundStep:
     """Plain values, and a BoundStep for each nested subject, check or action."""
     needs: frozenset[Need]
     waives: frozenset[Need]
-    to_vet: list[tuple[Parameter, Any]]
+    to_vet: tuple[tuple[Parameter, Any], ...] = ()
     within: float | None = None
-    to_fill: list[int] = field(default_factory=list)
+    to_fill: tuple[int, ...] = ()
     """The places of the arguments that a check looks for, and that may name an agent or the collaboration."""
 
     @property
@@ -99,13 +99,18 @@ class BoundStep:
         return result.negated() if isinstance(result, Check) else is_not(result)
 
     def include(self, inner: "BoundStep") -> None:
-        self.needs |= inner.needs
-        self.waives |= inner.waives
+        self.needs, self.waives = _both(self.needs, inner.needs), _both(self.waives, inner.waives)
         self.to_vet += inner.to_vet
 
     def _as_argument(self, scene: Scene) -> Any:
         """An action is handed over to be performed; a subject or check, as what its function returns."""
         return partial(self._call, scene) if self.phrase.keyword == "When" else self._call(scene)
+
+
+@cache
+def _both(some: frozenset[Need], others: frozenset[Need]) -> frozenset[Need]:
+    """A suite has thousands of steps, and they share a handful of sets."""
+    return some | others
 
 
 def _filled(value: Any, scene: Scene) -> Any:
@@ -179,7 +184,7 @@ def _bind_whole(reading: Reading, step: StepText, texts: list[str], *, spelled_o
 def _bind(reading: Reading, quotes: Quotes, tables: list[Table]) -> BoundStep:
     """`tables` holds the step's table until a phrase takes it."""
     phrase = reading.phrase
-    bound = BoundStep(phrase, [], phrase.needs, phrase.waives, [])
+    bound = BoundStep(phrase, [], phrase.needs, phrase.waives)
     for argument in reading.arguments:
         if isinstance(argument, Reading):
             value = _bind(argument, quotes, tables)
@@ -188,9 +193,9 @@ def _bind(reading: Reading, quotes: Quotes, tables: list[Table]) -> BoundStep:
             parameter = PARAMETERS[argument[0]]
             value = parameter.convert(argument[1], quotes)
             if parameter.vet:
-                bound.to_vet.append((parameter, value))
+                bound.to_vet += ((parameter, value),)
             if argument[0] in _TEXTS and phrase.keyword not in ("Given", "When"):
-                bound.to_fill.append(len(bound.arguments))
+                bound.to_fill += (len(bound.arguments),)
         bound.arguments.append(value)
     if phrase.table:
         if not tables:

@@ -49,6 +49,16 @@ class SceneContext(Context):
         if self._attempt_runner is not None:
             self._attempt_runner.recorder.attach(data, "attachment", mime_type)
 
+    def push(self, kind: str, subject: Any) -> None:
+        """Opens a layer. behave reads the stack for each attribute that is set, so it sets only the first."""
+        self._push(kind)
+        tags = set(subject.effective_tags if kind == "scenario" else subject.tags)
+        for name, value in {kind: subject, "tags": tags}.items():
+            if name in self._record:
+                self.layer[name] = value
+            else:
+                setattr(self, name, value)
+
     @property
     def layer(self) -> dict[str, Any]:
         """The innermost layer's attributes."""
@@ -101,9 +111,7 @@ class HookCaller:
         if subject is None:
             layer.errors += self.call("before_all")
             return layer
-        self.context._push(kind)
-        setattr(self.context, kind, subject)
-        self.context.tags = set(subject.effective_tags if kind == "scenario" else subject.tags)
+        self.context.push(kind, subject)
         for tag in subject.tags:
             layer.errors += self.call("before_tag", tag)
         layer.errors += self.call(f"before_{kind}", subject)

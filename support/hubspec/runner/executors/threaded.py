@@ -5,6 +5,7 @@ It is used only where no code of the user's runs, so nothing prints, crashes or 
 
 import contextvars
 import copy
+import sys
 import threading
 import time
 import traceback
@@ -23,6 +24,8 @@ from hubspec.runner.signals import Interrupted, Signals
 from hubspec.runner.worker import Worker
 
 _POLL_SECONDS = 0.1
+_SWITCH_SECONDS = 0.25
+"""Each thread that waits for its turn in Python wakes this often. At the usual 5 ms, hundreds do little else."""
 CLEAN_UP_SECONDS = 10
 """How long the scenarios of an interrupted run may take to end. A thread cannot be killed, only left."""
 
@@ -35,6 +38,7 @@ class Threaded:
         self._threads: list[threading.Thread] = []
         self._running: dict[Job, float] = {}
         self._give_up_at: float | None = None
+        sys.setswitchinterval(_SWITCH_SECONDS)
 
     @property
     def has_room(self) -> bool:

@@ -48,12 +48,11 @@ class Acts(Part):
             found = [each for each in read() if self._target.may_be(agent, each.agent)]
             doubts = [self._doubt(each, agent) for each in found]
             sure = [each for each, doubt in zip(found, doubts, strict=True) if not doubt]
-            if matcher.matches(sure) != matcher.matches(found):
+            holds = matcher.matches(sure)
+            if any(doubts) and holds != matcher.matches(found):
                 return [Evidence("", sure, whole=False, doubt=next(filter(None, reversed(doubts))))]
             for reading, doubt in perhaps:
-                if matcher.matches(sure) != matcher.matches(
-                    [read for each in found for read in reading(each)]
-                ):
+                if holds != matcher.matches([read for each in found for read in reading(each)]):
                     return [Evidence("", sure, whole=False, doubt=doubt)]
             if gap := self._target.gap_in(sees):
                 return [Evidence("", sure, whole=False, doubt=gap)]
