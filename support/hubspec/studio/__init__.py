@@ -4,7 +4,8 @@ server        `serve`: the socket, the routes, and the pages of finished runs
 guard         who may ask: the host, the origin and the token
 actions       everything that the page can ask for
 features      the only files that it reads and writes
-adviser       `check` and `phrases`, in a process that holds the project's own steps
+child         a process that holds the project's own steps, and answers questions
+adviser       `check` and `phrases`, in such a child
 completions   phrases as text to type, with blanks to fill in
 connect       the actions that make a profile of a pasted address or command
 talk          the actions that write a scenario by talking to the bot

@@ -1,17 +1,11 @@
-"""`check` and `phrases`, answered by a process of their own.
-
-A project's steps are code. They can be loaded only once in a process, and may raise, exit or hang. So the
-studio never loads them itself, and starts a fresh process whenever they change.
-"""
+"""`check` and `phrases`, answered by a child that is replaced whenever the project's steps change."""
 
 import contextlib
 import dataclasses
-import multiprocessing
-import os
 import re
 import threading
-import typing
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -19,12 +13,10 @@ from hubspec.authoring.checking import check_text
 from hubspec.authoring.phrase_book import BookEntry, everyday, phrase_book, runnable, search
 from hubspec.errors import BadInput, HubspecError
 from hubspec.gherkin.keywords import LANGUAGES, keywords_of
-from hubspec.processes.signals import ignore_ctrl_c
-from hubspec.processes.workers import Connection
 from hubspec.profiles import Project, load_profile, profile_names
 from hubspec.runner.behave.project_code import load_steps
-from hubspec.secrets import mask
 from hubspec.studio.cast import Cast, cast_of
+from hubspec.studio.child import Child
 from hubspec.studio.completions import completions, samples
 from hubspec.studio.views import from_own_code
 from hubspec.vocabulary import VOCABULARY, StepText
@@ -41,7 +33,8 @@ class Adviser:
     def __init__(self, project: Project) -> None:
         self._project = project
         self._turn = threading.Lock()
-        self._child: _Child | None = None
+        self._child: Child[Project | BadInput] | None = None
+        self._stamp: object = None
 
     def check(self, text: str, path: Path, profile: str) -> dict[str, Any]:
         return self._ask(_check, text, path, profile)
@@ -57,44 +50,18 @@ class Adviser:
     def close(self) -> None:
         if child := self._child:
             self._child = None
-            child.kill()
+            child.end(0)
 
     def _ask(self, question: Callable[..., T], *arguments: object) -> T:
         with self._turn:
             stamp = _stamp(self._project)
-            if self._child is None or self._child.stamp != stamp:
+            if not (self._child and self._child.is_alive and self._stamp == stamp):
                 self.close()
-                self._child = _Child(self._project, stamp)
-            try:
-                answer = self._child.ask(question, arguments)
-            except (EOFError, OSError):
-                self.close()
-                raise BadInput(
-                    "The steps of this project hang or crash when they are loaded.", cure=_ASK_THE_AUTHOR
-                ) from None
-        if isinstance(answer, HubspecError):
-            raise answer
-        return typing.cast(T, answer)
-
-
-class _Child:
-    def __init__(self, project: Project, stamp: object) -> None:
-        self.stamp = stamp
-        context = multiprocessing.get_context("spawn")
-        self._pipe, theirs = context.Pipe()
-        self._process = context.Process(target=_answer, args=(project, theirs), daemon=True)
-        self._process.start()
-        theirs.close()
-
-    def ask(self, question: Callable[..., object], arguments: tuple[object, ...]) -> object:
-        self._pipe.send((question, arguments))
-        if not self._pipe.poll(_PATIENCE):
-            raise TimeoutError
-        return self._pipe.recv()
-
-    def kill(self) -> None:
-        self._process.kill()
-        self._process.join()
+                self._child, self._stamp = Child(self._project.root, partial(_load, self._project)), stamp
+            gone = BadInput(
+                "The steps of this project hang or crash when they are loaded.", cure=_ASK_THE_AUTHOR
+            )
+            return self._child.ask(partial(_answer, question, arguments), if_gone=gone, patience=_PATIENCE)
 
 
 def _stamp(project: Project) -> dict[Path, tuple[int, int]]:
@@ -105,27 +72,20 @@ def _stamp(project: Project) -> dict[Path, tuple[int, int]]:
     return stamp
 
 
-def _answer(project: Project, pipe: Connection) -> None:
-    """The child's whole life. It ends when the studio does."""
-    ignore_ctrl_c()
-    os.chdir(project.root)
-    fault = _load(project)
-    with contextlib.suppress(EOFError, BrokenPipeError):
-        while True:
-            question, arguments = pipe.recv()
-            try:
-                pipe.send(fault or question(project, *arguments))
-            except HubspecError as error:
-                pipe.send(BadInput(mask(error.message), details=mask(error.details), cure=error.cure))
-
-
-def _load(project: Project) -> BadInput | None:
+def _load(project: Project, _: contextlib.ExitStack) -> Project | BadInput:
+    """A fault is kept, since a second try would not tell the same."""
     try:
         load_steps(project)
     except HubspecError as error:
-        details = mask(from_own_code(error.details, project.root))
-        return BadInput(mask(error.message), details=details, cure=error.cure or _ASK_THE_AUTHOR)
-    return None
+        details = from_own_code(error.details, project.root)
+        return BadInput(error.message, details=details, cure=error.cure or _ASK_THE_AUTHOR)
+    return project
+
+
+def _answer(question: Callable[..., T], arguments: Sequence[object], loaded: Project | BadInput) -> T:
+    if isinstance(loaded, BadInput):
+        raise loaded
+    return question(loaded, *arguments)
 
 
 def _check(project: Project, text: str, path: Path, profile: str) -> dict[str, Any]:

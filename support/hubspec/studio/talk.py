@@ -1,12 +1,10 @@
 """The page's actions for writing by talking.
 
-A conversation lives in a process of its own, because it loads the project's steps and may start a target.
+A conversation lives in a child, because it loads the project's steps and may start a target.
 It outlasts a reload of the page, and ends when it is saved or another begins.
 """
 
 import contextlib
-import multiprocessing
-import os
 import secrets
 import threading
 from collections.abc import Callable
@@ -16,14 +14,13 @@ from typing import Any
 from hubspec.authoring import offers
 from hubspec.authoring.talking import Exchange, Step, Talk
 from hubspec.conversation import ASSISTANT, Message, story
-from hubspec.errors import BadInput, HubspecError
-from hubspec.processes.signals import ignore_ctrl_c, stop_as_on_ctrl_c
-from hubspec.processes.workers import Connection
+from hubspec.errors import BadInput
 from hubspec.profiles import Project, load_profile
 from hubspec.runner.behave.project_code import load_steps
 from hubspec.scene import Stage, check_profile
 from hubspec.secrets import mask
 from hubspec.studio import views
+from hubspec.studio.child import Child
 from hubspec.studio.features import Document, FeatureFolder
 from hubspec.studio.views import View
 
@@ -40,7 +37,7 @@ class Talking:
     def __init__(self, project: Project, features: FeatureFolder, choose: Callable[[str], None]) -> None:
         """`choose` makes a profile the chosen one, and refuses one that the page does not offer."""
         self._project, self._features, self._choose = project, features, choose
-        self._child: _Child | None = None
+        self._current: _Conversation | None = None
         self._swapping = threading.Lock()
 
     @property
@@ -52,8 +49,8 @@ class Talking:
         self._choose(profile)
         with self._swapping:
             self.close()
-            child = self._child = _Child(self._project, profile)
-        return child.view()
+            conversation = self._current = _Conversation(self._project, profile)
+        return conversation.view()
 
     def repeat_talk(self, talk: str, keep: list[int]) -> View:
         """A new conversation, in which the exchanges of those numbers are had again."""
@@ -63,7 +60,7 @@ class Talking:
 
     def resume_talk(self) -> View | None:
         with contextlib.suppress(BadInput):
-            return self._child.view() if self._child else None
+            return self._current.view() if self._current else None
         return None
 
     def say(self, talk: str, text: str, partner: str = ASSISTANT) -> View:
@@ -90,68 +87,35 @@ class Talking:
         return document
 
     def close(self) -> None:
-        child, self._child = self._child, None
-        if child:
-            child.end()
+        conversation, self._current = self._current, None
+        if conversation:
+            conversation.end()
 
-    def _of(self, talk: str) -> "_Child":
-        child = self._child
-        if child is None or child.id != talk:
+    def _of(self, talk: str) -> "_Conversation":
+        conversation = self._current
+        if conversation is None or conversation.id != talk:
             raise _ended()
-        return child
+        return conversation
 
 
-class _Child:
+class _Conversation:
     def __init__(self, project: Project, profile: str) -> None:
-        self.id, self._turn = secrets.token_urlsafe(12), threading.Lock()
-        self.profile = profile
-        context = multiprocessing.get_context("spawn")
-        self._pipe, theirs = context.Pipe()
-        self._process = context.Process(target=_live, args=(project, profile, theirs), daemon=True)
-        self._process.start()
-        theirs.close()
+        self.id, self.profile = secrets.token_urlsafe(12), profile
+        self._child = Child(project.root, partial(_begin, project, profile))
 
     def view(self, move: Move | None = None) -> View:
         return {"id": self.id, **self.ask(partial(_view_after, move=move))}
 
     def ask(self, question: Move) -> Any:
-        try:
-            with self._turn:
-                self._pipe.send(question)
-                answer = self._pipe.recv()
-        except (EOFError, OSError):
-            raise _ended() from None
-        if isinstance(answer, HubspecError):
-            raise answer
-        return answer
+        return self._child.ask(question, if_gone=_ended())
 
     def end(self) -> None:
-        self._process.terminate()
-        self._process.join(_GRACE)
-        self._process.kill()
+        """It stops waiting for the target, and cleans up."""
+        self._child.end(_GRACE)
 
 
 def _ended() -> BadInput:
     return BadInput("This conversation has ended, here or in another tab.", cure="Press Start over.")
-
-
-def _live(project: Project, name: str, pipe: Connection) -> None:
-    """The child's whole life. Told to end, it stops waiting for the target, and cleans up."""
-    stop_as_on_ctrl_c()
-    ignore_ctrl_c()
-    os.chdir(project.root)
-    with (
-        contextlib.suppress(EOFError, OSError, KeyboardInterrupt, HubspecError),
-        contextlib.ExitStack() as stack,
-    ):
-        talk = None
-        while True:
-            question = pipe.recv()
-            try:
-                talk = talk or _begin(project, name, stack)
-                pipe.send(question(talk))
-            except HubspecError as error:
-                pipe.send(BadInput(mask(error.message), details=mask(error.details), cure=mask(error.cure)))
 
 
 def _begin(project: Project, name: str, stack: contextlib.ExitStack) -> Talk:
