@@ -108,7 +108,10 @@ def test_a_channel_and_a_collaboration_on_a_hub(project):
         team = project.hubspec(
             "capture", "--collaboration", started["collaboration_id"][:8], "--name", "team"
         )
+        attach(project, "http://127.0.0.1:0")  # no address, so that only the variable can lead to the hub
+        project.env["HUBSPEC_URL"] = hub.url
         chat = project.hubspec("capture", "--channel", "general", "--name", "chat")
+        del project.env["HUBSPEC_URL"]
         assert len(hub.call("GET", "/api/collaborations")) == 1
     assert "Given a team of Architect and Backend" in team.stdout, team.output
     project.write("features/team.feature", team.stdout)

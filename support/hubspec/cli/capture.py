@@ -36,7 +36,8 @@ def command(
     if conversation and not text:
         raise BadInput("--conversation chooses one from a log, so give the log's file too.")
     project = Project.around()
-    chosen = load_profile(Options.for_command(project, profile=profile).profile, project, url=url)
+    options = Options.for_command(project, profile=profile, url=url)
+    chosen = load_profile(options.profile, project, url=options.url)
     if text and (conversation or text.suffix.lower() in (".json", ".jsonl", ".ndjson")):
         captured = sources.from_log(text, conversation)
     elif text:
