@@ -102,7 +102,8 @@ class Timeline:
     def restore(self, turns: Sequence[Turn], events: Sequence[AnyEvent]) -> None:
         """Hold a recording's turns and events, in place of any others. Nothing in it is running any more."""
         self.turns[:] = (
-            replace(each, state=TurnState.FAILED) if each.state is TurnState.RUNNING else each for each in turns
+            replace(each, state=TurnState.FAILED) if each.state is TurnState.RUNNING else each
+            for each in turns
         )
         self.events[:] = sorted(events, key=lambda each: each.turn)
         self._places = {(each.type, each.id): place for place, each in enumerate(self.events)}

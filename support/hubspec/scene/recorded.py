@@ -11,7 +11,7 @@ from hubspec.scene.abilities import Abilities
 from hubspec.scene.scene import Scene
 from hubspec.standin import ScenarioCalls
 from hubspec.targets import Driver
-from hubspec.targets.capabilities import Room
+from hubspec.targets.capabilities import Chat, Room
 from hubspec.targets.recording import RecordingDriver
 from hubspec.text.wording import shorten
 
@@ -30,7 +30,7 @@ class Recordings:
     def whole(self, recording: Transcript) -> "RecordedScene":
         """For checks alone, at the end of the conversation. Errors and silence in it are just history."""
         scene = self._open(recording)
-        members = tuple(scene.session.agents())
+        members = tuple(cast(Chat, scene.session).agents())
         last = recording.turns[-1].conversation if recording.turns else 0
         scene.show(Action("", len(recording.turns), members, conversation=last))
         scene.turns.expect_errors(scene.timeline.select(Message))

@@ -27,7 +27,7 @@ from hubspec.conversation import (
     ToolResult,
 )
 from hubspec.errors import Unreachable
-from hubspec.processes.threads import in_background
+from hubspec.targets.background import in_background
 from hubspec.targets.capabilities import Room, Setting
 from hubspec.targets.driver import ScenarioContext, Session
 from hubspec.targets.pieces import Answer, Ask, Piece, Resume

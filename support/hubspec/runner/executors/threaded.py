@@ -25,7 +25,7 @@ from hubspec.runner.worker import Worker
 
 _POLL_SECONDS = 0.1
 _SWITCH_SECONDS = 0.25
-"""Each thread that waits for its turn in Python wakes this often. At the usual 5 ms, hundreds do little else."""
+"""A thread that waits for the interpreter wakes this often. At the usual 5 ms, hundreds do little else."""
 CLEAN_UP_SECONDS = 10
 """How long the scenarios of an interrupted run may take to end. A thread cannot be killed, only left."""
 
