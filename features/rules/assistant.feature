@@ -48,8 +48,23 @@ Feature: The hub keeps tasks, notes and reminders for each channel
   Scenario: A reminder needs a time that the hub can read
     When I send the command "/remind in 2 days Pack the bags"
     Then the reply contains "Reminder set: 'Pack the bags'"
+    When I send the command "/remind at 3:30pm Pack the bags"
+    Then the reply matches "'Pack the bags' at .* 15:30:00"
+    When I send the command "/meeting-add at 9am Plan the trip"
+    Then the reply matches "'Plan the trip' at .* 09:00:00"
+    When I send the command "/remind-recurring weekly 9am Water the plants"
+    Then the reply contains "'Water the plants' (weekly 9am)"
     When I try to send the command "/remind some day Pack the bags"
     Then the hub refuses with "Usage"
+    When I try to send the command "/remind-recurring hourly Water the plants"
+    Then the hub refuses
+
+  Scenario: A reminder is posted when it is due, and a later one is not
+    When I send the command "/remind in 1 hour Pack the bags"
+    And I send the command "/remind in 1s Lock the door"
+    Then Assistant does not stay silent for 15 seconds
+    And the channel's history matches "@Assistant: .*Lock the door"
+    And the channel's history does not match "@Assistant: .*Pack the bags"
 
   Scenario: A summary on request is made from the latest messages
     Given the model answers "They plan a trip."
@@ -59,3 +74,9 @@ Feature: The hub keeps tasks, notes and reminders for each channel
     Then the reply contains "They plan a trip."
     And the prompt contains "Turin"
     And the prompt does not contain "Lyon"
+    When I send the command "/summarize last 2"
+    Then the prompt contains "Turin"
+    And the prompt does not contain any of "Lyon" or "They plan a trip."
+    Given the model fails
+    When I send the command "/summarize"
+    Then the reply contains all of "fallback", "Lyon" and "Turin"

@@ -98,6 +98,20 @@ Feature: What goes into a prompt depends on the message
       When I say "Please review this project for me."
       Then the prompt contains all of "func main", "Prints the hours" and "I loaded 3 file(s)"
 
+    Scenario: Twelve attachments reach the model, and a thirteenth does not
+      Given my messages carry:
+        | prompt_attachments | [{}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {"content": "Lyon"}, {"content": "Turin"}] |
+      When I say "Where do we stop?"
+      Then the prompt contains "Lyon"
+      And the prompt does not contain "Turin"
+
+    Scenario: The hub's own data is shown when I grant it, except for what was skipped
+      Given my messages carry:
+        | granted_hub_data_access | {"entries": [{"content": "Lyon"}, {"content": "Turin", "skipped": true}]} |
+      When I say "Where do we stop?"
+      Then the prompt contains "Lyon"
+      And the prompt does not contain "Turin"
+
     Scenario: A file that I name is shown once, with its line numbers
       Given the workspace is a copy of "minimal-repo"
       When I say "Are `core/sample/main.go` and (core/sample/main.go) the same as core/gone.go?"

@@ -19,6 +19,14 @@ Feature: One agent reviews another's answer when I ask for that
     And I say "Is that review right?" to Platform
     Then Platform does not reply
 
+  Scenario: An agent that is asked for its opinion of its own answer reviews that too
+    When I refer to the reply
+    And I say "Do you agree?" to Backend
+    Then the metadata "review_depth" of Backend's reply is exactly "1"
+    When I refer to the reply
+    And I say "Is that review right?" to Platform
+    Then Platform does not reply
+
   Scenario: A question that refers to nothing is no review
     When I say "Do you agree?" to Architect
     Then Architect's prompt contains "ring buffer"
