@@ -4,7 +4,7 @@ Feature: The hub reads an answer before it passes it on
   Background:
     Given I am chatting with Backend
 
-  @suggestions
+  @off-topic
   Scenario Outline: A shell block is offered as a command, which is safe only if it just reads
     Given the model answers:
       """

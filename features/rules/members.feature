@@ -4,7 +4,7 @@ Feature: I decide who is in a channel
   Background:
     Given I am in a channel with Architect and Backend
 
-  @mentions
+  @off-topic
   Scenario: The list of members follows my changes, and so does a call to everyone
     When I add Platform to the channel
     And I add Platform to the channel
@@ -15,10 +15,10 @@ Feature: I decide who is in a channel
     And the channel's history does not match "(?s)(joined.*){4}"
     When I say "@channel what is a cache?"
     Then Architect replies
-    And Platform replies
+    And Platform's reply contains "cache"
     And Backend does not reply
 
-  @mentions
+  @off-topic
   Scenario: An agent that I have removed no longer answers
     When I say "What is a cache?" to Backend
     And I remove Backend from the channel
