@@ -79,6 +79,29 @@ Feature: The hub keeps a true record of a collaboration, and tells the agents an
       Then the collaboration has:
         | agents[?agent_type == 'devops'].role | ["Infrastructure & Deployment"] |
 
+    Scenario: With --workspace the first agent is shown the list of files, but not what I have open
+      Given the workspace is a copy of "minimal-repo"
+      And I have "core/sample/main.go" open
+      And the collaboration is started with "--workspace"
+      When I ask the team to "choose a queue"
+      Then some prompt contains all of "WORKSPACE CONTEXT" and "go.mod"
+      And no prompt contains "HoursToHighTide"
+
+    Scenario: A draft that is still empty is used again
+      When I try to submit a runbook with these tasks:
+        | owner   | task              | after |
+        | Backend | Export the orders | 1     |
+      And I send the command "/collab-status"
+      Then the reply contains "Phase: draft"
+      When I note "(?<=`)[0-9a-f]{8}(?=`)" in the reply as "id"
+      And I submit a runbook with these tasks:
+        | owner   | task             |
+        | Backend | Fill the archive |
+      Then the collaboration has:
+        | contains(description, 'Fill the archive') | true |
+      When I send the command "/collab-status {id}"
+      Then the reply contains "Fill the archive"
+
   Rule: Planning leaves its traces
 
     Background:
@@ -232,16 +255,34 @@ Feature: The hub keeps a true record of a collaboration, and tells the agents an
       And some message of type "collaboration_task" contains all of "Fill the archive" and "12 shelves"
       And no message of type "collaboration_task" contains "4250 rows"
       And some message of type "collaboration_recap" contains all of "4250 rows", "12 shelves" and "Execution is complete"
+      And some message of type "collaboration_recap" matches "transcript[\s\S]*\]: It is done, with 4250"
       And some prompt contains "SESSION RECAP"
+      And Architect does not speak
+      And the collaboration has:
+        | session_recap_agent_id == tasks[0].assigned_to | true |
       And some notice from the hub matches "3/3 tasks done.*\s+---\s+\w"
 
-    Scenario: An agent that is mentioned during the work does not join
-      Given the model answers "I am stuck without @Platform." during a task
+    Scenario: During the work, neither a mention nor a vote nor the budget counts
+      Given the model answers "I agree, but I am stuck without @Platform." during a task
       When I approve the plan
       And I confirm the workspace
       Then task 2 is blocked
+      And the collaboration stays in the executing phase
       And the collaboration has:
-        | length(agents) | 2 |
+        | length(agents)    | 2      |
+        | discussion.status | active |
+
+    Scenario: A command that an owner suggests runs in the team's folder
+      Given the model answers during a task:
+        """
+        ```bash
+        cat README.md
+        ```
+        """
+      When I approve the plan
+      And I confirm the workspace
+      Then the collaboration has:
+        | discussion.messages[0].metadata.suggested_commands[0].cwd == working_directory | true |
 
     Scenario: A plan that is closed before it starts needs no recap
       When I send the command "/complete-collab {collaboration} --force"

@@ -47,7 +47,8 @@ class Team(Part):
             raise BadInput("There is no team yet.", cure="Begin with: Given a team of Architect and Backend")
         rounds = self._options.rounds or self._brief.rounds
         messages = self._options.messages or self._brief.messages
-        source, setting = self._workspace.bound_source, self._editor.setting
+        source = self._workspace.bound_source
+        setting = replace(self._editor.setting, workspace=self._workspace.copy)
         brief = Brief(
             self._started.team, self._cast.fill(goal), rounds, messages, source, setting, self._brief.options
         )

@@ -15,7 +15,7 @@ from hubspec.targets.capabilities import Brief, PlannedTask
 from hubspec.targets.driver import ScenarioContext
 from hubspec.targets.hub.api import Api
 from hubspec.targets.hub.channels import Channel, HubRooms
-from hubspec.targets.hub.editor import metadata_to_bind
+from hubspec.targets.hub.editor import metadata_for, metadata_to_bind
 from hubspec.targets.hub.history import Freshness
 from hubspec.targets.hub.wire import (
     HubChange,
@@ -188,7 +188,8 @@ class HubCollaborations:
             self._refuse_beside_strangers()
         origin = self._rooms.open([], private=False) if elsewhere else self._home
         words = [command, *(["--workspace"] if brief.source else []), *(f"@{name}" for name in brief.team)]
-        metadata = metadata_to_bind(brief.source, brief.setting) if brief.source else None
+        shown = metadata_for(brief.setting) if "--workspace" in brief.options.split() else None
+        metadata = metadata_to_bind(brief.source, brief.setting) if brief.source else shown
         posted = origin.post(" ".join([*words, brief.goal]), "start the collaboration", metadata)
         receipt = parse(HubReceipt, posted.receipt)
         if not (receipt.collaboration_id and receipt.collaboration_channel):
