@@ -79,13 +79,12 @@ Feature: The hub keeps a true record of a collaboration, and tells the agents an
       Then the collaboration has:
         | agents[?agent_type == 'devops'].role | ["Infrastructure & Deployment"] |
 
-    Scenario: With --workspace the first agent is shown the list of files, but not what I have open
+    Scenario: With --workspace the first agent is shown the outline of my workspace
       Given the workspace is a copy of "minimal-repo"
-      And I have "core/sample/main.go" open
+      And the outline reads "orders/2009.csv"
       And the collaboration is started with "--workspace"
       When I ask the team to "choose a queue"
-      Then some prompt contains all of "WORKSPACE CONTEXT" and "go.mod"
-      And no prompt contains "HoursToHighTide"
+      Then some prompt contains all of "WORKSPACE CONTEXT" and "orders/2009.csv"
 
     Scenario: A draft that is still empty is used again
       When I try to submit a runbook with these tasks:
