@@ -28,13 +28,15 @@ Feature: A discussion is orderly, and it ends
       And the discussion has 4 turns
       And the collaboration reaches the reviewing phase
 
-    @message-budget
+    @message-budget @message-limit
     Scenario: The messages run out in the middle of a round
       Given the discussion is limited to 5 rounds and 3 messages
       And the model answers "I have nothing better." during planning
       When I ask the team to "choose a queue"
       Then the discussion ends without agreement
       And the discussion has 3 turns
+      And the hub announces "limits reached"
+      And the collaboration reaches the reviewing phase
 
   Rule: It ends in agreement only when everyone agrees
 

@@ -46,11 +46,13 @@ Feature: A collaboration starts with a team, a goal and a budget
       Given the model answers "I would use a table. What does {others} think?" during planning
 
     @round-budget
-    Scenario: Three rounds are the default
+    Scenario: Three rounds and twenty messages are the default
       When I ask the team to "choose a queue"
       Then the discussion ends without agreement
       And the hub announces "limits reached"
       And the discussion has between 6 and 7 turns
+      And the collaboration has:
+        | discussion.max_total_messages | 20 |
 
     @round-budget
     Scenario: Ten rounds are the most
@@ -71,13 +73,3 @@ Feature: A collaboration starts with a team, a goal and a budget
       When I cancel the collaboration
       And I try to send the command "/collab-extend {collaboration} --rounds 1"
       Then the hub refuses with "cancelled"
-
-    @message-limit
-    Scenario: Twenty messages are the default
-      Given a team of Architect, Backend and Platform
-      And the discussion is limited to 10 rounds
-      When I ask the team to "choose a queue"
-      Then the discussion ends without agreement
-      And the hub announces "limits reached"
-      And the discussion has between 20 and 22 turns
-      And the collaboration reaches the reviewing phase
