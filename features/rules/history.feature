@@ -40,11 +40,21 @@ Feature: The hub keeps a conversation until I clear it
   Scenario: I have one private channel with an agent, whatever the capitals of my name
     Given I am chatting with Backend
     When I say "Is the first stop Lyon?"
-    And I open the private channel again with my name in capitals
+    And I open the channel again with my name in capitals
     Then the channel's history contains "Lyon"
     And the channel's history does not match "(?s)joined.*joined"
     And the channel's name matches "^(?-i:dm-[a-z0-9]+-[a-z]+)$"
     When I say "What is the second stop?"
+    Then the prompt contains "Lyon"
+
+  @history-lost
+  Scenario: Asking for a channel that is there already loses nothing
+    Given I am in a channel with Backend
+    When I say "Is the first stop Lyon?" to Backend
+    And I open the channel again with my name in capitals
+    Then the channel's history contains "Lyon"
+    And the channel's list of members contains "@Backend"
+    When I say "What is the second stop?" to Backend
     Then the prompt contains "Lyon"
 
   @mentions

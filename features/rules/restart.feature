@@ -11,7 +11,7 @@ Feature: A restart loses nothing
     And I say "How do I get to Graz?"
     Then the channel has a summary
     When the hub is restarted
-    And I open the private channel again
+    And I open the channel again
     Then the channel's history matches "(?s)Lyon.*night train.*Graz.*night train"
     And the channel's history does not match "(?s)joined.*joined"
     And the channel's list of members contains "@<agent>"
@@ -38,7 +38,7 @@ Feature: A restart loses nothing
     When I say "Why would that be best?"
     Then Backend reports an error
     When the hub is restarted
-    And I open the private channel again
+    And I open the channel again
     And I say "thanks"
     Then the reply contains "welcome"
     And the model has been called 2 times
@@ -48,7 +48,7 @@ Feature: A restart loses nothing
     When I say "Is the password swordfish?"
     And I clear the channel's history
     And the hub is restarted
-    And I open the private channel again
+    And I open the channel again
     And I say "What is a good password?"
     Then the prompt does not contain "swordfish"
     And the channel's history does not contain "swordfish"

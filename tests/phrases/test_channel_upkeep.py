@@ -31,11 +31,6 @@ Feature: Upkeep
     When I say "What is a mutex?" to Backend
     Then the channel's history does not contain "Late"
 
-  Scenario: Only a private channel can be opened again
-    Expect broken: This channel is not private
-    When I open the private channel again
-    Then the channel's history is empty
-
   Scenario: A summary that does not come
     Expect failed: The channel has no summary
     When I say "What is a mutex?" to Backend

@@ -49,7 +49,7 @@ ON_FINISHED_WORK = {
     'I approve the file changes\nThen the file "note.md" does not contain "x"': "the target wrote notes.md",
     'I approve the file changes\nThen the file "notes.md" is unchanged': "not as it was in the fixture",
     "I approve the plan\nThen every task is completed": "The hub refused to approve the plan",
-    "the collaboration reaches the reviewing phase": "did not reach the reviewing phase: it is completed",
+    "the collaboration reaches the reviewing phase": "reviewing phase: the collaboration is completed",
 }
 
 

@@ -54,12 +54,12 @@ def remove_agent(scene: Scene, agent: str) -> None:
     scene.channel.remove(agent)
 
 
-@when("I open the private channel again{in_capitals}", needs=[Need.CHANNELS])
+@when("I open the channel again{in_capitals}", needs=[Need.CHANNELS])
 def reopen(scene: Scene, in_capitals: bool) -> None:
-    """I go on in whichever channel the hub gives me.
+    """I ask for it as I did at first, and go on in whichever channel the hub gives me.
 
-    When I open the private channel again
-    When I open the private channel again with my name in capitals
+    When I open the channel again
+    When I open the channel again with my name in capitals
     """
     scene.channel.reopen(in_capitals=in_capitals)
 

@@ -66,7 +66,7 @@ class Started:
         """Why nothing more will happen unless I act; None while the team may still go on."""
         state, messages = self.state(), self.messages()
         if state.phase.is_final:
-            return f"it is {state.phase}"
+            return f"the collaboration is {state.phase}"
         if "pending" in (state.planning_recap, state.final_recap) and state.phase is not Phase.PLANNING:
             return None
         if state.phase in (Phase.DRAFT, Phase.REVIEWING):

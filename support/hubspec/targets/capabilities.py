@@ -113,8 +113,8 @@ class Upkeep(Protocol):
 
     def open_public(self, agents: Sequence[str]) -> Room: ...
 
-    def reopen(self, room: Room, agent: str, *, in_capitals: bool) -> Room:
-        """The private room that the hub gives me when I ask again, perhaps with my name in capitals."""
+    def reopen(self, room: Room, agents: Sequence[str], *, in_capitals: bool) -> Room:
+        """The room that the hub gives me when I ask again, perhaps with my name in capitals."""
 
     def clear(self, room: Room) -> None: ...
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from hubspec.checks import Amount, Check, Subject, Worded
 from hubspec.conversation import Message
-from hubspec.errors import BadInput, NothingToCheck
+from hubspec.errors import NothingToCheck
 from hubspec.scene.chat.chat import Chatting
 from hubspec.scene.core import Core, Part
 from hubspec.scene.turns import After
@@ -29,11 +29,9 @@ class MyChannel(Part):
         self._turns.has_moved = True
 
     def reopen(self, *, in_capitals: bool) -> None:
-        room, members = self._chat.room, self._chat.members
-        if not self._chat.private:
-            raise BadInput("This channel is not private.", cure="Begin with: Given I am chatting with ...")
+        room, members, private = self._chat.room, self._chat.members, self._chat.private
         self._turns.begin(After.QUIET)
-        self._chat.enter(self._hub.reopen(room, members[0], in_capitals=in_capitals), members, private=True)
+        self._chat.enter(self._hub.reopen(room, members, in_capitals=in_capitals), members, private=private)
 
     def clear(self) -> None:
         self._turns.begin(After.QUIET)

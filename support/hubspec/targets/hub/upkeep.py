@@ -21,10 +21,10 @@ class HubUpkeep:
     def open_public(self, agents: Sequence[str]) -> Channel:
         return self._rooms.create(self._rooms.new_name(), agents, kind="public")
 
-    def reopen(self, room: Channel, agent: str, *, in_capitals: bool) -> Channel:
-        user = self._api.user
-        name = self._rooms.ask_for(room.name, [agent], "dm", user.upper() if in_capitals else user)
-        room = room if name == room.name else self._rooms.enter(name, private=True)
+    def reopen(self, room: Channel, agents: Sequence[str], *, in_capitals: bool) -> Channel:
+        user, kind = self._api.user, "dm" if room.private else "custom"
+        name = self._rooms.ask_for(room.name, agents, kind, user.upper() if in_capitals else user)
+        room = room if name == room.name else self._rooms.enter(name, private=room.private)
         room.expect_newcomer(self._scenario.timeouts.join)
         return room
 
