@@ -47,6 +47,23 @@ Feature: The hub decides how much of the model a message is worth
         | ok thanks                    |
         | I know you said that already |
 
+  @collab-mode
+  Rule: A collaboration's channel is in collab mode
+
+    Scenario: There, it does not matter what my message is about
+      Given a runbook with these tasks:
+        | owner   | task              |
+        | Backend | Export the orders |
+      Then the hub would route "review core/sample/main.go" with:
+        | mode | collab |
+      And the hub would route "What is a goroutine good for?" with:
+        | mode | collab |
+      When I am chatting with Backend
+      Then the hub would route "review core/sample/main.go" with:
+        | mode | code |
+      And the hub would route "What is a goroutine good for?" with:
+        | mode | chat |
+
   Rule: Tools are for a specialist with real work to do in code mode
 
     Scenario Outline: The model is offered tools

@@ -9,7 +9,7 @@ from hubspec_steps.needs import ON_DISK
 
 CONTEXT = [Need.CHAT_MODE]
 
-choice("mode", {"chat": "chat", "code": "code"})
+choice("mode", {"chat": "chat", "code": "code", "collab": "collab"})
 choice(
     "sharing",
     {
@@ -37,7 +37,7 @@ def set_mode(scene: Scene, mode: str) -> None:
 
 @given("the conversation is in no particular mode", needs=CONTEXT)
 def leave_mode_open(scene: Scene) -> None:
-    """The hub chooses between chat and code, as it does until a mode is given.
+    """The hub chooses the mode, as it does until a mode is given.
 
     When the conversation is in no particular mode
     """

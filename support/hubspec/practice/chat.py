@@ -35,12 +35,13 @@ class Chat:
         for agent in agents:
             self.background.start(channel.id, self._answer(channel, agent, message))
 
-    def route(self, text: str, stated: Json, history: Sequence[Message]) -> Route:
+    def route(self, text: str, stated: Json, channel: Channel, history: Sequence[Message]) -> Route:
         return self.rules.route(
             text,
             mode=text_at(stated, "conversation_mode"),
             scope=text_at(stated, "context_scope"),
             answered_before=any(said.sender.is_agent and said.is_conversation for said in history),
+            channel_type=channel.type,
         )
 
     def _addressed(self, channel: Channel, message: Message) -> list[Speaker]:
@@ -57,7 +58,7 @@ class Chat:
     async def _answer(self, channel: Channel, agent: Speaker, message: Message) -> None:
         async with self.turns.take(channel, agent, message) as turn:
             history = _leading_up_to(message, channel)
-            route = self.route(message.content, message.metadata, history)
+            route = self.route(message.content, message.metadata, channel, history)
             if route.canned_reply:
                 self.channels.post(message.answer("chat", agent, route.canned_reply))
                 return
@@ -84,7 +85,7 @@ class Chat:
         if self.rules.wants_short_prompt(route):
             return prompts.short(agent, [remembered], shown, message)
         sections = [prompts.CHAT, remembered, *_shared_context(message, route, workspace)]
-        if workspace and route.mode == "code":
+        if workspace and route.mode != "chat":
             sections.append(prompts.FILE_CHANGES)
         return prompts.full(agent, sections, shown, message)
 

@@ -104,6 +104,12 @@ class _GuessedMode(Rules):
         return super().mode(text, intent, "")
 
 
+@_fault("collab-mode", "A message in a collaboration's channel is sorted like any other.")
+class _NoCollabMode(Rules):
+    def mode_of_channel(self, channel_type: str) -> str:
+        return ""
+
+
 @_fault("prompt-tier", "Small talk gets the full prompt.")
 class _AlwaysFullPrompt(Rules):
     def wants_short_prompt(self, route: Route) -> bool:

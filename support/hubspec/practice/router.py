@@ -7,10 +7,10 @@ from typing import Literal
 from hubspec.practice.agents import MENTION
 
 Intent = Literal["closure", "casual", "substantive", "task", "meta", "slash"]
-Mode = Literal["chat", "code"]
+Mode = Literal["chat", "code", "collab"]
 Scope = Literal["none", "outline", "focus", "full"]
 
-MODES: dict[str, Mode] = {"chat": "chat", "code": "code"}
+MODES: dict[str, Mode] = {"chat": "chat", "code": "code", "collab": "collab"}
 SCOPES: dict[str, Scope] = {"none": "none", "outline": "outline", "focus": "focus", "full": "full"}
 
 _THANKS = re.compile(

@@ -35,11 +35,11 @@ class Rules:
     def volunteers(self, message: Message, present: Sequence[Speaker]) -> list[Speaker]:
         return addressing.volunteers(message, present)
 
-    def route(self, text: str, *, mode: str, scope: str, answered_before: bool) -> Route:
+    def route(self, text: str, *, mode: str, scope: str, answered_before: bool, channel_type: str) -> Route:
         """`mode` and `scope` are what the client stated, if anything."""
         canned_reply = self.canned_reply(text, answered_before)
         intent = "closure" if canned_reply else self.intent(text)
-        chosen_mode = self.mode(text, intent, mode)
+        chosen_mode = self.mode(text, intent, mode or self.mode_of_channel(channel_type))
         return Route(intent, chosen_mode, self.scope(chosen_mode, scope), canned_reply)
 
     def canned_reply(self, text: str, answered_before: bool) -> str:
@@ -51,8 +51,11 @@ class Rules:
     def mode(self, text: str, intent: Intent, stated: str) -> Mode:
         return router.MODES.get(stated) or router.likely_mode(text, intent)
 
+    def mode_of_channel(self, channel_type: str) -> str:
+        return "collab" if channel_type == "collaboration" else ""
+
     def scope(self, mode: Mode, stated: str) -> Scope:
-        return router.SCOPES.get(stated, "focus" if mode == "code" else "none")
+        return router.SCOPES.get(stated, "none" if mode == "chat" else "focus")
 
     def wants_short_prompt(self, route: Route) -> bool:
         return route.intent in ("casual", "meta")
@@ -61,7 +64,7 @@ class Rules:
         return history[-2:] if route.intent in ("casual", "meta") else history[-8:]
 
     def offers_tools(self, agent: Speaker, route: Route) -> bool:
-        return agent.is_specialist and route.mode == "code" and route.intent in ("substantive", "task")
+        return agent.is_specialist and route.mode != "chat" and route.intent in ("substantive", "task")
 
     def failure_report(self, code: str, *, retryable: bool) -> tuple[str, Json]:
         """The type and metadata of the message in which an agent says that its model failed."""

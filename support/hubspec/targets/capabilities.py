@@ -55,7 +55,7 @@ class Setting:
     """What surrounds a message, besides its text."""
 
     mode: str | None = None
-    """chat or code."""
+    """chat, code or collab."""
     workspace: Path | None = None
     scope: str | None = None
     """How much of the workspace is shared: none, outline, focus, full, or auto to leave it to the target."""

@@ -78,7 +78,8 @@ def _write_chat(draft: _Draft, captured: Captured, bad: Sequence[str]) -> None:
     draft.given("I am chatting with {}" if private else "I am in a channel with {}", gherkin.names(roles))
     mode = None
     for index, turn in enumerate(turns):
-        if (now := turn.question.metadata.get("conversation_mode")) in ("chat", "code") and now != mode:
+        now = turn.question.metadata.get("conversation_mode")
+        if now in ("chat", "code", "collab") and now != mode:
             mode = now
             draft.arrange(f"the conversation is in {mode} mode")
         _say(draft, turn, captured, private=private)

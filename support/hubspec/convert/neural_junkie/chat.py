@@ -18,7 +18,7 @@ READ_ONLY = (
     r"|git (status|log|diff|show|branch))\b"
 )
 
-_MODES = ("chat", "code")
+_MODES = ("chat", "code", "collab")
 _SHARING = {
     "none": "no files",
     "outline": "the workspace's outline",

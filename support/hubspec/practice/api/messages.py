@@ -62,7 +62,8 @@ def debug_context(call: Call) -> Json:
         "summary_len": 0,
     }
     if sample := call.query("message"):
-        route = call.hub.chat.route(sample, dict(call.request.query_params), list(channel.history.values()))
+        stated, history = dict(call.request.query_params), list(channel.history.values())
+        route = call.hub.chat.route(sample, stated, channel, history)
         context |= {
             "resolved_intent": route.intent,
             "conversation_mode": route.mode,
