@@ -8,8 +8,8 @@ from typing import Any
 from hubspec.conversation import PromptEntry
 from hubspec.errors import Unreadable
 from hubspec.net.http import Http, Response
+from hubspec.net.rate_limits import RateLimit
 from hubspec.net.statuses import rejection
-from hubspec.net.waits import RateLimit
 from hubspec.profiles import HelperModel
 from hubspec.protocols import anthropic, ollama, openai
 from hubspec.protocols.forms import Completion, Json, Prompt

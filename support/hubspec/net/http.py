@@ -18,7 +18,7 @@ import httpcore
 import httpx
 
 from hubspec.errors import BadInput, Broken, OverLimit, Unreachable, Unreadable
-from hubspec.net import waits
+from hubspec.net import rate_limits
 from hubspec.net.connections import NeverSent as NeverSent
 from hubspec.net.connections import Transport, no_connection, origin
 from hubspec.net.deadlines import Deadline, current
@@ -29,8 +29,6 @@ from hubspec.text.limits import REPLY_BYTES, in_mib
 from hubspec.text.wording import duration, shorten
 
 _MOST_REDIRECTS = 5
-_SHORTEST_PAUSE = 0.1
-"""After a 429. It doubles with each further one, so that a server that asks for no wait is not flooded."""
 _DEFAULT_HEADERS = {"accept": "*/*", "accept-encoding": "identity", "user-agent": "hubspec"}
 _TRANSPORT_ERRORS = (
     httpcore.TimeoutException,
@@ -143,7 +141,7 @@ class Http:
             patience=profile.timeouts.reply,
             table="target",
             keep_alive=profile.target.keep_alive,
-            pace=waits.target_limit(profile.target.requests_per_minute).count,
+            pace=rate_limits.target_limit(profile.target.requests_per_minute).count,
         )
 
     def request(
@@ -184,7 +182,9 @@ class Http:
         exchange = _Exchange(source, seconds, address, self._table)
         self._open.add(exchange.deadline)
         try:
-            with closing(self._waiting_out_429(request, exchange)) as response:
+            send = functools.partial(self._following_redirects, request, exchange)
+            response = rate_limits.waiting_out_429(send, source, exchange.deadline, self._patience)
+            with closing(response):
                 received = _read_headers(response.headers)
                 chunks = exchange.body(response.iter_raw(), received.get("content-encoding", ""))
                 yield Stream(response.status_code, received, chunks, source, exchange.deadline)
@@ -198,19 +198,6 @@ class Http:
 
     def close(self) -> None:
         self._transport.close()  # Not the httpx client, which could never be used again.
-
-    def _waiting_out_429(self, request: httpx.Request, exchange: "_Exchange") -> httpx.Response:
-        deadline, patience, least = exchange.deadline, self._patience, _SHORTEST_PAUSE
-        while (response := self._following_redirects(request, exchange)).status_code == 429:
-            asked = waits.retry_after(response.headers.get("retry-after", ""))
-            if asked is None or (pause := max(asked, least)) >= min(patience, deadline.at - time.monotonic()):
-                break
-            response.close()
-            waits.note_429(exchange.source, pause)
-            deadline.socket = None
-            deadline.hung_up.wait(pause)
-            patience, least = patience - pause, least * 2
-        return response
 
     def _following_redirects(self, request: httpx.Request, exchange: "_Exchange") -> httpx.Response:
         """Only those that keep the request as it is, on the same server: any part of it may be a secret."""

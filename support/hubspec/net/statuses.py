@@ -5,7 +5,7 @@ from typing import Any
 
 from hubspec.errors import Broken, Unreadable
 from hubspec.net.http import Response
-from hubspec.net.waits import retry_after
+from hubspec.net.rate_limits import retry_after
 from hubspec.text.wording import shorten
 
 

@@ -5,7 +5,8 @@ setup, loading/    hooks, steps, profile and feature files, checked before anyth
 session            one run, from loading to its exit code
 plan, shards       which scenarios this run takes, and in what order
 schedule           which attempt starts next, and when a verdict is in
-verdicts           the results of the run, with its known failures
+verdicts           the results of the run
+known_failures     the failures that are expected, and whether one happened as expected
 executors/         where attempts run: in this process, in worker processes, or on Dask
 worker, behave/    how attempts run: hooks, steps, capture, clean-up
 """

@@ -9,9 +9,9 @@ from hubspec.results import Shard
 from hubspec.results.trials import Repetition
 from hubspec.runner import shards
 from hubspec.runner.cases import Case, Unit, units_of
+from hubspec.runner.known_failures import Expectation, expectations
 from hubspec.runner.schedule import ScheduledCase
 from hubspec.runner.setup import Setup
-from hubspec.runner.verdicts import Expectation, expectations
 from hubspec.scene import Abilities, takes_turns, workers_allowed
 from hubspec.targets.kinds import is_built_in
 from hubspec.text.wording import count

@@ -14,7 +14,7 @@ from hubspec.conversation import Action, Transcript
 from hubspec.errors import Broken, Failed, NothingToCheck, Unreachable
 from hubspec.judge.simulated_user import UserModel
 from hubspec.judge.votes import Judge
-from hubspec.net import waits
+from hubspec.net import rate_limits
 from hubspec.profiles import Options, Profile, Project
 from hubspec.scene.abilities import Abilities
 from hubspec.scene.chat.approvals import Approvals
@@ -85,7 +85,9 @@ class Scene(Core):
         self.project, self.options = stage.project, stage.options
         self.abilities = copy(stage.abilities)  # what a scenario waives is its own
         super().__init__(Target(stage.driver(), stage.stand_in, key, self.abilities))
-        self.turns.before_each.append(waits.target_limit(self.profile.target.requests_per_minute).prepay)
+        self.turns.before_each.append(
+            rate_limits.target_limit(self.profile.target.requests_per_minute).prepay
+        )
         self.cleanups = ExitStack()
         """Run when the scene closes, while the target can still be reached."""
         self.transcript = Transcript(self.timeline.events, self.timeline.turns, sorted(self.abilities.sights))
@@ -304,5 +306,9 @@ class Scene(Core):
     def _complete_transcript(self) -> None:
         self._note_what_was_seen()
         self.transcript.notes += self.workspace.close(self.transcript.collaborations, keep=self.options.keep)
-        self.transcript.notes += [*self.target.context.notes, *self.turns.refusals.notes, *waits.take_notes()]
+        self.transcript.notes += [
+            *self.target.context.notes,
+            *self.turns.refusals.notes,
+            *rate_limits.take_notes(),
+        ]
         self.transcript.events = sorted(self.timeline.events, key=_time)

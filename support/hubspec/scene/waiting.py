@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from hubspec.checks.queries import Condition
 from hubspec.conversation.pulse import wait_for
 from hubspec.errors import NothingToCheck
-from hubspec.net.waits import clock
+from hubspec.net.rate_limits import clock
 from hubspec.scene.target import Target
 from hubspec.text.wording import duration, join
 

@@ -6,7 +6,7 @@ import traceback
 from contextlib import suppress
 from dataclasses import dataclass
 
-from hubspec.net import waits
+from hubspec.net import rate_limits
 from hubspec.processes import workers
 from hubspec.processes.signals import describe_end
 from hubspec.runner.behave.steps import lost_attempt
@@ -101,7 +101,7 @@ class Pool:
             self._emit(RunProblem(f"{death} before it had cleaned up."))
 
     def _add_child(self) -> _Child:
-        bookings = waits.bookings()  # opened first, so that all workers share the run's rate limits
+        bookings = rate_limits.bookings()  # opened first, so that all workers share the run's rate limits
         if workers.can_fork():
             siblings = [child.connection for child in self._children]
             child = _Child(*workers.fork(self._be_worker, closing=siblings), unsent=[])

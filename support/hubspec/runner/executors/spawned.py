@@ -11,7 +11,7 @@ from typing import Any, Self
 from behave.configuration import Configuration
 
 from hubspec.errors import HubspecError
-from hubspec.net import waits
+from hubspec.net import rate_limits
 from hubspec.processes import workers
 from hubspec.profiles import Options, Project
 from hubspec.runner.cases import Logs
@@ -55,7 +55,7 @@ class Briefing:
 
 def _main() -> None:
     connection, bookings = workers.inherited()
-    waits.share_bookings(bookings)
+    rate_limits.share_bookings(bookings)
     with worker_signals() as signals, suppress(EOFError, ConnectionError):  # the run has been killed
         connection.send(READY)
         briefing: Briefing = connection.recv()

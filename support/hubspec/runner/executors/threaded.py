@@ -15,7 +15,7 @@ from dataclasses import replace
 from queue import Empty, SimpleQueue
 
 from hubspec.conversation import pulse
-from hubspec.net import waits
+from hubspec.net import rate_limits
 from hubspec.runner.behave.steps import lost_attempt
 from hubspec.runner.cases import Case
 from hubspec.runner.events import Done, Emit, Job, RunProblem, WorkerEvent
@@ -86,7 +86,7 @@ class Threaded:
     def _serve(self) -> None:
         signals = _ThreadSignals(self._signals)
         pulse.BEFORE_SLEEP.set(signals.raise_if_due)
-        waits.begin_worker()
+        rate_limits.begin_worker()
         worker = Worker(self._setup, signals, self._events.put, in_thread=_own_copy)
         while job := self._jobs.get():
             try:

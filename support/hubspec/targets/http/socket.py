@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import Any
 
 from hubspec.errors import Unreachable, Unreadable
-from hubspec.net import waits
+from hubspec.net import rate_limits
 from hubspec.net.websocket import WebSocket
 from hubspec.targets.driver import ScenarioContext
 from hubspec.targets.http.events import Event, Feed
@@ -39,7 +39,7 @@ class Socket:
                 self._refuse_late_frames(reading)
             if not connection.is_open:
                 self._open(url, headers)
-            waits.target_limit(self._settings.requests_per_minute).count()
+            rate_limits.target_limit(self._settings.requests_per_minute).count()
             connection.send(body if isinstance(template, PlainText) else json.dumps(body))
             yield from reading.stream(Feed(map(Event, connection.frames()), connection.stop_after, True))
             with suppress(Unreachable):  # the turn is whole, however the socket then closes

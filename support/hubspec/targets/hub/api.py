@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from hubspec.errors import Broken, Refused, Unreachable, Unreadable
-from hubspec.net import waits
+from hubspec.net import rate_limits
 from hubspec.net.http import Http, NeverSent, Response, TimedOut
 from hubspec.net.statuses import rejection
 from hubspec.profiles import Timeouts
@@ -136,7 +136,7 @@ class Api:
                     f"The hub kept answering 429 (too many requests) for {duration(patience)}.",
                     cure="Start the hub with NEURAL_JUNKIE_RATE_LIMIT=0, or run fewer scenarios at once.",
                 )
-            waits.note_429(response.source, min(pause, remaining))
+            rate_limits.note_429(response.source, min(pause, remaining))
             time.sleep(min(pause, remaining))
             pause = min(pause * 2, 8)
         return response

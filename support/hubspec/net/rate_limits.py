@@ -5,16 +5,21 @@ import tempfile
 import threading
 import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from email.utils import parsedate_to_datetime
 from typing import IO
 
+import httpx
+
+from hubspec.net.deadlines import Deadline
 from hubspec.processes.files import taking_turns_at
 from hubspec.text.wording import duration
 
+_SHORTEST_PAUSE = 0.1
+"""After a 429. It doubles with each further one, so that a server that asks for no wait is not flooded."""
 _TABLES = ("target", "judge", "simulated_user")
 _TIMES = struct.Struct(f"{len(_TABLES)}d")
 
@@ -39,6 +44,23 @@ _worker = ContextVar("waits", default=_OF_THE_PROCESS)
 def begin_worker() -> None:
     """For a worker that shares its process with others. Threads that it starts must copy its context."""
     _worker.set(_OfOneWorker())
+
+
+def waiting_out_429(
+    send: Callable[[], httpx.Response], source: str, deadline: Deadline, patience: float
+) -> httpx.Response:
+    """Sends again after each 429 that says how long to wait, as far as the deadline and `patience` allow."""
+    least = _SHORTEST_PAUSE
+    while (response := send()).status_code == 429:
+        asked = retry_after(response.headers.get("retry-after", ""))
+        if asked is None or (pause := max(asked, least)) >= min(patience, deadline.at - time.monotonic()):
+            break
+        response.close()
+        note_429(source, pause)
+        deadline.socket = None
+        deadline.hung_up.wait(pause)
+        patience, least = patience - pause, least * 2
+    return response
 
 
 def note_429(source: str, seconds: float) -> None:
