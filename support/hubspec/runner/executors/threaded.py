@@ -9,6 +9,7 @@ import sys
 import threading
 import time
 import traceback
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -37,12 +38,17 @@ class Threaded:
         self._events: SimpleQueue[WorkerEvent] = SimpleQueue()
         self._threads: list[threading.Thread] = []
         self._running: dict[Job, float] = {}
+        self._heard: deque[WorkerEvent] = deque()
+        self._unreported = 0
+        """The jobs that are done, and whose event is still in `_heard`."""
         self._give_up_at: float | None = None
         sys.setswitchinterval(_SWITCH_SECONDS)
 
     @property
     def has_room(self) -> bool:
-        return len(self._running) < self._most
+        """A worker need not wait until its last result is reported, unless that result may stop the run."""
+        most_waiting = 0 if self._setup.config.stop else self._most
+        return len(self._running) < self._most and self._unreported <= most_waiting
 
     def start(self, job: Job) -> None:
         self._running[job] = time.time()
@@ -67,7 +73,7 @@ class Threaded:
         for thread in self._threads:
             while thread.is_alive() and not self._is_out_of_patience:
                 thread.join(_POLL_SECONDS)
-        while not self._events.empty():
+        while self._heard or not self._events.empty():
             self._pass_on(0)
 
     @property
@@ -78,10 +84,16 @@ class Threaded:
         return self._signals.received > 1 or time.monotonic() > self._give_up_at
 
     def _pass_on(self, seconds: float) -> None:
+        """Hears all that has happened, but emits one event, so that idle workers get their jobs first."""
         with suppress(Empty):
-            event = self._events.get(timeout=seconds)
-            if not isinstance(event, Done) or self._running.pop(event.job, None) is not None:
-                self._emit(event)
+            while True:
+                event = self._events.get(timeout=0 if self._heard else seconds)
+                if not isinstance(event, Done) or self._running.pop(event.job, None) is not None:
+                    self._heard.append(event)
+                    self._unreported += isinstance(event, Done)
+        if self._heard:
+            self._unreported -= isinstance(event := self._heard.popleft(), Done)
+            self._emit(event)
 
     def _serve(self) -> None:
         signals = _ThreadSignals(self._signals)
