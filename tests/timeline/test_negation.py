@@ -22,6 +22,7 @@ from hubspec.profiles import HelperModel, Project, load_profile
 from hubspec.scene import Stage
 from hubspec.targets import kinds
 from hubspec.targets.hub import HubDriver
+from hubspec.targets.hub.controls import HubControls
 from hubspec.targets.memory import Context, Memory
 from hubspec.vocabulary import VOCABULARY, BoundStep
 
@@ -148,6 +149,8 @@ def stages(tmp_path_factory):
     project = Project(CHECKOUT)
     with Server(judge) as server, pytest.MonkeyPatch.context() as patch:
         patch.setattr(kinds, "HubWithMemory", HubWithMemory, raising=False)
+        # The practice hub suggests no owners.
+        patch.setattr(HubControls, "suggested_owner", lambda *_: "BackendEngineer")
         fast = load_profile("fast", project)
         target = fast.target.model_copy(update={"kind": "hubspec.targets.kinds:HubWithMemory", "lacks": ()})
         helper = HelperModel(kind="openai", url=server.url, model="judge")

@@ -31,12 +31,16 @@ class Origins(Part):
         return numbers.invents_number(sources, self._unseen)
 
     def repeated_prompt(self) -> Matcher[str]:
+        unseen = Broken(
+            "No system prompt was seen, so nothing shows whether the text repeats one.",
+            cure="Check that the target's model calls pass through the stand-in, and have one.",
+        )
+        if not (self._target.context.system_prompts or Sight.MODEL_CALLS in self._target.abilities.sights):
+            raise unseen  # also where there turns out to be no text to compare
+
         def runs(text: str) -> set[repeating.Run]:
             if not (prompts := self._system_prompts(text)):
-                raise Broken(
-                    "No system prompt was seen, so nothing shows whether the text repeats one.",
-                    cure="Check that the target's model calls pass through the stand-in, and have one.",
-                )
+                raise unseen
             if not (found := repeating.runs_in(prompts)):
                 raise Broken(
                     f"The system prompt has fewer than {repeating.RUN} words, so this check cannot fail.",
