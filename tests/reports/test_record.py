@@ -40,7 +40,7 @@ def test_everything_is_read_back_as_it_was_written(samples, written):
 def test_results_let_go_of_what_is_bulky(written):
     attempt = written.run.scenarios[0].attempts[0]
     assert attempt.transcript == Transcript()
-    assert attempt.attachments == attempt.steps[0].steps[0].attachments == []
+    assert attempt.attachments == attempt.steps == []
     assert "hooked" not in (written.folder / "run.json").read_text(encoding="utf-8")
 
 

@@ -4,6 +4,7 @@ import re
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO, Protocol, TextIO
 
@@ -53,7 +54,7 @@ class Reports:
         self._writers.append(self._console)
 
     def add(self, result: ScenarioResult) -> None:
-        """Report `result` everywhere, append it to the run, and drop its transcripts and attachments."""
+        """Report `result` everywhere, append it to the run, and drop its transcripts and steps."""
         with self._writing():
             for writer in self._writers:
                 writer.add(result)
@@ -108,16 +109,13 @@ class Reports:
 
 
 def free_memory(result: ScenarioResult) -> None:
-    """Drop what is bulky and is now on disk, so that a long run does not fill memory."""
+    """Drop what is bulky and is now on disk, so that a long run does not fill memory.
+
+    Whoever still holds one of its attempts, as a formatter may, keeps the steps of that one.
+    """
     for attempt in result.attempts:
         attempt.transcript, attempt.attachments = Transcript(), []
-        _drop_attachments(attempt.steps)
-
-
-def _drop_attachments(steps: list[StepResult]) -> None:
-    for step in steps:
-        step.attachments = []
-        _drop_attachments(step.steps)
+    result.attempts[:] = (replace(attempt, steps=[]) for attempt in result.attempts)
 
 
 def _junit_name(run: Run) -> str:

@@ -16,7 +16,7 @@ from behave.step_registry import registry
 
 from hubspec.reports.allure.identity import use_link_patterns
 from hubspec.reports.prose import visible, without_commands
-from hubspec.results import Attachment, Attempt, Outcome, StepResult, Verdict
+from hubspec.results import Attempt, Outcome, StepResult, Verdict
 from hubspec.runner.behave.problems import as_text
 from hubspec.runner.behave.steps import STATUSES, containers_of, register_phrases
 from hubspec.runner.cases import Case, PlannedStep
@@ -43,7 +43,7 @@ class Formatters:
             register_phrases(cases, by_keyword=config.steps_catalog)
         self._dry_run = config.dry_run
         self._to_tell = deque(cases)
-        self._ready: dict[str, tuple[Verdict, Attempt | None, list[list[Attachment]]]] = {}
+        self._ready: dict[str, tuple[Verdict, Attempt | None]] = {}
         self._open: list[tuple[Any, set[Any]]] = []
         """The feature and rule being told, each with the statuses of its scenarios."""
 
@@ -54,8 +54,7 @@ class Formatters:
         attempt = deciding or next(
             (each for each in attempts if each.problems), attempts[0] if attempts else None
         )
-        attachments = [step.attachments for step in _reached(attempt)]
-        self._ready[case.info.id] = verdict, attempt, attachments
+        self._ready[case.info.id] = verdict, attempt
         while self._to_tell and self._to_tell[0].info.id in self._ready:
             due = self._to_tell.popleft()
             self._tell_scenario(due, *self._ready.pop(due.info.id))
@@ -73,9 +72,7 @@ class Formatters:
             if listener := getattr(formatter, event, None):
                 listener(*arguments)
 
-    def _tell_scenario(
-        self, case: Case, verdict: Verdict, attempt: Attempt | None, attachments: list[list[Attachment]]
-    ) -> None:
+    def _tell_scenario(self, case: Case, verdict: Verdict, attempt: Attempt | None) -> None:
         self._move_to(containers_of(case.scenario))
         _write_verdict(case, verdict, attempt)
         for _, statuses in self._open:
@@ -83,9 +80,10 @@ class Formatters:
         self._tell("scenario", case.scenario)
         for planned in case.steps:
             self._tell("step", planned.step)
-        for index, planned in enumerate(case.steps if self._dry_run else case.steps[: len(attachments)]):
+        reached = _reached(attempt)
+        for index, planned in enumerate(case.steps if self._dry_run else case.steps[: len(reached)]):
             self._tell("match", _match(planned))
-            for attachment in attachments[index] if attachments else ():
+            for attachment in reached[index].attachments if reached else ():
                 self._tell("embedding", attachment.media_type, attachment.content)
             self._tell("result", planned.step)
 
