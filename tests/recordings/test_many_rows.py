@@ -81,6 +81,19 @@ def test_junit_has_every_row_and_allure_those_with_a_transcript(ran):
     ]
 
 
+def test_a_formatter_is_told_the_steps_of_rows_that_were_reported_before(tmp_path):
+    project = Project(tmp_path)
+    project.feature("log", FEATURE)
+    project.write("fixtures/many.jsonl", log(2, 1))
+    project.write("fixtures/four.jsonl", log(4, 0))
+
+    project.behave("-f", "json", "-o", "behave.json")
+
+    (feature,) = json.loads((tmp_path / "behave.json").read_text())
+    statuses = [each["steps"][0]["result"]["status"] for each in feature["elements"]]
+    assert statuses == ["failed", "passed", "passed"]
+
+
 def test_compare_takes_a_group_as_a_sample_and_a_row_as_it_is(project, ran):
     after = run(project, many=(90, 60), four=(2, 2))
     compared = project.hubspec("compare", ran.folder, after.folder, "--html", "c.html", "--markdown", "c.md")

@@ -70,9 +70,13 @@ def test_a_hang_a_wait_and_a_failed_trial_stay_with_their_scenario(tmp_path):
 
 def test_ctrl_c_ends_every_conversation_and_keeps_the_reports(tmp_path):
     released = threading.Event()
+
+    def hang(request):
+        released.wait(60)
+
     project = Project(tmp_path)
     project.feature("slow", "".join(scenario(n, 'When I say "hi"\nThen Assistant replies') for n in range(5)))
-    with Server(lambda request: released.wait(60)) as server:
+    with Server(hang) as server:
         project.bot(server.url)
         running = project.start_behave("-j", "4")
         wait_until(lambda: len(server.requests) == 4)
