@@ -82,7 +82,7 @@ def test_ctrl_c_cleans_up_and_meanwhile_the_folder_is_taken(project):
     assert ran.outcomes == {"One": "broken", "Two": "broken"}
     assert "interrupted by SIGINT" in ran.message("One")
     assert len(list(project.root.glob("*.cleaned"))) == 2
-    assert "Traceback" not in ran.output
+    assert "Traceback" not in ran.output, ran.output
     assert not project.processes()
 
 

@@ -101,8 +101,9 @@ def readable(connections: Sequence[Connection], seconds: float) -> list[object]:
     size = _MOST_AT_ONCE if sys.platform == "win32" else len(connections) or 1
     groups = [connections[start : start + size] for start in range(0, len(connections), size)]
     found: list[object] = []
-    for group in groups:
-        found += connection.wait(group, 0 if found else seconds / len(groups))
+    with contextlib.suppress(InterruptedError):  # on Windows, Ctrl-C ends the wait even if it is handled
+        for group in groups:
+            found += connection.wait(group, 0 if found else seconds / len(groups))
     return found
 
 

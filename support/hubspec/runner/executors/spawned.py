@@ -56,7 +56,8 @@ class Briefing:
 def _main() -> None:
     connection, bookings = workers.inherited()
     rate_limits.share_bookings(bookings)
-    with worker_signals() as signals, suppress(EOFError, ConnectionError):  # the run has been killed
+    # The run may have been killed. On Windows, Ctrl-C also ends the wait for the briefing.
+    with worker_signals() as signals, suppress(EOFError, ConnectionError, InterruptedError):
         connection.send(READY)
         briefing: Briefing = connection.recv()
         try:
