@@ -107,6 +107,14 @@ def test_a_delayed_call_is_in_flight_but_a_hanging_one_is_not(model, prompts):
     assert [call.reply for call in scenario.calls] == [None, None]
 
 
+@pytest.mark.parametrize("lined_up", [[], ["quick"]])
+def test_the_profiles_delay_holds_back_the_scripts_answers_and_the_scenarios(start, lined_up):
+    model = start('[[rules]]\nreply = "quick"', delay=600)
+    model.begin().answer(lined_up)
+    with pytest.raises(TimedOut):
+        model.send("hi", timeout=0.3)
+
+
 def test_a_call_that_the_target_gives_up_on_is_no_longer_in_flight(model):
     scenario = model.begin()
     scenario.answer(["slow"], delay=600)

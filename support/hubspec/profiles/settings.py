@@ -156,6 +156,8 @@ class ModelSettings(Settings):
     """Added to every request to the real model, such as temperature or a token limit."""
     cassette: str | None = None
     """The folder of recordings; fixtures/cassettes/<profile> unless given."""
+    delay: Seconds = 0
+    """The least time that a scripted or replayed answer takes."""
     fault: str | None = None
     """A deliberate fault that the stand-in injects."""
 
