@@ -60,7 +60,7 @@ Feature: Collaborations share a hub without getting in each other's way
     Background:
       Given the model answers "I have concerns. What does {others} think?"
 
-    @trials=2
+    @trials=6
     Scenario: Nothing leaks from collaborations with the same agents
       A hub that picks the wrong collaboration by chance gets many chances here.
 

@@ -1,6 +1,7 @@
 """What a scenario can tell the stand-in, and learn from it."""
 
 import threading
+import time
 
 import pytest
 
@@ -113,6 +114,14 @@ def test_the_profiles_delay_holds_back_the_scripts_answers_and_the_scenarios(sta
     model.begin().answer(lined_up)
     with pytest.raises(TimedOut):
         model.send("hi", timeout=0.3)
+
+
+def test_calls_that_come_together_spend_the_profiles_delay_one_after_another(start):
+    model = start('[[rules]]\nreply = "quick"', delay=0.1)
+    model.begin()
+    began = time.monotonic()
+    assert all(call.result().ok for call in [model.send_later("hi") for _ in range(3)])
+    assert time.monotonic() - began >= 0.29  # a slow machine can only add to it
 
 
 def test_a_call_that_the_target_gives_up_on_is_no_longer_in_flight(model):

@@ -157,7 +157,7 @@ class ModelSettings(Settings):
     cassette: str | None = None
     """The folder of recordings; fixtures/cassettes/<profile> unless given."""
     delay: Seconds = 0
-    """The least time that a scripted or replayed answer takes."""
+    """Added to each scripted or replayed answer. They spend it one at a time, as on a local model."""
     fault: str | None = None
     """A deliberate fault that the stand-in injects."""
 

@@ -31,7 +31,7 @@ after this long.
 class Answering:
     def __init__(self, settings: ModelSettings, script: Script, router: CallRouter) -> None:
         self._script, self._script_name, self._router = script, settings.script, router
-        self._least_delay = settings.delay
+        self._delay, self._one_at_a_time = settings.delay, asyncio.Lock()
         self._fault = FAULTS[settings.fault] if settings.fault else None
         self._relay = Relay(settings) if settings.mode in ("live", "record") else None
 
@@ -67,8 +67,11 @@ class Answering:
                 call.hangs = True
                 scenario.close(call, None)
                 await asyncio.Event().wait()
-            if delay := max(answer.delay, 0 if call.relayed else self._least_delay):
-                await asyncio.sleep(delay)
+            if self._delay and not call.relayed:
+                async with self._one_at_a_time:
+                    await asyncio.sleep(self._delay)
+            if answer.delay:
+                await asyncio.sleep(answer.delay)
             sent = self._fault.inject(answer, reading.question) if self._fault else answer
             if not (call.relayed or scenario.player):
                 sent = _as_forced(sent, prompt)
