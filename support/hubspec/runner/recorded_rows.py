@@ -99,5 +99,5 @@ class RecordedRows:
         else:
             verdict = decide_rows(must_pass, outcomes, are_trials=True)
             verdict = self._judge(case, verdict, [] if verdict.outcome is Outcome.PASSED else attempts)
-        self._publish(ScenarioResult(case.info, verdict, [*attempts]))
+        self._publish(ScenarioResult(case.info, verdict, [*attempts]))  # a copy, which loses its steps
         return verdict, attempts
