@@ -137,7 +137,7 @@ class Timeline:
             self._turn_of_mine[message.id] = self.turn
         # A late answer belongs to the turn that asked for it.
         turn = self._turn_of_mine.get(message.reply_to, self.turn)
-        self._add(replace(message, tool_calls=()), source, turn)
+        self._add(replace(message, tool_calls=()) if message.tool_calls else message, source, turn)
         for call in message.tool_calls:
             self._add(replace(call, agent=message.speaker, at=message.at, message=message.id), source, turn)
 

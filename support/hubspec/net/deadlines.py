@@ -14,6 +14,9 @@ from typing import Any
 
 import httpcore
 
+_READ_BYTES = 8192
+"""A thread holds a buffer of this size while it waits. httpcore's 64 KiB add up over hundreds of threads."""
+
 
 class Deadline:
     """When one exchange must end."""
@@ -55,7 +58,7 @@ class _DeadlineStream(httpcore.NetworkStream):
         self._stream, self._socket = stream, stream.get_extra_info("socket")
 
     def read(self, max_bytes: int, timeout: float | None = None) -> bytes:
-        data = self._stream.read(max_bytes, self._time_left(httpcore.ReadTimeout))
+        data = self._stream.read(min(max_bytes, _READ_BYTES), self._time_left(httpcore.ReadTimeout))
         if not data and current.get().hung_up.is_set():  # or it could pass for the end of a body
             raise httpcore.ReadError("Hung up.")
         return data

@@ -4,14 +4,18 @@ import functools
 import json
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
+from pickle import UnpicklingError
 from typing import NamedTuple
 
 import jinja2
+from jinja2.bccache import Bucket
 from markupsafe import Markup
 
 from hubspec.checks import fields
 from hubspec.conversation import story
+from hubspec.processes.places import cache_folder
 from hubspec.reports import prose
 from hubspec.reports.layout import Layout
 from hubspec.reports.marking import Marker
@@ -79,11 +83,28 @@ def _render(template: str, **values: object) -> bytes:
     return prose.visible(_environment().get_template(template).render(values)).encode()
 
 
+class _CompiledTemplates(jinja2.FileSystemBytecodeCache):
+    """Compiling them takes longer than most runs' pages do. Where they cannot be kept, they are not."""
+
+    def __init__(self) -> None:
+        super().__init__(str(cache_folder() / "hubspec" / "templates"))
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError, EOFError, UnpicklingError):
+            super().load_bytecode(bucket)
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError):
+            Path(self.directory).mkdir(parents=True, exist_ok=True)
+            super().dump_bytecode(bucket)
+
+
 def html_environment(templates: Path | Sequence[Path]) -> jinja2.Environment:
     """How every HTML page is rendered: text is escaped, and a misspelt name is an error."""
     return jinja2.Environment(
         loader=jinja2.FileSystemLoader(templates),
         auto_reload=False,
+        bytecode_cache=_CompiledTemplates(),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,

@@ -94,7 +94,7 @@ def _add_workers(plan: RunPlan, setup: Setup) -> None:
     # Without -j a cluster is used as far as it goes.
     wanted = attempts if setup.options.cluster and int(jobs) == 1 else min(int(jobs), attempts)
     allowed = workers_allowed(setup.profile) if plan.entries and not setup.earlier else None
-    why_processes = _why_processes(plan, setup)
+    why_processes = _why_processes(plan, setup) if int(jobs) > 1 else ""
     plan.in_threads = int(jobs) > 1 and not (why_processes or setup.options.cluster)
     plan.workers = max(1, min(wanted, allowed or wanted))
     if plan.workers > 1 and not setup.options.cluster:

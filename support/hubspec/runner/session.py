@@ -45,7 +45,8 @@ def run_suite(config: Any, started: float) -> int:
     console = masked(sys.stderr if formatters.owns_stdout else sys.stdout)
     if config.dry_run:
         return _dry_run(plan, formatters, console)
-    _spare_the_collector()
+    if plan.workers > 1:
+        _spare_the_collector()
     with Signals() as signals, ExitStack() as until_the_end:
         return SuiteRun(setup, plan, formatters, console, signals).run(started, until_the_end)
 

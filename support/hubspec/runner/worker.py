@@ -95,8 +95,9 @@ class Worker:
         """Only the project's code does, or a library that talks to a target."""
         if self._in_thread:
             return False
-        is_ours = case.is_ours and all(rule.is_ours for rule in self._rules_for(case))
-        return bool(self._setup.hooks) or not (is_ours and case.conversations)
+        if self._setup.hooks or not case.conversations:
+            return True
+        return not all(each.is_ours for each in (case, *self._rules_for(case)))
 
     def close(self) -> None:
         self._leave_all_but(0)

@@ -5,7 +5,6 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from contextvars import copy_context
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import accumulate
@@ -28,6 +27,7 @@ from hubspec.conversation import (
     ToolResult,
 )
 from hubspec.errors import Unreachable
+from hubspec.targets.background import in_background
 from hubspec.targets.capabilities import Room, Setting
 from hubspec.targets.driver import ScenarioContext, Session
 from hubspec.targets.pieces import Answer, Ask, Piece, Resume
@@ -151,8 +151,7 @@ class RequestRoom:
     def _start(self, question: Message, ask: Callable[[], Answer | Iterable[Piece]] | None = None) -> None:
         self.unanswered.append(request := _Request(question, self._timeline.turn, self._agent))
         ask = ask or partial(self._ask, [each for each in self._messages if each.kind is not Kind.DECISION])
-        # A daemon, because a request that cannot be hung up may last an hour.
-        threading.Thread(target=copy_context().run, args=(self._request, request, ask), daemon=True).start()
+        in_background(partial(self._request, request, ask))
 
     def _request(self, request: _Request, ask: Callable[[], Answer | Iterable[Piece]]) -> None:
         ending: Exception | None = None
