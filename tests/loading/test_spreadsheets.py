@@ -8,7 +8,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from hubspec.errors import BadInput
-from hubspec.spreadsheets.rows import read_rows
+from hubspec.spreadsheets.reader import read_rows
 
 WANTED = ["question", "expected answer"]
 CELL = st.text('ab é,;\t"|\n€', min_size=1, max_size=8).map(lambda text: f"x{text}x")

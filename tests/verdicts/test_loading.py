@@ -16,7 +16,7 @@ from hubspec.authoring.fixing import fix_text
 from hubspec.convert.draft import Draft
 from hubspec.convert.gherkin import Items
 from hubspec.runner.loading import load_suite
-from hubspec.spreadsheets.rows import read_rows
+from hubspec.spreadsheets.reader import read_rows
 
 STEPS = 'When I say "hi"\nThen the reply contains "hi"\n'
 

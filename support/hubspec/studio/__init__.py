@@ -4,6 +4,7 @@ server        `serve`: the socket, the routes, and the pages of finished runs
 guard         who may ask: the host, the origin and the token
 actions       everything that the page can ask for
 features      the only files that it reads and writes
+wastebasket   the actions that delete a text, and put it back
 child         a process that holds the project's own steps, and answers questions
 adviser       `check` and `phrases`, in such a child
 completions   phrases as text to type, with blanks to fill in

@@ -6,11 +6,11 @@ from pathlib import Path
 from hubspec.profiles import Project
 from hubspec.studio.adviser import Adviser
 from hubspec.studio.connect import Connecting
-from hubspec.studio.features import Document, FeatureFolder
-from hubspec.studio.filing import Filing
+from hubspec.studio.features import Document, FeatureFolder, title_in
 from hubspec.studio.results import Results
 from hubspec.studio.talk import Talking
 from hubspec.studio.views import View
+from hubspec.studio.wastebasket import Wastebasket
 
 _FIRST_DRAFT = """\
 Feature: {title}
@@ -26,7 +26,7 @@ class Studio:
     def __init__(self, project: Project, profile: str | None) -> None:
         self._project = project
         self._features = FeatureFolder(project.root / "features")
-        self._filing = Filing(project, self._features)
+        self._wastebasket = Wastebasket(project, self._features)
         self._adviser = Adviser(project)
         self._connecting = Connecting(project)
         self.results = Results(project, self._features, profile)
@@ -35,13 +35,16 @@ class Studio:
     @property
     def actions(self) -> list[Callable[..., object]]:
         writing = (self.overview, self.read, self.create, self.copy, self.save, self.check, self.phrases)
-        parts = (self._filing, self._connecting, self._talking, self.results)
-        return [*writing, self.cast, *(action for part in parts for action in part.actions)]
+        filing = (self.move, self.moved_to, self.add_folder, self.remove_folder)
+        parts = (self._wastebasket, self._connecting, self._talking, self.results)
+        return [*writing, *filing, self.cast, *(action for part in parts for action in part.actions)]
 
     def overview(self) -> View:
         return {
             "project": self._project.root.name,
-            **self._filing.overview(),
+            "features": self._features.names(),
+            "titles": {each.name: title_in(each.text) for each in self._features.documents()},
+            "folders": self._features.folders(),
             **self.results.overview(),
         }
 
@@ -58,6 +61,19 @@ class Studio:
 
     def save(self, name: str, text: str, version: str | None, as_utf8: bool = False) -> Document:
         return self._features.save(name, text, version, as_utf8=as_utf8)
+
+    def move(self, name: str, folder: str, title: str) -> str:
+        return self._features.move(name, folder, title)
+
+    def moved_to(self, version: str) -> str | None:
+        """Where a file that has gone may be now: the feature that has this very content."""
+        return next((each.name for each in self._features.documents() if each.version == version), None)
+
+    def add_folder(self, parent: str, name: str) -> None:
+        self._features.add_folder(parent, name.strip())
+
+    def remove_folder(self, name: str) -> None:
+        self._features.remove_folder(name)
 
     def check(self, name: str, text: str, profile: str = "") -> View:
         return self._adviser.check(text, self._features.locate(name), profile)

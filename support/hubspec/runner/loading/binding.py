@@ -6,7 +6,8 @@ import re
 from hubspec.checks.patterns import Pattern
 from hubspec.errors import BadInput
 from hubspec.gherkin.escapes import is_json
-from hubspec.gherkin.outlines import DraftCase, Row, names_in
+from hubspec.gherkin.examples import Row, names_in
+from hubspec.gherkin.outlines import DraftCase
 from hubspec.gherkin.syntax import FeatureFile, WrittenStep
 from hubspec.profiles import Need, Project
 from hubspec.runner.behave import project_code

@@ -98,7 +98,7 @@ def _files(root: Path) -> Iterator[Path]:
 
 def _rows(path: Path) -> Iterator[tuple[str, Row]]:
     if path.suffix.lower() != ".jsonl":
-        from hubspec.spreadsheets.rows import read_rows
+        from hubspec.spreadsheets.reader import read_rows
 
         yield from ((row.source, row.cells) for row in read_rows(path, REQUIRED))
         return

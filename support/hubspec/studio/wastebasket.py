@@ -1,7 +1,4 @@
-"""The page's actions that keep features in order: moving, folders, and the wastebasket.
-
-The studio destroys no text. A deleted file, or the version that lost in a conflict, goes to the wastebasket.
-"""
+"""The studio destroys no text: a deleted file, or the version that lost in a conflict, is kept here."""
 
 import contextlib
 import os
@@ -11,7 +8,7 @@ from pathlib import Path, PurePosixPath
 
 from hubspec.errors import BadInput
 from hubspec.profiles import Project
-from hubspec.studio.features import FeatureFolder, title_in
+from hubspec.studio.features import FeatureFolder
 from hubspec.studio.views import View
 from hubspec.text.decoding import decode, read_bytes
 from hubspec.text.saving import save_whole
@@ -21,35 +18,14 @@ _WASTEBASKET = ".wastebasket"
 _LISTED = 50
 
 
-class Filing:
+class Wastebasket:
     def __init__(self, project: Project, features: FeatureFolder) -> None:
         self._features = features
         self._basket = project.root / _WASTEBASKET
 
     @property
     def actions(self) -> list[Callable[..., object]]:
-        moving = (self.move, self.moved_to, self.add_folder, self.remove_folder)
-        return [*moving, self.delete, self.set_aside, self.wastebasket, self.put_back]
-
-    def overview(self) -> View:
-        return {
-            "features": self._features.names(),
-            "titles": {each.name: title_in(each.text) for each in self._features.documents()},
-            "folders": self._features.folders(),
-        }
-
-    def move(self, name: str, folder: str, title: str) -> str:
-        return self._features.move(name, folder, title)
-
-    def moved_to(self, version: str) -> str | None:
-        """Where a file that has gone may be now: the feature that has this very content."""
-        return next((each.name for each in self._features.documents() if each.version == version), None)
-
-    def add_folder(self, parent: str, name: str) -> None:
-        self._features.add_folder(parent, name.strip())
-
-    def remove_folder(self, name: str) -> None:
-        self._features.remove_folder(name)
+        return [self.delete, self.set_aside, self.wastebasket, self.put_back]
 
     def delete(self, name: str) -> str:
         """Its place in the wastebasket."""
