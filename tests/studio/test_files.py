@@ -85,16 +85,21 @@ def test_a_saved_text_that_is_overwritten_is_announced_and_kept(page, studio):
 
 def test_a_late_answer_does_not_bring_back_an_older_list_of_files(page, studio):
     held = []
-    page.route("**/overview", lambda route: held.append((route, route.fetch())), times=1)
+    # With `times=1`, Playwright would stop intercepting, and the browser would send the held request itself.
+    page.route(
+        "**/overview", lambda route: route.continue_() if held else held.append((route, route.fetch()))
+    )
     come_back(page)
     wait_until(lambda: page.title() and held)  # Playwright runs a route's handler only during a call
     studio.project.feature("newcomer", TEXT)
-    come_back(page)
+    with page.expect_request("**/cast"):  # which follows every list
+        come_back(page)
     expect(newcomer := page.get_by_title("newcomer.feature", exact=True)).to_be_visible()
     [(route, older_list)] = held
-    with page.expect_request("**/cast"):  # which follows every list
+    with page.expect_request("**/cast"):
         route.fulfill(response=older_list)
     expect(newcomer).to_be_visible()
+    page.unroute("**/overview")
 
 
 def test_a_file_that_has_gone_says_so_and_is_followed_not_doubled(page, studio):
@@ -147,7 +152,7 @@ def test_features_are_made_found_renamed_moved_deleted_and_put_back(page, studio
     press(page, "Apply")
     expect(page.locator(".file[aria-current]")).to_have_text("Returns")
     path = features / "Shop/returns.feature"
-    assert path.read_text().startswith("Feature: Returns\n")
+    wait_until(lambda: path.read_text().startswith("Feature: Returns\n"))
     assert not (features / "वापसी-नीति.feature").exists()
 
     page.locator(".cm-content").press("Control+End")
