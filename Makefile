@@ -9,6 +9,7 @@ unexport PYTHONDONTWRITEBYTECODE
 TEST_JOBS ?= $(shell $(PYTHON) -c 'import os; print(min(2 * (os.cpu_count() or 1), 8))')
 
 BIN := .venv/bin
+PYTEST = $(BIN)/pytest --numprocesses $(TEST_JOBS) --dist loadfile
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 FRAMEWORKS := $(patsubst fixtures/agents/%/requirements.txt,.venv/frameworks/%/installed,\
 	$(wildcard fixtures/agents/*/requirements.txt))
@@ -24,8 +25,8 @@ OPTIONS = $(ATTACH) $(if $(PROFILE),-D profile="$$PROFILE") \
 	$(if $(KEEP),-D keep="$$KEEP") $(if $(VERBOSE),-D verbose="$$VERBOSE")
 SELECTION = $(if $(SCENARIO),--tags "@$$SCENARIO")
 
-.PHONY: run report test frameworks mutate check bench live test-live chat-scenario collab-scenario learning-scenario \
-	collab-smoke collab-scenario-matrix debug-collab
+.PHONY: run report test test-slow frameworks mutate check bench live test-live chat-scenario collab-scenario \
+	learning-scenario collab-smoke collab-scenario-matrix debug-collab
 
 run: .venv/runtime
 	$(BIN)/behave features/collab --tags @planning $(strip $(OPTIONS))
@@ -35,7 +36,10 @@ report: .venv/runtime
 
 test: .venv/development
 	$(BIN)/behave
-	$(BIN)/pytest --numprocesses $(TEST_JOBS) --dist loadfile
+	$(PYTEST) -m "not slow"
+
+test-slow: .venv/development
+	$(PYTEST) -m slow
 
 frameworks: .venv/development $(FRAMEWORKS)
 	$(BIN)/pytest tests/frameworks --numprocesses auto

@@ -1,7 +1,6 @@
 """Results made to order, for the outcomes and texts that a real run is slow to produce."""
 
 import io
-import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -198,10 +197,7 @@ def written(tmp_path_factory):
 
 
 @pytest.fixture
-def page():
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-    if not chromium:
-        pytest.skip("No Chromium on the PATH.")
+def page(chromium):
     expect.set_options(timeout=60_000)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium).new_page()

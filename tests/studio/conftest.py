@@ -1,6 +1,5 @@
 """A real `hubspec studio` in a project of its own, and a bot for it to talk to."""
 
-import shutil
 import threading
 
 import httpx
@@ -81,10 +80,7 @@ def studio(tmp_path_factory, bot):
 
 
 @pytest.fixture(scope="module")
-def tab(studio):
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-    if not chromium:
-        pytest.skip("There is no chromium on the PATH, so the studio's page is not tested.")
+def tab(chromium, studio):
     expect.set_options(timeout=60_000)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium)
