@@ -8,7 +8,7 @@ import pytest
 
 from harness import Project, team
 from hubspec import profiles
-from hubspec.reports.shards import merge_shards
+from hubspec.reports.merged_shards import merge_shards
 from hubspec.results.record import read_run
 
 RULES = """

@@ -8,7 +8,7 @@ import pytest
 from harness import Project as UserProject
 from hubspec.errors import BadInput
 from hubspec.profiles import Project
-from hubspec.reports.shards import merge_shards
+from hubspec.reports.merged_shards import merge_shards
 from hubspec.results import Outcome, Shard
 from hubspec.results.record import exit_code, read_run, read_transcripts
 

@@ -9,9 +9,9 @@ from hamcrest import assert_that, has_item, is_not
 from hamcrest.core.core.isnot import IsNot
 from hamcrest.core.matcher import Matcher
 
-from hubspec.checks.hidden_tags import refuse_hidden_tags
 from hubspec.checks.mismatches import cut_off, mismatch, none_fits
 from hubspec.checks.queries import NOTHING, Evidence, Missing, Quantifier, Query, Scope
+from hubspec.checks.removed_thinking import refuse_hidden_tags
 from hubspec.checks.worded import Worded
 from hubspec.errors import EmptyText, Failed, NothingToCheck, Unseen
 from hubspec.text.folding import is_blank

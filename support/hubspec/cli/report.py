@@ -12,7 +12,7 @@ from hubspec.reports import prose
 from hubspec.reports.allure.publishing import build_report
 from hubspec.reports.console import Line, Log
 from hubspec.reports.folder import LATEST
-from hubspec.reports.shards import merge_shards
+from hubspec.reports.merged_shards import merge_shards
 from hubspec.results.record import read_run, run_folder
 from hubspec.runner.shards import TIMINGS, timings_of, write_timings
 from hubspec.text.wording import count

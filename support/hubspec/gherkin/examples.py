@@ -10,7 +10,8 @@ from hubspec.gherkin.syntax import FeatureFile, Section, WrittenStep
 from hubspec.gherkin.tags import TagSetting
 from hubspec.profiles import Project
 from hubspec.results.record import run_folder
-from hubspec.spreadsheets.reader import column_key, read_rows
+from hubspec.spreadsheets.column_names import column_key
+from hubspec.spreadsheets.reader import read_rows
 from hubspec.text.typos import typo_of
 from hubspec.text.wording import nearest, quoted
 

@@ -13,7 +13,7 @@ from hubspec.gherkin.syntax import FeatureFile, Section, SectionKind, WrittenTag
 from hubspec.profiles import Project
 from hubspec.results import ScenarioInfo
 from hubspec.results.trials import Repetition
-from hubspec.spreadsheets.reader import column_key
+from hubspec.spreadsheets.column_names import column_key
 from hubspec.text.wording import count
 
 _ROW_TAGS = ("examples", "rows_must_pass")

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from hubspec.errors import BadInput
-from hubspec.spreadsheets.reader import SheetRow, column_key, read_rows
+from hubspec.spreadsheets.column_names import column_key
+from hubspec.spreadsheets.reader import SheetRow, read_rows
 from hubspec.text.decoding import read_text
 from hubspec.text.folding import fold
 from hubspec.text.wording import quoted, shorten, suggest

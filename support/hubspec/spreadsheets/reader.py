@@ -7,17 +7,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from hubspec.errors import BadInput
+from hubspec.spreadsheets.column_names import HEADER_WITHIN, column_key, column_keys, header_index, no_header
 from hubspec.spreadsheets.xlsx import Grid, UnclearCell, read_sheets
 from hubspec.text.decoding import decode, read_bytes
-from hubspec.text.folding import fold
 from hubspec.text.limits import FILE_BYTES
-from hubspec.text.wording import nearest, quoted, shorten
+from hubspec.text.wording import quoted
 
 _DELIMITERS = ",;\t|"
 _MARKDOWN_FENCE = "```"
 """Rows pasted from a chat end with this line. The one above them is skipped like any title."""
-_HEADER_WITHIN = 50
-"""How many rows of title and notes may stand above the header."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,11 +24,6 @@ class SheetRow:
     """Where a spreadsheet program shows it, such as "faq.csv row 12"."""
     cells: dict[str, str]
     """A wanted column goes by the name it was asked for, any other by its `column_key`."""
-
-
-def column_key(name: str) -> str:
-    """The form in which `Expected Answer` and `expected_answer` are the same column."""
-    return fold(name.replace("_", " ").replace("-", " "))
 
 
 def read_rows(path: Path, wanted_columns: Sequence[str]) -> list[SheetRow]:
@@ -51,17 +44,17 @@ def read_rows(path: Path, wanted_columns: Sequence[str]) -> list[SheetRow]:
 
 
 def _choose_sheet(sheets: dict[str, Grid], wanted: Sequence[str], name: str) -> Grid:
-    fitting = [title for title, grid in sheets.items() if _header_index(grid, wanted) is not None]
+    fitting = [title for title, grid in sheets.items() if header_index(grid, wanted) is not None]
     if len(fitting) > 1:
         raise BadInput(
             f"{name} has the same columns on the sheets {quoted(fitting)}.",
             cure="Keep the rows on one sheet, and hide or remove the others.",
         )
     if not fitting:
-        raise _no_header(list(sheets.values()), wanted, name)
+        raise no_header(list(sheets.values()), wanted, name)
     grid = sheets[fitting[0]]
     # Unlike in a CSV file, a cell beyond the header is only a note.
-    header = grid[_header_index(grid, wanted) or 0]
+    header = grid[header_index(grid, wanted) or 0]
     return [row[: len(header)] for row in grid]
 
 
@@ -73,10 +66,10 @@ def _read_delimited(text: str, wanted: Sequence[str], path: Path) -> Grid:
     widths = {
         delimiter: len(top[index])
         for delimiter, top in tops.items()
-        if (index := _header_index(top, wanted)) is not None
+        if (index := header_index(top, wanted)) is not None
     }
     if not widths:
-        raise _no_header(list(tops.values()), wanted, path.name)
+        raise no_header(list(tops.values()), wanted, path.name)
     delimiter = max(widths, key=widths.__getitem__)
     grid: Grid = []
     try:
@@ -94,38 +87,13 @@ def _split(text: str, delimiter: str, *, strict: bool) -> Iterator[list[str]]:
 
 
 def _top(text: str, delimiter: str) -> Grid:
-    rows = zip(range(_HEADER_WITHIN), _split(text, delimiter, strict=False), strict=False)
+    rows = zip(range(HEADER_WITHIN), _split(text, delimiter, strict=False), strict=False)
     return [list(row) for _, row in rows]
 
 
-def _keys(row: Sequence[str | UnclearCell]) -> list[str]:
-    return [column_key(str(cell)) for cell in row]
-
-
-def _header_index(grid: Grid, wanted: Sequence[str]) -> int | None:
-    needed = set(_keys(wanted))
-    tops = enumerate(map(_keys, grid[:_HEADER_WITHIN]))
-    return next((index for index, keys in tops if any(keys) and needed <= set(keys)), None)
-
-
-def _no_header(grids: list[Grid], wanted: Sequence[str], name: str) -> BadInput:
-    rows = [row for grid in grids for row in grid[:_HEADER_WITHIN] if any(_keys(row))]
-    if not rows:
-        return BadInput(f"{name} is empty.")
-    needed = set(_keys(wanted))
-    header = max(rows, key=lambda row: (len(needed & set(_keys(row))), sum(map(bool, row))))
-    missing = [column for column in wanted if column_key(column) not in _keys(header)]
-    columns = [shorten(str(cell), 40) for cell in header if cell]
-    close = nearest(missing[0], (column for column in columns if column_key(column) not in needed))
-    return BadInput(
-        f"{name} has no column {quoted(missing, 'or')}.",
-        cure=f'Did you mean "{close}"?' if close else f"Its columns are {quoted(columns)}.",
-    )
-
-
 def _rows(grid: Grid, wanted: Sequence[str], name: str) -> Iterator[SheetRow]:
-    start = _header_index(grid, wanted) or 0
-    header = _keys(grid[start])
+    start = header_index(grid, wanted) or 0
+    header = column_keys(grid[start])
     for column in wanted:
         if header.count(column_key(column)) > 1:
             raise BadInput(f'{name} has two columns called "{column}".', cure="Rename one of them.")
@@ -133,7 +101,7 @@ def _rows(grid: Grid, wanted: Sequence[str], name: str) -> Iterator[SheetRow]:
     columns = [asked.get(key, key) for key in header]
     for number, row in enumerate(grid[start + 1 :], start + 2):
         texts = [str(cell).strip() for cell in row]
-        if "".join(texts) in ("", _MARKDOWN_FENCE) or _keys(texts) == header:
+        if "".join(texts) in ("", _MARKDOWN_FENCE) or column_keys(texts) == header:
             continue
         source = f"{name} row {number}"
         if any(texts[len(columns) :]):
