@@ -1,9 +1,11 @@
 """The transcript page and the index."""
 
 import re
+from pathlib import Path
 
 import pytest
 
+from hubspec.reports.pages import html_environment
 from hubspec.results import Outcome, Problem
 
 
@@ -62,3 +64,24 @@ def test_the_index_leads_to_every_page_with_failures_first(written):
     links = [f"transcripts/{link}" for link in links]
     assert sorted(links) == sorted(result.transcript for result in written.run.scenarios if result.attempts)
     assert links[0] == "transcripts/greeting.html"
+
+
+def test_pages_are_right_whatever_becomes_of_the_cache_of_templates(tmp_path, monkeypatch):
+    def rendered(template):
+        (tmp_path / "page.html").write_text(template)
+        return html_environment(tmp_path).get_template("page.html").render(word="<")
+
+    def no_home():
+        raise RuntimeError("Could not determine home directory.")
+
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    assert rendered("one {{ word }}") == "one &lt;"
+    assert rendered("two {{ word }}") == "two &lt;"
+    (kept,) = (tmp_path / "cache/hubspec/templates").iterdir()
+    for length in (0, 30, 100):
+        kept.write_bytes(kept.read_bytes()[:length])
+        assert rendered("two {{ word }}") == "two &lt;"
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "page.html"))  # no folder can be made in it
+    assert rendered("three") == "three"
+    monkeypatch.setattr(Path, "home", no_home)
+    assert rendered("four") == "four"

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from pickle import UnpicklingError
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import jinja2
 from jinja2.bccache import Bucket
@@ -84,10 +84,14 @@ def _render(template: str, **values: object) -> bytes:
 
 
 class _CompiledTemplates(jinja2.FileSystemBytecodeCache):
-    """Compiling them takes longer than most runs' pages do. Where they cannot be kept, they are not."""
+    """Compiling takes longer than a small run's pages do. A cache that cannot be used fails no run."""
 
-    def __init__(self) -> None:
-        super().__init__(str(cache_folder() / "hubspec" / "templates"))
+    @classmethod
+    def of_the_user(cls) -> Self | None:
+        try:
+            return cls(str(cache_folder() / "hubspec" / "templates"))
+        except RuntimeError:  # In a container, a user may have no home.
+            return None
 
     def load_bytecode(self, bucket: Bucket) -> None:
         with suppress(OSError, EOFError, UnpicklingError):
@@ -104,7 +108,7 @@ def html_environment(templates: Path | Sequence[Path]) -> jinja2.Environment:
     return jinja2.Environment(
         loader=jinja2.FileSystemLoader(templates),
         auto_reload=False,
-        bytecode_cache=_CompiledTemplates(),
+        bytecode_cache=_CompiledTemplates.of_the_user(),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
