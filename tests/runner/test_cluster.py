@@ -69,6 +69,7 @@ def cluster(tmp_path, project):
             process.finish()
 
 
+@pytest.mark.slow
 def test_same_results_as_a_local_run_although_a_worker_is_killed(project, cluster):
     project.feature("spread", FEATURE)
     project.write("steps/more.py", STEPS)
