@@ -5,6 +5,8 @@ import json
 import pytest
 
 from harness import Project, Server, echo_bot
+from hubspec.reports.allure.results import copy_results
+from hubspec.results.record import read_run
 
 SECRET = "sk-very\\secret'9"
 STEPS = """
@@ -60,7 +62,15 @@ STEPS = """
         allure.dynamic.parameter("count", 1)
 """
 HOOKS = """
+    import os
     import allure
+
+    def before_all(context):
+        allure.global_attach(f"key: {os.environ['BOT_KEY']}", "Settings")
+
+    def after_all(context):
+        allure.global_attach.file("pyproject.toml")
+        allure.global_error(ValueError("The database was slow"))
 
     def before_feature(context, feature):
         allure.dynamic.tag("of no scenario")
@@ -141,6 +151,18 @@ def ran(request, tmp_path_factory, bot):
 @pytest.fixture(scope="module")
 def results(ran):
     return results_in(ran.folder / "allure-results")
+
+
+def test_global_attachments_and_errors_reach_the_report_and_fail_nothing(ran, tmp_path):
+    copy_results(ran.folder, read_run(ran.folder), tmp_path)
+    added = [json.loads(path.read_bytes()) for path in tmp_path.glob("*-globals.json")]
+    files = [file for each in added for file in each.get("attachments", [])]
+    assert {file["name"]: (tmp_path / file["source"]).read_text().split("\n")[0] for file in files} == {
+        "Settings": "key: ***",
+        "pyproject.toml": "[tool.behave]",
+    }
+    errors = {error["message"].strip() for each in added for error in each.get("errors", [])}
+    assert (errors, ran.code) == ({"ValueError: The database was slow"}, 0)
 
 
 def test_title_and_description(results):

@@ -16,7 +16,7 @@ from hubspec.reports.console import Console, Log, Terminal
 from hubspec.reports.folder import JUNIT, shown_path
 from hubspec.reports.junit import JUnitReport
 from hubspec.reports.transcripts import TranscriptFiles
-from hubspec.results import Run, ScenarioInfo, ScenarioResult, StepResult, stored
+from hubspec.results import Attachment, Problem, Run, ScenarioInfo, ScenarioResult, StepResult, stored
 from hubspec.results.record import RunWriter, without_scenarios
 
 
@@ -44,10 +44,10 @@ class Reports:
         self._event_log: BinaryIO | None = None
         junit = [folder / JUNIT, *([junit_directory / _junit_name(run)] if junit_directory else [])]
         with self._writing():
-            record = RunWriter(folder, run)
+            record, self._allure = RunWriter(folder, run), AllureResults(folder, run)
             # Transcripts come first, because the other reports give their paths. Allure's results come
             # before the record, so that a run that is killed has one for each scenario in its record.
-            self._writers: list[Writer] = [TranscriptFiles(folder, run), AllureResults(folder, run), record]
+            self._writers: list[Writer] = [TranscriptFiles(folder, run), self._allure, record]
             self._writers += [JUnitReport(path, run) for path in junit]
         screen = Terminal(console, run.planned) if progress else Log(console)
         self._console = Console(run, shown_path(folder, project), screen, slowest)
@@ -60,6 +60,10 @@ class Reports:
                 writer.add(result)
             self._log("result", result=result)  # last, so that a reader of the log finds the result's files
         free_memory(result)
+
+    def add_allure_global(self, item: Attachment | Problem) -> None:
+        with self._writing():
+            self._allure.add_global(item)
 
     def message(self, scenario: ScenarioInfo, message: Message) -> None:
         """Show a message as it arrives."""

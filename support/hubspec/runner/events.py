@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from hubspec.conversation import Message
-from hubspec.results import Attempt, StepResult
+from hubspec.results import Attachment, Attempt, Problem, StepResult
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,5 +70,12 @@ class RunProblem:
     stops: bool = False
 
 
-WorkerEvent = Done | Said | Reached | Printed | TargetFacts | RunProblem
+@dataclass(frozen=True, slots=True)
+class AllureGlobal:
+    """From `allure.global_attach` or `allure.global_error`. It is for Allure's report, and fails nothing."""
+
+    item: Attachment | Problem
+
+
+WorkerEvent = Done | Said | Reached | Printed | TargetFacts | RunProblem | AllureGlobal
 Emit = Callable[[WorkerEvent], None]

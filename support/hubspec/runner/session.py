@@ -18,7 +18,17 @@ from hubspec.results.trials import decide_stopped
 from hubspec.runner import shards
 from hubspec.runner.behave.formatters import Formatters
 from hubspec.runner.behave.project_code import load_code
-from hubspec.runner.events import Done, Job, Printed, Reached, RunProblem, Said, TargetFacts, WorkerEvent
+from hubspec.runner.events import (
+    AllureGlobal,
+    Done,
+    Job,
+    Printed,
+    Reached,
+    RunProblem,
+    Said,
+    TargetFacts,
+    WorkerEvent,
+)
 from hubspec.runner.executors import Executor, open_executor
 from hubspec.runner.masked_streams import masked
 from hubspec.runner.plan import RunPlan, make_plan
@@ -161,15 +171,23 @@ class SuiteRun:
                     self._reports.step(self._infos[scenario], steps[index])
             case Printed(text):
                 print(text, end="", file=self._console, flush=True)
-            case TargetFacts(caveats, tested, doubts):
-                self._disproved.update(doubt for doubt, stands in doubts.items() if not stands)
-                known = dict.fromkeys([*self._run.caveats, *caveats, *doubts])
-                self._run.caveats[:] = (each for each in known if each not in self._disproved)
-                self._run.tested.update(tested)
+            case AllureGlobal(item):
+                self._reports.add_allure_global(item)
+            case TargetFacts():
+                self._learn(event)
             case RunProblem(text, stops):
-                self._run.problems[:] = dict.fromkeys([*self._run.problems, text])
-                if stops:
-                    self._why_stopped = self._why_stopped or text
+                self._note_problem(text, stops=stops)
+
+    def _learn(self, facts: TargetFacts) -> None:
+        self._disproved.update(doubt for doubt, stands in facts.doubts.items() if not stands)
+        known = dict.fromkeys([*self._run.caveats, *facts.caveats, *facts.doubts])
+        self._run.caveats[:] = (each for each in known if each not in self._disproved)
+        self._run.tested.update(facts.tested)
+
+    def _note_problem(self, text: str, *, stops: bool) -> None:
+        self._run.problems[:] = dict.fromkeys([*self._run.problems, text])
+        if stops:
+            self._why_stopped = self._why_stopped or text
 
     def _take(self, job: Job, attempt: Attempt, also: tuple[Attempt, ...]) -> None:
         if decided := self._schedule.finish(job, attempt):
@@ -196,7 +214,7 @@ class SuiteRun:
 
     def _account_for_the_rest(self) -> None:
         if self._signals.received:
-            self._handle(RunProblem(self._signals.reason, stops=True))
+            self._note_problem(self._signals.reason, stops=True)
         for entry in self._schedule.without_verdict:
             outcomes = [attempt.outcome for attempt in entry.attempts]
             verdict = decide_stopped(entry.repetition, outcomes, self._why_stopped)

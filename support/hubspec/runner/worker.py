@@ -49,7 +49,7 @@ class Worker:
         self._layers: list[Layer] = []
         self._facts = TargetFacts((), {}, {})
         self._recorder = StepRecorder()
-        self._allure_calls = AllureCalls(self._recorder)
+        self._allure_calls = AllureCalls(self._recorder, self._emit)
         if in_thread:
             return
         plugin_manager.register(self._allure_calls)

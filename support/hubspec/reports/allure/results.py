@@ -35,6 +35,7 @@ _STATUSES = {
     Outcome.NOT_RUN: Status.SKIPPED,
 }
 _RUN_RESULT = f"{ALLURE_PREFIX}run-result.json"
+_USERS_GLOBALS = f"{ALLURE_PREFIX}added-{model2.GLOBALS_PATTERN}"
 
 
 class AllureResults:
@@ -50,6 +51,18 @@ class AllureResults:
             self._folded.setdefault((result.scenario.part_of, result.verdict.outcome), []).append(result)
         else:
             self._write(result)
+
+    def add_global(self, item: Attachment | Problem) -> None:
+        """What belongs to the whole report, and to no scenario."""
+        added, now = model2.Globals(), int(time.time() * 1000)
+        if isinstance(item, Attachment):
+            entry = self._files.attach(item)
+            added.attachments.append(model2.GlobalAttachment(entry.name, entry.source, entry.type, now))
+        else:
+            message, trace = map(prose.visible, (item.message, item.traceback))
+            added.errors.append(model2.GlobalError(message=message, trace=trace, timestamp=now))
+        added.file_pattern = _USERS_GLOBALS
+        self._files.logger.report_globals(added)
 
     def _write(self, result: ScenarioResult) -> None:
         test = identify(result, self._facts.profile)
@@ -112,8 +125,9 @@ def copy_results(folder: Path, run: Run, results: Path, *, label: str = "") -> N
             f"{folder / ALLURE} holds {len(files)} of the run's {expected} results.",
             cure="Keep a run's folder whole when you copy it.",
         )
-    for file in (folder / ALLURE).glob("*-attachment.*"):
-        shutil.copyfile(file, results / file.name)
+    for pattern in ("*-attachment.*", _USERS_GLOBALS.format(prefix="*")):
+        for file in (folder / ALLURE).glob(pattern):
+            shutil.copyfile(file, results / file.name)
     for file in files:
         try:
             test = json.loads(file.read_bytes())  # Allure would pass over a damaged one in silence

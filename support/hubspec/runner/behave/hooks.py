@@ -9,7 +9,7 @@ from behave.runner import Context, ModelRunner
 from behave.step_registry import registry
 
 from hubspec.runner.behave.project_code import Hooks
-from hubspec.runner.behave.step_recorder import StepRecorder
+from hubspec.runner.behave.step_recorder import StepRecorder, attachment_of
 from hubspec.runner.signals import Signals
 from hubspec.scene import Scene
 
@@ -47,7 +47,7 @@ class SceneContext(Context):
 
     def attach(self, mime_type: str, data: bytes) -> None:
         if self._attempt_runner is not None:
-            self._attempt_runner.recorder.attach(data, "attachment", mime_type)
+            self._attempt_runner.recorder.attach(attachment_of(data, None, mime_type))
 
     def push(self, kind: str, subject: Any) -> None:
         """Opens a layer. behave reads the stack for each attribute that is set, so it sets only the first."""

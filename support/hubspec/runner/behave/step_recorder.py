@@ -9,8 +9,9 @@ from typing import Any, TypeVar
 
 import allure_commons
 
-from hubspec.results import AllureDetails, AllureParameter, Attachment, Attempt, Outcome, StepResult
+from hubspec.results import AllureDetails, AllureParameter, Attachment, Attempt, Outcome, Problem, StepResult
 from hubspec.runner.behave.problems import outcome_of
+from hubspec.runner.events import AllureGlobal, Emit
 from hubspec.secrets import MASK, mask
 
 T = TypeVar("T")
@@ -33,13 +34,11 @@ class StepRecorder:
         """Outside a scenario they belong to nothing and are lost, as with allure-behave."""
         return self._attempt.allure if self._attempt else AllureDetails()
 
-    def attach(self, content: bytes | str, name: str, media_type: str, extension: str = "") -> None:
+    def attach(self, attachment: Attachment) -> None:
         if self._attempt is None:
             return  # from a hook that belongs to no scenario
-        extension = extension or (mimetypes.guess_extension(media_type) or ".attach").lstrip(".")
-        data = content if isinstance(content, bytes) else str(content).encode(errors="replace")
         holder = self._open[-1] if self._open else self._attempt
-        holder.attachments.append(Attachment(str(name), str(media_type), extension, data))
+        holder.attachments.append(attachment)
 
     def open(self, step: StepResult) -> None:
         step.started = time.time()
@@ -65,20 +64,30 @@ class AllureCalls:
     allure-behave's own listener ignores titles, labels and parameters.
     """
 
-    def __init__(self, recorder: StepRecorder) -> None:
-        self._recorder = recorder
+    def __init__(self, recorder: StepRecorder, emit: Emit) -> None:
+        self._recorder, self._emit = recorder, emit
 
     @hookimpl
     def attach_data(self, body: bytes | str, name: str | None, attachment_type: Any, extension: str) -> None:
-        media_type = getattr(attachment_type, "mime_type", attachment_type) or "text/plain"
-        extension = getattr(attachment_type, "extension", extension)
-        self._recorder.attach(body, name or "attachment", media_type, extension)
+        self._recorder.attach(attachment_of(body, name, attachment_type, extension))
 
     @hookimpl
     def attach_file(self, source: str, name: str | None, attachment_type: Any, extension: str) -> None:
-        path = Path(source)
-        kind = attachment_type or mimetypes.guess_type(path)[0] or "application/octet-stream"
-        self.attach_data(path.read_bytes(), name or path.name, kind, extension or path.suffix.lstrip("."))
+        self._recorder.attach(_file_attachment(Path(source), name, attachment_type, extension))
+
+    @hookimpl
+    def global_attach_data(
+        self, body: bytes | str, name: str | None, attachment_type: Any, extension: str
+    ) -> None:
+        self._emit(AllureGlobal(attachment_of(body, name, attachment_type, extension)))
+
+    @hookimpl
+    def global_attach_file(self, source: str, name: str | None, attachment_type: Any, extension: str) -> None:
+        self._emit(AllureGlobal(_file_attachment(Path(source), name, attachment_type, extension)))
+
+    @hookimpl
+    def global_error(self, message: str, trace: str | None) -> None:
+        self._emit(AllureGlobal(Problem("", _text(message), traceback=_text(trace or ""))))
 
     @hookimpl
     def start_step(self, title: str, params: dict[str, str]) -> None:
@@ -116,6 +125,20 @@ class AllureCalls:
         # Allure hides such a value in the report only, and leaves it in the results for anyone to read.
         text = MASK if shown_as in ("masked", "hidden") else _text(value)
         self._recorder.details.parameters.append(AllureParameter(_text(name), text, bool(excluded), shown_as))
+
+
+def attachment_of(content: bytes | str, name: str | None, kind: Any, extension: str = "") -> Attachment:
+    """`kind` is a media type, or one of allure's attachment types."""
+    media_type = str(getattr(kind, "mime_type", kind) or "text/plain")
+    extension = getattr(kind, "extension", extension)
+    extension = extension or (mimetypes.guess_extension(media_type) or ".attach").lstrip(".")
+    data = content if isinstance(content, bytes) else str(content).encode(errors="replace")
+    return Attachment(str(name or "attachment"), media_type, extension, data)
+
+
+def _file_attachment(path: Path, name: str | None, kind: Any, extension: str) -> Attachment:
+    kind = kind or mimetypes.guess_type(path)[0] or "application/octet-stream"
+    return attachment_of(path.read_bytes(), name or path.name, kind, extension or path.suffix.lstrip("."))
 
 
 def _text(value: object) -> str:
