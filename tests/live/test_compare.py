@@ -8,8 +8,8 @@ import pytest
 from harness import Project
 from hubspec.compare.comparison import Change, compare
 from hubspec.results import Attempt, Outcome, Run, ScenarioInfo, ScenarioResult, Tally, Verdict
-from hubspec.results.differences import Score, fisher, holm, trials_to_tell, whenever_stopped
 from hubspec.results.record import RunWriter
+from hubspec.results.significance import Score, fisher, holm, trials_to_tell, whenever_stopped
 from hubspec.results.stopping import Quota, Sequential, endings
 from hubspec.results.trials import Repetition, decide
 

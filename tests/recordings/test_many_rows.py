@@ -8,7 +8,7 @@ import pytest
 from harness import Project
 from hubspec.recordings import entries
 from hubspec.results import Outcome
-from hubspec.results.differences import Score, fisher
+from hubspec.results.significance import Score, fisher
 from hubspec.results.trials import decide_rows
 
 FEATURE = """

@@ -5,8 +5,8 @@ import os
 
 import pytest
 
-from hubspec.reports.prose import visible
 from hubspec.results import Outcome, Problem
+from hubspec.text.escaping import visible
 
 
 def read_results(folder):

@@ -6,7 +6,7 @@ from hamcrest import greater_than_or_equal_to
 
 from hubspec.checks.mismatches import Mismatch
 from hubspec.checks.queries import Query, Scope
-from hubspec.checks.worded import Worded
+from hubspec.checks.worded_matcher import Worded
 from hubspec.errors import BadInput, Failed, NothingToCheck
 from hubspec.scene import Scene
 from hubspec.text.wording import count

@@ -4,12 +4,12 @@ from collections.abc import Callable, Sequence
 
 from hamcrest.core.matcher import Matcher
 
-from hubspec.checks import fields, glossary, matchers, slips
+from hubspec.checks import fields, glossary, matchers, table_typos
 from hubspec.checks.amounts import Amount
 from hubspec.checks.patterns import Pattern
 from hubspec.checks.subjects import Subject
 from hubspec.scene import Scene
-from hubspec.scene.noted import as_name
+from hubspec.scene.noted_values import as_name
 from hubspec.text.reading import count_bullets, shown
 from hubspec.text.words import count_words
 from hubspec.vocabulary import Check, check, pairs, parameter, then, when
@@ -289,4 +289,4 @@ def is_json_with(scene: Scene, expected: dict[str, str]) -> Matcher[str]:
     Then the reply is not JSON with:
       | status | lost |
     """
-    return slips.is_json_with(expected)
+    return table_typos.is_json_with(expected)

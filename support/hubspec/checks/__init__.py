@@ -5,7 +5,7 @@ from hubspec.checks.patterns import Pattern
 from hubspec.checks.queries import Evidence, Quantifier, Query, Scope
 from hubspec.checks.subjects import Passage, Subject
 from hubspec.checks.verifying import Check
-from hubspec.checks.worded import Worded
+from hubspec.checks.worded_matcher import Worded
 
 __all__ = [
     "Amount",

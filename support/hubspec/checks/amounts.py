@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Self
 from hamcrest import all_of, greater_than_or_equal_to, has_length, less_than_or_equal_to
 from hamcrest.core.matcher import Matcher
 
-from hubspec.checks.worded import Worded
+from hubspec.checks.worded_matcher import Worded
 from hubspec.errors import BadInput
 from hubspec.text.wording import count
 

@@ -14,7 +14,7 @@ from jmespath.exceptions import JMESPathError
 from jmespath.visitor import TreeInterpreter
 
 from hubspec.checks.matchers import Where
-from hubspec.checks.worded import Worded
+from hubspec.checks.worded_matcher import Worded
 from hubspec.errors import BadInput, Failed
 from hubspec.text.wording import shorten
 

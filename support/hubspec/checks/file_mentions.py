@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from hubspec.checks.worded import Worded
+from hubspec.checks.worded_matcher import Worded
 from hubspec.text.reading import find, shown
 from hubspec.text.wording import quoted
 

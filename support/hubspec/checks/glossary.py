@@ -11,7 +11,7 @@ from hamcrest.core.matcher import Matcher
 from hubspec.checks.matchers import Where
 from hubspec.checks.patterns import Pattern
 from hubspec.checks.personal_data import FINDERS, Found
-from hubspec.checks.worded import Worded
+from hubspec.checks.worded_matcher import Worded
 from hubspec.errors import BadInput
 from hubspec.profiles import Project, Settings, read_toml, validate
 from hubspec.profiles.project import STARTER

@@ -12,7 +12,7 @@ from hamcrest.core.matcher import Matcher
 
 from hubspec.checks.amounts import Amount
 from hubspec.checks.patterns import Pattern
-from hubspec.checks.worded import Worded
+from hubspec.checks.worded_matcher import Worded
 from hubspec.text.reading import find, find_at_end, shows_nothing, shows_word, with_edges
 from hubspec.text.wording import count, quoted, shorten
 

@@ -6,7 +6,7 @@ from typing import Any
 from hamcrest.core.matcher import Matcher
 
 from hubspec.checks.queries import Evidence
-from hubspec.checks.worded import Worded
+from hubspec.checks.worded_matcher import Worded
 from hubspec.errors import Broken, Failed
 from hubspec.secrets import mask
 from hubspec.text.wording import shorten

@@ -6,7 +6,7 @@ from dataclasses import replace
 from decimal import Decimal
 
 from hubspec.checks.matchers import finds
-from hubspec.checks.worded import Worded
+from hubspec.checks.worded_matcher import Worded
 from hubspec.errors import BadInput, Broken
 from hubspec.text.folding import as_typed
 from hubspec.text.numbers import Number, amounts_in, claims_in, meanings_in, numbers_in

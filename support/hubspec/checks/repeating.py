@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 
-from hubspec.checks.worded import Worded
+from hubspec.checks.worded_matcher import Worded
 from hubspec.text.folding import Span, fold
 from hubspec.text.reading import readings, search
 from hubspec.text.words import WORD_WITHOUT_SIGNS

@@ -11,8 +11,8 @@ from hamcrest.core.matcher import Matcher
 
 from hubspec.checks.mismatches import cut_off, mismatch, none_fits
 from hubspec.checks.queries import NOTHING, Evidence, Missing, Quantifier, Query, Scope
-from hubspec.checks.removed_thinking import refuse_hidden_tags
-from hubspec.checks.worded import Worded
+from hubspec.checks.thinking_guard import refuse_hidden_tags
+from hubspec.checks.worded_matcher import Worded
 from hubspec.errors import EmptyText, Failed, NothingToCheck, Unseen
 from hubspec.text.folding import is_blank
 from hubspec.text.reading import shows_nothing

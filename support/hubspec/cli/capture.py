@@ -10,8 +10,8 @@ from hubspec.authoring.capture import sources
 from hubspec.authoring.capture.drafting import as_feature
 from hubspec.errors import BadInput
 from hubspec.profiles import Options, Project, load_profile
-from hubspec.reports.prose import visible
 from hubspec.text.decoding import decode, read_text
+from hubspec.text.escaping import visible
 
 
 def command(

@@ -8,7 +8,7 @@ from typer import Argument, Exit, Option
 from hubspec.compare import views
 from hubspec.compare.artifacts import artifact_changes
 from hubspec.compare.comparison import compare
-from hubspec.reports import output
+from hubspec.reports import command_output
 from hubspec.results.record import RECORD, read_run, run_folder
 
 
@@ -26,9 +26,9 @@ def command(
     comparison = compare(read_run(before), read_run(after))
     artifacts = list(artifact_changes(comparison, before, after))
     replies = views.replies_to_show(comparison, before, after)
-    output.say(views.as_text(comparison, artifacts, replies))
+    command_output.say(views.as_text(comparison, artifacts, replies))
     if markdown:
-        output.save(markdown, views.as_markdown(comparison, artifacts, replies))
+        command_output.save(markdown, views.as_markdown(comparison, artifacts, replies))
     if html:
-        output.save(html, views.as_page(comparison, artifacts, replies, html))
+        command_output.save(html, views.as_page(comparison, artifacts, replies, html))
     raise Exit(comparison.exit_code)

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from hubspec.convert.converting import Conversion, convert_files
-from hubspec.reports.output import say
+from hubspec.reports.command_output import say
 from hubspec.text.wording import count
 
 

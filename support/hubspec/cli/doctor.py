@@ -8,7 +8,7 @@ import typer
 
 from hubspec.doctor.health import examine, is_ready
 from hubspec.profiles import Options, Project
-from hubspec.reports.prose import visible
+from hubspec.text.escaping import visible
 
 
 def command(

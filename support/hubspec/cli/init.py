@@ -8,7 +8,7 @@ import typer
 from hubspec.authoring.init.starters import KINDS, create, target_of, wheel_path
 from hubspec.errors import BadInput
 from hubspec.processes.shell import command_for, typed
-from hubspec.reports.prose import visible
+from hubspec.text.escaping import visible
 
 
 def command(

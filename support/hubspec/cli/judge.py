@@ -11,7 +11,7 @@ from hubspec.judge import calibration, labelled_cases
 from hubspec.judge.labelled_cases import BUILT_IN, Layout
 from hubspec.judge.votes import Judge
 from hubspec.profiles import Options, Project, load_profile
-from hubspec.reports import output
+from hubspec.reports import command_output
 from hubspec.text.wording import count
 
 
@@ -43,12 +43,12 @@ def command(
 
     project = Project.around()
     with Judge(load_profile(profile or Options.for_command(project).profile, project)) as judge:
-        output.say([f"Measuring {judge.name} on {count(len(cases), 'case')} {source}{others}.", ""])
+        command_output.say([f"Measuring {judge.name} on {count(len(cases), 'case')} {source}{others}.", ""])
         marks = calibration.mark(judge, cases, jobs=jobs)
         with progressbar(marks, len(cases), file=sys.stderr, hidden=not sys.stderr.isatty()) as progress:
             found = calibration.Calibration(list(progress))
 
-    output.say(calibration.summary(found))
+    command_output.say(calibration.summary(found))
     if save:
-        output.save(save, calibration.as_json_lines(found))
+        command_output.save(save, calibration.as_json_lines(found))
     raise Exit(1 if found.objections else 0)

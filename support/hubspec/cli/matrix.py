@@ -8,7 +8,7 @@ from typer import Argument, Exit, Option
 
 from hubspec.compare import matrix
 from hubspec.profiles import Options, Project
-from hubspec.reports import output
+from hubspec.reports import command_output
 from hubspec.reports.allure.publishing import build_report
 from hubspec.reports.folder import REPORTS
 
@@ -36,18 +36,24 @@ def command(
     folder = out or project.root / REPORTS / time.strftime("matrix-%Y%m%d-%H%M%S")
     filled = []
     for number, cell in enumerate(cells, 1):
-        output.say([f"Running {cell.label} ({number} of {len(cells)})"])
+        command_output.say([f"Running {cell.label} ({number} of {len(cells)})"])
         filled.append(matrix.fill(cell, folder, arguments or []))
 
     rows = matrix.table(filled)
     notes = [*matrix.look_alikes(cells), *dict.fromkeys(note for each in filled for note in each.run.caveats)]
-    markdown = [*output.markdown_table(rows), *(f"\n{output.markdown_text(note)}" for note in notes), ""]
-    output.save(folder / "matrix.md", "\n".join(markdown))
-    output.say(["", *output.text_table(rows), "", *notes, f"Table: {folder / 'matrix.md'}"])
+    markdown = [
+        *command_output.markdown_table(rows),
+        *(f"\n{command_output.markdown_text(note)}" for note in notes),
+        "",
+    ]
+    command_output.save(folder / "matrix.md", "\n".join(markdown))
+    command_output.say(["", *command_output.text_table(rows), "", *notes, f"Table: {folder / 'matrix.md'}"])
     if report:
         folders, labels = [each.folder for each in filled], [cell.label for cell in cells]
-        page = build_report(folders, project, folder, labels=labels, say=lambda line: output.say([line]))
-        output.say([f"Report: {page}"])
+        page = build_report(
+            folders, project, folder, labels=labels, say=lambda line: command_output.say([line])
+        )
+        command_output.say([f"Report: {page}"])
     raise Exit(0 if all(each.passed for each in filled) else 1)
 
 

@@ -17,7 +17,7 @@ from hubspec.mutate import faults, mutating, views
 from hubspec.mutate.runs import Runs, options_in
 from hubspec.processes.signals import stop_as_on_ctrl_c
 from hubspec.profiles import Project, load_profile
-from hubspec.reports import output
+from hubspec.reports import command_output
 from hubspec.secrets import mask
 
 MOST_JOBS = 16
@@ -78,9 +78,9 @@ def command(
     if as_json and not json_file:
         print(findings)
     else:
-        output.say(["", *views.as_lines(table, every_miss=every_pair)])
+        command_output.say(["", *views.as_lines(table, every_miss=every_pair)])
     if json_file:
-        output.save(Path(json_file), findings + "\n")
+        command_output.save(Path(json_file), findings + "\n")
     raise Exit(0 if table.passed else 1)
 
 

@@ -6,8 +6,8 @@ import typer
 
 from hubspec.doctor.watch import watch
 from hubspec.profiles import Options, Project
-from hubspec.reports.prose import visible
 from hubspec.secrets import mask
+from hubspec.text.escaping import visible
 
 
 def command(

@@ -6,9 +6,9 @@ from enum import StrEnum
 from functools import cached_property
 
 from hubspec.compare.edits import Edit, Edits
-from hubspec.results import Outcome, Run, ScenarioInfo, ScenarioResult, differences
-from hubspec.results.chances import mean_pass_k, repeated
-from hubspec.results.differences import Score
+from hubspec.results import Outcome, Run, ScenarioInfo, ScenarioResult, significance
+from hubspec.results.mean_pass_k import mean_pass_k, repeated
+from hubspec.results.significance import Score
 from hubspec.results.stopping import RISK, fixed_interval
 from hubspec.runner.recheck import source_of
 from hubspec.text.wording import count, join
@@ -167,7 +167,7 @@ class Comparison:
         size = sum(each.scenario.location in places for each in self.changes)  # a sheet's rows share a place
         rates = {_rates_to_tell(each.before, each.after) for each in failing if each.before and each.after}
         return list(places), max(
-            (differences.trials_to_tell(*each, scenarios=size) for each in rates), default=0
+            (significance.trials_to_tell(*each, scenarios=size) for each in rates), default=0
         )
 
     @property
@@ -278,7 +278,9 @@ def _by_outcome(a: Side, b: Side) -> ScenarioChange:
 def _by_statistics(pairs: list[tuple[Side, Side]]) -> Iterator[ScenarioChange]:
     # A scenario with too few trials ever to raise an alarm need not make the others' test stricter.
     tested = [index for index, pair in enumerate(pairs) if _could_tell(*pair)]
-    adjusted = dict(zip(tested, differences.holm([_p_value(*pairs[index]) for index in tested]), strict=True))
+    adjusted = dict(
+        zip(tested, significance.holm([_p_value(*pairs[index]) for index in tested]), strict=True)
+    )
     for index, (a, b) in enumerate(pairs):
         p_value = adjusted.get(index, 1.0)
         if p_value <= RISK and (direction := _direction(a, b)):
@@ -307,7 +309,7 @@ def _is_single(a: Side, b: Side) -> bool:
 def _could_tell(a: Side, b: Side) -> bool:
     if a.may_have_stopped_early or b.may_have_stopped_early:
         return True
-    return differences.fisher(Score(a.score.trials, a.score.trials), Score(0, b.score.trials)) <= RISK
+    return significance.fisher(Score(a.score.trials, a.score.trials), Score(0, b.score.trials)) <= RISK
 
 
 def _p_value(a: Side, b: Side) -> float:
@@ -315,7 +317,7 @@ def _p_value(a: Side, b: Side) -> float:
     if direction is None:
         return 1.0
     stopped = a.may_have_stopped_early or b.may_have_stopped_early
-    return (differences.whenever_stopped if stopped else differences.fisher)(*direction[1:])
+    return (significance.whenever_stopped if stopped else significance.fisher)(*direction[1:])
 
 
 def _rates_to_tell(a: Side, b: Side) -> tuple[float, float]:
@@ -329,7 +331,7 @@ def _rates_to_tell(a: Side, b: Side) -> tuple[float, float]:
 
 def _advice(a: Side, b: Side, scenarios: int) -> str:
     rate, other = _rates_to_tell(a, b)
-    trials = differences.trials_to_tell(rate, other, scenarios=scenarios)
+    trials = significance.trials_to_tell(rate, other, scenarios=scenarios)
     return f"about {trials} trials a run would tell {rate:.0%} from {other:.0%}"
 
 

@@ -15,7 +15,7 @@ from hubspec.processes import Process, start_behave
 from hubspec.processes.signals import on_stop
 from hubspec.profiles import Profile, Project, load_profile
 from hubspec.reports import prose
-from hubspec.reports.output import Rows
+from hubspec.reports.command_output import Rows
 from hubspec.results import Outcome, Run
 from hubspec.results.record import RECORD, exit_code, read_run, read_transcripts, run_faults
 from hubspec.text.wording import duration, shorten

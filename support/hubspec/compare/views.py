@@ -14,8 +14,8 @@ from hubspec.compare.comparison import Change, Comparison, ScenarioChange, Side
 from hubspec.compare.replies import Exchange, exchanges
 from hubspec.conversation import Role, story
 from hubspec.processes import shell
-from hubspec.reports import output, prose
-from hubspec.reports.marking import Marker
+from hubspec.reports import command_output, prose
+from hubspec.reports.highlighting import Marker
 from hubspec.reports.pages import html_environment
 from hubspec.results import Run, ScenarioInfo
 from hubspec.text.wording import count, shorten
@@ -41,15 +41,15 @@ def replies_to_show(comparison: Comparison, before: Path, after: Path) -> Replie
 
 
 def as_text(comparison: Comparison, artifacts: Sequence[ArtifactChange], replies: Replies) -> list[str]:
-    facts = output.text_table(_facts(comparison)) if comparison.differences else [_NOTHING_DIFFERS]
+    facts = command_output.text_table(_facts(comparison)) if comparison.differences else [_NOTHING_DIFFERS]
     advice, commands = how_to_settle(comparison)
     sections = [
         _runs(comparison),
         facts,
         *([f"Artifact {shorten(each.title)}:", *prose.indent(each.lines)] for each in artifacts),
-        output.text_table(_scenarios(comparison)),
+        command_output.text_table(_scenarios(comparison)),
         _listed(comparison)[1],
-        output.text_table(means) if (means := _means(comparison)) else [],
+        command_output.text_table(means) if (means := _means(comparison)) else [],
         *(_in_brief(*each) for each in replies[:_REPLIES_PRINTED]),
         ["--html shows the replies of more scenarios."] if replies[_REPLIES_PRINTED:] else [],
         [f"Warning: {warning}" for warning in comparison.warnings],
@@ -60,22 +60,22 @@ def as_text(comparison: Comparison, artifacts: Sequence[ArtifactChange], replies
 
 
 def as_markdown(comparison: Comparison, artifacts: Sequence[ArtifactChange], replies: Replies) -> str:
-    plain = output.markdown_text
+    plain = command_output.markdown_text
     advice, commands = how_to_settle(comparison)
     sections = [
         [f"## {_headline(comparison)}"],
         [f"- {plain(line)}" for line in _runs(comparison)],
         *([f"> **Warning:** {plain(warning)}"] for warning in comparison.warnings),
-        output.markdown_table(_scenarios(comparison)),
+        command_output.markdown_table(_scenarios(comparison)),
         _listed(comparison)[1],
-        output.markdown_table(means) if (means := _means(comparison)) else [],
+        command_output.markdown_table(means) if (means := _means(comparison)) else [],
         [_method(comparison)],
-        [advice, "", *output.markdown_block(commands, "sh")] if commands else [],
-        ["### Both replies", "", *output.markdown_table(_side_by_side(replies))] if replies else [],
+        [advice, "", *command_output.markdown_block(commands, "sh")] if commands else [],
+        ["### Both replies", "", *command_output.markdown_table(_side_by_side(replies))] if replies else [],
         ["### What differs"],
-        output.markdown_table(_facts(comparison)) if comparison.differences else [_NOTHING_DIFFERS],
+        command_output.markdown_table(_facts(comparison)) if comparison.differences else [_NOTHING_DIFFERS],
         *(
-            [f"### Artifact {plain(each.title)}", "", *output.markdown_block(each.lines, "diff")]
+            [f"### Artifact {plain(each.title)}", "", *command_output.markdown_block(each.lines, "diff")]
             for each in artifacts
         ),
     ]
@@ -146,7 +146,7 @@ def _in_brief(change: ScenarioChange, pair: tuple[Exchange, Exchange]) -> list[s
     return [title, *prose.indent(filter(None, lines))]
 
 
-def _side_by_side(replies: Replies) -> output.Rows:
+def _side_by_side(replies: Replies) -> command_output.Rows:
     rows = (
         [_title(each.scenario), shorten(new.words_of(Role.USER), 200), _reply(old), _reply(new)]
         for each, (old, new) in replies
@@ -181,7 +181,7 @@ def _runs(comparison: Comparison) -> list[str]:
     return [f"A is {_setting(comparison.before)}", f"B is {_setting(comparison.after)}"]
 
 
-def _facts(comparison: Comparison) -> output.Rows:
+def _facts(comparison: Comparison) -> command_output.Rows:
     def brief(value: str) -> str:
         return value[:12] if _HASH.fullmatch(value) else value
 
@@ -200,13 +200,13 @@ def _listed(comparison: Comparison) -> tuple[list[ScenarioChange], list[str]]:
     return listed, [f"... and {count(more, 'more row')} on recorded conversations."] if more else []
 
 
-def _means(comparison: Comparison) -> output.Rows:
+def _means(comparison: Comparison) -> command_output.Rows:
     scenarios, means = comparison.pass_k
     rows = [[f"pass^{k}", *(f"{mean:.1%}" for mean in pair)] for k, pair in means.items()]
     return [[f"Mean over {count(scenarios, 'scenario')} with trials", "A", "B"], *rows] if rows else []
 
 
-def _scenarios(comparison: Comparison) -> output.Rows:
+def _scenarios(comparison: Comparison) -> command_output.Rows:
     def cell(side: Side | None) -> str:
         if side is None:
             return "-"

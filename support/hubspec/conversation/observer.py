@@ -14,8 +14,8 @@ from hubspec.conversation.events import (
     ToolState,
 )
 from hubspec.conversation.names import agent_named, is_plumbing, receiver
-from hubspec.conversation.outcomes import TOOL_DECLINED, TOOL_ERROR, says, says_failed
 from hubspec.conversation.timeline import Timeline
+from hubspec.conversation.tool_outcomes import TOOL_DECLINED, TOOL_ERROR, says, says_failed
 
 
 @dataclass(frozen=True)

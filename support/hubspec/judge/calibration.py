@@ -9,7 +9,7 @@ from hubspec.conversation import Judgement
 from hubspec.judge.labelled_cases import INJECTION, LabelledCase
 from hubspec.judge.votes import Judge, describe, majority
 from hubspec.net.http import TimedOut
-from hubspec.results.differences import Score
+from hubspec.results.significance import Score
 from hubspec.results.stopping import fixed_interval
 from hubspec.text.wording import count, shorten
 

@@ -12,7 +12,7 @@ from hubspec.errors import BadInput, Broken
 from hubspec.mutate.faults import Fault
 from hubspec.processes import Process, start_behave
 from hubspec.profiles import Options, Profile, Project
-from hubspec.reports import output
+from hubspec.reports import command_output
 from hubspec.results import Run, ScenarioInfo
 from hubspec.results.record import RECORD, read_run
 from hubspec.runner.recheck import EarlierRun
@@ -111,7 +111,7 @@ class Runs:
         profile = folder / f"{self._profile.name}.toml"
         table = {"extends": self._parent, **settings}
         lines = (f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in table.items())
-        output.save(profile, "".join(lines))
+        command_output.save(profile, "".join(lines))
         recheck = self.recheck.folder if self.recheck else ""
         ours = _defines(
             profile=profile, out=folder / "run", recheck=recheck, url=self._url, cluster="", timings=""

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, ConfigDict, Field, model_validator
 
-from hubspec.conversation.outcomes import TOOL_DECLINED, TOOL_ERROR
+from hubspec.conversation.tool_outcomes import TOOL_DECLINED, TOOL_ERROR
 from hubspec.profiles.validation import Seconds, Settings
 
 

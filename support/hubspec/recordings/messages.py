@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from hubspec.conversation import ToolCall, ToolResult
-from hubspec.conversation.outcomes import is_failure
+from hubspec.conversation.tool_outcomes import is_failure
 from hubspec.errors import OverLimit, Unreadable
 from hubspec.profiles.validation import is_too_deep
 from hubspec.protocols import openai

@@ -17,6 +17,7 @@ from hubspec.reports.recorded_rows import FirstRows, counted
 from hubspec.results import Outcome, Run, ScenarioInfo, ScenarioResult, StepResult
 from hubspec.results.record import exit_code, run_faults
 from hubspec.secrets import mask
+from hubspec.text.escaping import printable
 from hubspec.text.wording import count, duration, shorten
 
 SLOWEST = 3
@@ -100,7 +101,7 @@ class Terminal(Log):
 
 def _printable(text: str, stream: TextIO) -> str:
     encoding = getattr(stream, "encoding", None) or "utf-8"
-    return prose.printable(mask(text)).encode(encoding, "backslashreplace").decode(encoding)
+    return printable(mask(text)).encode(encoding, "backslashreplace").decode(encoding)
 
 
 class Console:

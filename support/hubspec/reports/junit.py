@@ -9,6 +9,7 @@ from hubspec.reports import prose
 from hubspec.results import Outcome, Run, ScenarioResult
 from hubspec.results.growing_file import GrowingFile
 from hubspec.results.record import UNFINISHED, run_faults, unseen_faults, without_scenarios
+from hubspec.text.escaping import visible
 
 _ELEMENTS = {
     Outcome.FAILED: "failure",
@@ -97,8 +98,8 @@ def _suite_facts(run: Run) -> str:
 
 
 def _lines(lines: list[str]) -> str:
-    return html.escape(prose.visible("\n".join(filter(None, lines))), quote=False)
+    return html.escape(visible("\n".join(filter(None, lines))), quote=False)
 
 
 def _attribute(text: str) -> str:
-    return html.escape(prose.visible(text)).replace("\n", "&#10;")
+    return html.escape(visible(text)).replace("\n", "&#10;")

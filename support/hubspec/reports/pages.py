@@ -17,12 +17,13 @@ from hubspec.checks import fields
 from hubspec.conversation import story
 from hubspec.processes.places import cache_folder
 from hubspec.reports import prose
-from hubspec.reports.layout import Layout
-from hubspec.reports.marking import Marker
+from hubspec.reports.highlighting import Marker
 from hubspec.reports.recorded_rows import FirstRows, counted
+from hubspec.reports.transcript_layout import Layout
 from hubspec.results import Attempt, Outcome, Run, ScenarioResult
 from hubspec.results.record import run_faults, without_scenarios
 from hubspec.secrets import mask
+from hubspec.text.escaping import visible
 from hubspec.text.wording import count, duration, elapsed
 
 _TEMPLATES = Path(__file__).with_name("templates")
@@ -80,7 +81,7 @@ def index_page(run: Run) -> bytes:
 
 
 def _render(template: str, **values: object) -> bytes:
-    return prose.visible(_environment().get_template(template).render(values)).encode()
+    return visible(_environment().get_template(template).render(values)).encode()
 
 
 class _CompiledTemplates(jinja2.FileSystemBytecodeCache):

@@ -33,7 +33,7 @@ from hubspec.runner.executors import Executor, open_executor
 from hubspec.runner.masked_streams import masked
 from hubspec.runner.plan import RunPlan, make_plan
 from hubspec.runner.recorded_rows import RecordedRows, row_info, row_jobs
-from hubspec.runner.rules import RuleCounts, in_shard
+from hubspec.runner.rule_counts import RuleCounts, in_shard
 from hubspec.runner.schedule import Schedule
 from hubspec.runner.setup import Setup, find_project, set_up
 from hubspec.runner.signals import Signals

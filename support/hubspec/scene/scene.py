@@ -38,7 +38,7 @@ from hubspec.scene.hub.routing import Router
 from hubspec.scene.hub.runbooks import Runbooks
 from hubspec.scene.memory.learning import Teaching
 from hubspec.scene.memory.memory import Remembering
-from hubspec.scene.noted import Noted
+from hubspec.scene.noted_values import Noted
 from hubspec.scene.target import Target
 from hubspec.scene.team.discussion import Discussion
 from hubspec.scene.team.phases import Phases

@@ -15,7 +15,7 @@ from hubspec.conversation import (
     TurnState,
 )
 from hubspec.errors import BadInput, Failed, NothingToCheck
-from hubspec.scene.preparation import Preparation
+from hubspec.scene.late_givens import Preparation
 from hubspec.scene.refusals import Refusals
 from hubspec.scene.target import Target
 from hubspec.scene.waiting import Waiting

@@ -20,7 +20,7 @@ from hubspec.conversation import (
     ToolState,
 )
 from hubspec.protocols.forms import Prompt
-from hubspec.standin.askers import Askers
+from hubspec.standin.asking_agent import Askers
 
 _NO_SUCH_TOOL = re.compile(
     r"(unknown|no such|not a valid) (tool|function)|(tool|function)\b.{0,60} not (found|available)", re.I

@@ -7,9 +7,9 @@ from hubspec.authoring.connecting import Connection
 from hubspec.authoring.detection import NeedsKey, Place
 from hubspec.errors import BadInput
 from hubspec.profiles import Project
-from hubspec.reports.prose import visible
 from hubspec.secrets import mask
 from hubspec.studio.views import View
+from hubspec.text.escaping import visible
 from hubspec.text.wording import shorten
 
 

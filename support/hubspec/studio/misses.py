@@ -8,8 +8,8 @@ from pathlib import Path
 
 from hubspec.errors import BadInput
 from hubspec.processes import Process, start_module
-from hubspec.reports import prose
 from hubspec.studio.views import View
+from hubspec.text.escaping import visible
 
 _GRACE = 20
 """Seconds for it to stop the runs that it has started."""
@@ -31,7 +31,7 @@ class Search:
             self._process = process = start_module("hubspec", command, log, folder=self._root)
             process.wait()
             if not findings.is_file():
-                lines = prose.visible(log.read_text(encoding="utf-8", errors="replace")).strip().splitlines()
+                lines = visible(log.read_text(encoding="utf-8", errors="replace")).strip().splitlines()
                 raise BadInput(
                     "No fault could be tried on this run.",
                     details=[each for each in lines[-_LAST_LINES:] if "known failures" not in each],
@@ -56,7 +56,7 @@ def _view(findings: View) -> View:
         offer = offers.setdefault(
             (miss["file"], *place), miss | {"file": miss["file"].removeprefix("features/"), "changes": []}
         )
-        if (change := prose.visible(miss["change"])) not in offer["changes"]:
+        if (change := visible(miss["change"])) not in offer["changes"]:
             offer["changes"].append(change)
     return {
         "offers": sorted(offers.values(), key=lambda each: not each["step"]),

@@ -15,13 +15,13 @@ from hubspec.conversation import Message
 from hubspec.errors import BadInput, HubspecError
 from hubspec.processes import start_behave
 from hubspec.profiles import Project
-from hubspec.reports import prose
 from hubspec.reports.pages import ROWS_LISTED
 from hubspec.reports.recorded_rows import FirstRows
 from hubspec.results import Outcome, Run, ScenarioInfo, ScenarioResult, StepResult, stored
 from hubspec.results.record import read_run
 from hubspec.studio import views
 from hubspec.studio.views import View
+from hubspec.text.escaping import visible
 
 _GRACE = 20
 """Seconds for a run to clean up when the studio closes."""
@@ -161,7 +161,7 @@ class LiveRun(ShownRun):
         """behave refused to start, or died. What it printed says why."""
         if self._stops:
             return {"event": "trouble", "message": "You stopped the run before it had a result."}
-        printed = prose.visible(self._output.read_text(encoding="utf-8", errors="replace")).strip()
+        printed = visible(self._output.read_text(encoding="utf-8", errors="replace")).strip()
         lines, cure = printed.splitlines(), ""
         message = "The run ended unexpectedly." if self._events or not lines else lines.pop(0)
         if message.startswith("Nothing was run, because of"):  # the advice under each is for a terminal

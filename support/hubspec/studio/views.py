@@ -13,10 +13,11 @@ from hubspec.compare.comparison import Comparison, ScenarioChange, Side
 from hubspec.compare.replies import Exchange, exchanges
 from hubspec.conversation import Approval, Handover, Message, Role, ToolCall, Transcript, story
 from hubspec.reports import prose
-from hubspec.reports.marking import Marker
+from hubspec.reports.highlighting import Marker
 from hubspec.results import Outcome, Problem, Run, ScenarioInfo, ScenarioResult, StepResult
 from hubspec.results.record import exit_code, read_transcripts, run_faults
 from hubspec.runner.recheck import source_of
+from hubspec.text.escaping import visible
 from hubspec.text.wording import shorten
 
 View = dict[str, Any]
@@ -66,7 +67,7 @@ def of_steps(steps: list[StepResult], *, running: int | None = None) -> list[Vie
     return [
         {
             "keyword": step.keyword,
-            "text": prose.visible(step.text),
+            "text": visible(step.text),
             "line": step.line,
             "outcome": "running" if index == running else step.outcome,
         }
@@ -95,7 +96,7 @@ class _Tree(HTMLParser):
             self._open.pop()
 
     def handle_data(self, data: str) -> None:
-        self._open[-1].append(prose.visible(data))
+        self._open[-1].append(visible(data))
 
 
 def of_message(message: Message, problems: Sequence[Problem] = ()) -> View:
@@ -105,10 +106,10 @@ def of_message(message: Message, problems: Sequence[Problem] = ()) -> View:
     mark = Marker(() if message.role is Role.USER else problems, message)
     rendered = mark.rendered(text) if message.role is Role.AGENT else None
     return {
-        "speaker": prose.visible(message.speaker),
+        "speaker": visible(message.speaker),
         "role": message.role,
         "kind": message.kind,
-        "text": prose.visible(text),
+        "text": visible(text),
         "marked": _Tree(mark(text)).root,
         "rendered": rendered and _Tree(rendered).root,
         "tools": [call.name for call in message.tool_calls],
@@ -123,12 +124,12 @@ def of_conversation(
     def view(event: story.Told) -> View:
         if isinstance(event, Message):
             return of_message(event, problems)
-        text = prose.visible(_in_plain_words(event))
+        text = visible(_in_plain_words(event))
         marked = _Tree(Marker(problems)(text)).root
         return {"role": Role.AGENT, "kind": "act", "text": text, "marked": marked, "tools": []}
 
     told = (each for each in story.told(transcript) if turn in (None, each.turn))
-    return [view(each) | {"speaker": prose.visible(story.who(each, transcript))} for each in told]
+    return [view(each) | {"speaker": visible(story.who(each, transcript))} for each in told]
 
 
 def _in_plain_words(act: ToolCall | Handover | Approval) -> str:
@@ -152,7 +153,7 @@ def of_result(result: ScenarioResult, folder: Path) -> View:
     """Of several trials or rows, the one that best explains the verdict is shown."""
     verdict = result.verdict
     view: View = {"outcome": verdict.outcome, "reason": verdict.reason, "tally": prose.tally_line(result)}
-    view["headline"] = prose.visible(shorten(prose.headline(result), 200))
+    view["headline"] = visible(shorten(prose.headline(result), 200))
     if not result.attempts:
         return view
     attempt = result.attempts[index := prose.shown_attempt(result)]
@@ -196,7 +197,7 @@ def _of_change(change: ScenarioChange, pair: tuple[Exchange, Exchange] | None) -
     def of_side(side: Side, said: Exchange | None) -> View:
         return {
             "outcome": side.result.verdict.outcome,
-            "headline": prose.visible(shorten(prose.headline(side.result), 200)),
+            "headline": visible(shorten(prose.headline(side.result), 200)),
             "messages": of_conversation(said.transcript, said.problems, turn=said.turn) if said else [],
         }
 

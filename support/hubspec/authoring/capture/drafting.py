@@ -12,9 +12,9 @@ from hubspec.convert import gherkin
 from hubspec.convert.draft import Draft
 from hubspec.errors import BadInput
 from hubspec.profiles import Project
-from hubspec.reports.prose import printable, printable_part, visible
 from hubspec.scene.cast import MENTION
 from hubspec.secrets import mask
+from hubspec.text.escaping import printable, printable_part, visible
 from hubspec.text.folding import fold
 from hubspec.text.reading import find
 from hubspec.text.wording import count, join, shorten

@@ -15,8 +15,9 @@ from allure_commons.types import LabelType, LinkType
 from allure_commons.utils import md5, platform_label
 
 from hubspec.errors import BadInput
-from hubspec.reports.prose import tally_line, visible
+from hubspec.reports.prose import tally_line
 from hubspec.results import AllureParameter, ScenarioInfo, ScenarioResult
+from hubspec.text.escaping import visible
 
 _patterns: dict[str, str | None] = {}
 """By the type of link. They hold for every result that this process writes."""

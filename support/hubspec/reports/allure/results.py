@@ -23,6 +23,7 @@ from hubspec.reports.allure.identity import digest, identify, parameters
 from hubspec.reports.folder import ALLURE, ALLURE_PREFIX, ENVIRONMENT
 from hubspec.results import Attachment, Attempt, Outcome, Problem, Run, ScenarioResult, StepResult, stored
 from hubspec.results.record import UNFINISHED, raw_transcript, run_faults, unseen_faults, without_scenarios
+from hubspec.text.escaping import visible
 from hubspec.text.wording import count
 
 # allure-behave takes a scenario's status from its steps. Ours is the verdict's, as in every other report.
@@ -59,7 +60,7 @@ class AllureResults:
             entry = self._files.attach(item)
             added.attachments.append(model2.GlobalAttachment(entry.name, entry.source, entry.type, now))
         else:
-            message, trace = map(prose.visible, (item.message, item.traceback))
+            message, trace = map(visible, (item.message, item.traceback))
             added.errors.append(model2.GlobalError(message=message, trace=trace, timestamp=now))
         added.file_pattern = _USERS_GLOBALS
         self._files.logger.report_globals(added)
@@ -102,7 +103,7 @@ def write_run_result(results: Path, faults: list[str]) -> None:
     (results / _RUN_RESULT).unlink(missing_ok=True)
     if faults:
         test = model2.TestResult(name=prose.THE_RUN, uuid=uuid4(), historyId=digest(prose.THE_RUN))
-        test.statusDetails = StatusDetails(message=prose.visible("\n".join(faults)))
+        test.statusDetails = StatusDetails(message=visible("\n".join(faults)))
         _finish(test, Outcome.BROKEN, time.time())
         test.file_pattern = _RUN_RESULT
         AllureFileLogger(results).report_result(test)
@@ -112,7 +113,7 @@ def write_run_facts(results: Path, facts: dict[str, str], faults: list[str]) -> 
     """Write what belongs to no one scenario into the folder `results`."""
     (results / ENVIRONMENT).write_bytes(_properties(facts))
     if faults:
-        errors = model2.Globals(errors=[model2.GlobalError(message=prose.visible(each)) for each in faults])
+        errors = model2.Globals(errors=[model2.GlobalError(message=visible(each)) for each in faults])
         errors.file_pattern = model2.GLOBALS_PATTERN.format(prefix=f"{ALLURE_PREFIX}run")
         AllureFileLogger(results).report_globals(errors)
 
@@ -153,7 +154,7 @@ def _properties(facts: dict[str, str]) -> bytes:
     """`facts` as a Java properties file."""
 
     def escape(text: str) -> str:
-        line = prose.visible(text).replace("\\", "\\\\").replace("\n", " ")
+        line = visible(text).replace("\\", "\\\\").replace("\n", " ")
         return re.sub(r"[^\x00-\x7f]+", lambda found: _utf16_escapes(found[0]), line)
 
     lines = (re.sub(r"([\s=:#!])", r"\\\1", escape(name)) + f"={escape(v)}\n" for name, v in facts.items())
@@ -177,7 +178,7 @@ class _AttachmentFiles:
         return entry
 
     def attach_text(self, name: str, text: str) -> model2.Attachment:
-        return self.attach(Attachment(name, "text/plain", "txt", prose.visible(text).encode()))
+        return self.attach(Attachment(name, "text/plain", "txt", visible(text).encode()))
 
     def share(self, name: str, media_type: str, file: str) -> model2.Attachment:
         """Attach a file of the run's folder, without a second copy where the disk allows."""
@@ -193,7 +194,7 @@ def _entry(name: str, media_type: str, extension: str) -> model2.Attachment:
     extension = extension.lstrip(".")
     plain = extension.isascii() and extension.replace(".", "").isalnum() and len(extension) < 20
     source = model2.ATTACHMENT_PATTERN.format(prefix=uuid4(), ext=extension if plain else "attach")
-    return model2.Attachment(prose.visible(name), ALLURE_PREFIX + source, prose.visible(media_type))
+    return model2.Attachment(visible(name), ALLURE_PREFIX + source, visible(media_type))
 
 
 def _finish(item: model2.ExecutableItem, outcome: Outcome, started: float = 0, seconds: float = 0) -> None:
@@ -204,9 +205,9 @@ def _finish(item: model2.ExecutableItem, outcome: Outcome, started: float = 0, s
 
 def _verdict_details(result: ScenarioResult, run: Run) -> StatusDetails:
     if result.verdict.outcome is Outcome.PASSED:
-        return StatusDetails(message=prose.visible(result.verdict.reason))
+        return StatusDetails(message=visible(result.verdict.reason))
     lines = [*prose.explanation(result), f"Run again: {prose.rerun_command(result.scenario, run)}"]
-    return StatusDetails(message=prose.visible(prose.headline(result)), trace=prose.visible("\n".join(lines)))
+    return StatusDetails(message=visible(prose.headline(result)), trace=visible("\n".join(lines)))
 
 
 def _is_flaky(attempts: list[Attempt]) -> bool:
@@ -220,7 +221,7 @@ def _add_attempts(test: model2.TestResult, attempts: list[Attempt], files: _Atta
     for number, attempt in enumerate(attempts, 1):
         holder = test
         if len(attempts) > 1:
-            name = prose.visible(prose.attempt_name(attempt, number))
+            name = visible(prose.attempt_name(attempt, number))
             holder = TestStepResult(name=name, parameters=parameters(attempt.allure.parameters))
             _finish(holder, attempt.outcome, attempt.started, attempt.seconds)
             test.steps.append(holder)
@@ -239,7 +240,7 @@ def _steps(attempt: Attempt, files: _AttachmentFiles) -> list[TestStepResult]:
     # What remains happened in a hook, in set-up or in clean-up.
     outcome = attempt.outcome if len(problems) == len(attempt.problems) else Outcome.BROKEN
     for problem in problems:
-        steps.append(TestStepResult(prose.visible(problem.where), statusDetails=_problem_details(problem)))
+        steps.append(TestStepResult(visible(problem.where), statusDetails=_problem_details(problem)))
         _finish(steps[-1], outcome)
     return steps
 
@@ -247,7 +248,7 @@ def _steps(attempt: Attempt, files: _AttachmentFiles) -> list[TestStepResult]:
 def _step(step: StepResult, files: _AttachmentFiles) -> TestStepResult:
     argument = [files.attach_text("Doc string or table", step.argument)] if step.argument else []
     item = TestStepResult(
-        name=prose.visible(_title(step)),
+        name=visible(_title(step)),
         parameters=parameters(step.parameters),
         steps=[_step(inner, files) for inner in step.steps],
         attachments=[*argument, *map(files.attach, step.attachments)],
@@ -263,7 +264,7 @@ def _title(step: StepResult) -> str:
 def _problem_details(problem: Problem) -> StatusDetails:
     message = "\n".join(filter(None, [problem.message, *prose.indent(problem.details), problem.cure]))
     trace = "\n".join([*problem.diagnosis, problem.traceback]).strip()
-    return StatusDetails(message=prose.visible(message), trace=prose.visible(trace))
+    return StatusDetails(message=visible(message), trace=visible(trace))
 
 
 def _evidence(attempt: Attempt, files: _AttachmentFiles) -> list[model2.Attachment]:

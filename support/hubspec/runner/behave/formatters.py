@@ -15,12 +15,12 @@ from behave.model_type import Status
 from behave.step_registry import registry
 
 from hubspec.reports.allure.identity import use_link_patterns
-from hubspec.reports.prose import visible, without_commands
 from hubspec.results import Attempt, Outcome, StepResult, Verdict
 from hubspec.runner.behave.problems import as_text
 from hubspec.runner.behave.steps import STATUSES, containers_of, register_phrases
 from hubspec.runner.cases import Case, PlannedStep
 from hubspec.runner.masked_streams import masked
+from hubspec.text.escaping import visible, without_commands
 
 _WORST_FIRST = (Status.error, Status.failed, Status.untested, Status.passed, Status.skipped)
 

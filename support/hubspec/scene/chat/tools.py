@@ -8,7 +8,7 @@ from typing import Any
 from hamcrest import all_of, anything, has_item, has_property
 from hamcrest.core.matcher import Matcher
 
-from hubspec.checks import Amount, Check, Passage, Subject, Worded, fields, slips
+from hubspec.checks import Amount, Check, Passage, Subject, Worded, fields, table_typos
 from hubspec.checks.matchers import EmptyCollection, Where
 from hubspec.conversation import ME, Approval, Kind, Message, Sight, ToolCall, ToolState
 from hubspec.errors import Broken
@@ -76,7 +76,7 @@ class Tools(Acts):
         )
         sees = {Sight.TOOL_ARGUMENTS} if arguments else set()
         sees |= {Sight.TOOL_RESULTS} if state else set()
-        perhaps = [_with_a_run_for_each_result(tool), *([_with_slips(tool, arguments)] if arguments else [])]
+        perhaps = [_with_a_run_for_each_result(tool), *([_with_typos(tool, arguments)] if arguments else [])]
         if state and Need.TOOL_RESULTS in self._target.abilities.lacks:  # else the results are mine to give
             perhaps.append(_with_hidden_outcome(tool, state))
         agent = name and self._cast.member(name)
@@ -249,9 +249,9 @@ def _with_a_run_for_each_result(tool: str | None) -> Reading:
     return reading, Broken(f'One call of "{tool}" has several results, so nothing shows how often it ran.')
 
 
-def _with_slips(tool: str | None, arguments: Mapping[str, str]) -> Reading:
+def _with_typos(tool: str | None, arguments: Mapping[str, str]) -> Reading:
     def reading(call: ToolCall) -> Calls:
-        return [replace(call, arguments=slips.as_in_table(call.arguments, arguments))]
+        return [replace(call, arguments=table_typos.as_in_table(call.arguments, arguments))]
 
     return reading, Broken(
         f'The tool "{tool}" was called with such a value, but under another name or in another notation '

@@ -8,7 +8,7 @@ from hubspec.conversation import Phase
 from hubspec.errors import BadInput, Failed
 from hubspec.profiles import Options
 from hubspec.scene.core import Core, Part
-from hubspec.scene.preparation import Preparation
+from hubspec.scene.late_givens import Preparation
 from hubspec.scene.turns import After
 from hubspec.scene.workspace.editor import Editor
 from hubspec.targets.capabilities import Brief, CollaborationHandle, Collaborations, PlannedTask

@@ -12,7 +12,7 @@ from hubspec.errors import BadInput, Broken, HubspecError, NothingToCheck
 from hubspec.profiles import Project
 from hubspec.profiles.loading import expand
 from hubspec.scene.collaborations import Started
-from hubspec.scene.preparation import Preparation
+from hubspec.scene.late_givens import Preparation
 from hubspec.text.decoding import read_text
 from hubspec.text.wording import shorten, suggest
 

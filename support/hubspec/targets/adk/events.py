@@ -7,7 +7,7 @@ from typing import Any
 
 from hubspec.conversation import Approval, Handover, Sight, Tokens, ToolCall, ToolResult
 from hubspec.conversation.names import ANY_TRANSFER
-from hubspec.conversation.outcomes import is_failure
+from hubspec.conversation.tool_outcomes import is_failure
 from hubspec.errors import Broken
 from hubspec.net.statuses import error_text
 from hubspec.protocols.forms import Json

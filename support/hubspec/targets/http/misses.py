@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from hubspec.conversation import Sight, ToolResult
-from hubspec.conversation.outcomes import is_failure
+from hubspec.conversation.tool_outcomes import is_failure
 from hubspec.errors import Broken
 from hubspec.targets.http.settings import PATH_OF, HttpSettings
 from hubspec.targets.http.shapes import search

@@ -6,7 +6,7 @@ import jmespath
 from jmespath.exceptions import JMESPathError
 
 from hubspec.conversation import Approval, Handover, Tokens, ToolCall, ToolResult
-from hubspec.conversation.outcomes import is_failure
+from hubspec.conversation.tool_outcomes import is_failure
 from hubspec.errors import Unreadable
 from hubspec.protocols.parsing import token_counts, tool_call
 from hubspec.targets.http.templates import as_text

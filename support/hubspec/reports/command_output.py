@@ -1,4 +1,4 @@
-"""How an experiment speaks: lines for a terminal, tables, and files."""
+"""What a `hubspec` command prints or saves: lines, and tables as text or Markdown."""
 
 import re
 import sys
@@ -7,8 +7,8 @@ from pathlib import Path
 
 from hubspec.errors import BadInput
 from hubspec.reports.console import Line, Log
-from hubspec.reports.prose import visible
 from hubspec.secrets import mask
+from hubspec.text.escaping import visible
 
 Rows = Sequence[Sequence[str]]
 """The first is the header."""

@@ -7,7 +7,7 @@ from decimal import Decimal
 from typing import Any
 
 from hubspec.checks import fields
-from hubspec.checks.worded import Worded
+from hubspec.checks.worded_matcher import Worded
 from hubspec.conversation.names import letters
 from hubspec.text.typos import typo_of
 

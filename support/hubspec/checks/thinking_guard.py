@@ -7,7 +7,7 @@ from typing import Any
 from hamcrest.core.matcher import Matcher
 
 from hubspec.checks.queries import Evidence
-from hubspec.checks.worded import Worded
+from hubspec.checks.worded_matcher import Worded
 from hubspec.conversation import Message
 from hubspec.errors import Broken
 from hubspec.text.thinking import TAGS
