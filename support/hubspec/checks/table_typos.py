@@ -8,7 +8,7 @@ from typing import Any
 
 from hubspec.checks import fields
 from hubspec.checks.worded_matcher import Worded
-from hubspec.conversation.names import letters
+from hubspec.conversation.agent_names import letters
 from hubspec.text.typos import typo_of
 
 _NUMBER = re.compile(r"-?(0|[1-9]\d*|[1-9]\d{0,2}(,\d{3})+)(\.\d+)?")

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
+from hubspec.conversation.agent_names import agent_named
 from hubspec.conversation.events import (
     ASSISTANT,
     Approval,
@@ -13,7 +14,7 @@ from hubspec.conversation.events import (
     ToolCall,
     ToolState,
 )
-from hubspec.conversation.names import agent_named, is_plumbing, receiver
+from hubspec.conversation.handover_tools import is_plumbing, receiver
 from hubspec.conversation.timeline import Timeline
 from hubspec.conversation.tool_outcomes import TOOL_DECLINED, TOOL_ERROR, says, says_failed
 

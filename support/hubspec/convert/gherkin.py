@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from hubspec.checks import fields
 from hubspec.errors import BadInput
 from hubspec.gherkin import escapes
-from hubspec.gherkin.misspellings import LIST_ITEM
+from hubspec.gherkin.misspelt_keywords import LIST_ITEM
 from hubspec.runner.loading.binding import has_own_escapes, stray_marks
 from hubspec.text.wording import count, join, shorten
 from hubspec.vocabulary import StepText

@@ -8,7 +8,7 @@ import re
 
 from hubspec.gherkin import escapes
 from hubspec.gherkin.keywords import LANGUAGES, Heading, StepLine, keywords_of, language_of
-from hubspec.gherkin.misspellings import LIST_ITEM, Misspelling, MisspellingFinder, StepTypeOf
+from hubspec.gherkin.misspelt_keywords import LIST_ITEM, Misspelling, MisspellingFinder, StepTypeOf
 from hubspec.gherkin.syntax import FeatureFile, Section, SectionKind, TableRow, WrittenStep, WrittenTag
 from hubspec.text.wording import count, nearest, shorten
 

@@ -18,7 +18,8 @@ from hubspec.conversation import (
     ToolResult,
     Transcript,
 )
-from hubspec.conversation.names import agent_named, is_plumbing, receiver
+from hubspec.conversation.agent_names import agent_named
+from hubspec.conversation.handover_tools import is_plumbing, receiver
 from hubspec.errors import Unreadable
 from hubspec.protocols.forms import GARBLED
 from hubspec.recordings.messages import Log, Said

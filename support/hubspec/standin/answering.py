@@ -6,7 +6,7 @@ import time
 from dataclasses import replace
 
 from hubspec.conversation import ToolCall
-from hubspec.conversation.names import transfer_to
+from hubspec.conversation.handover_tools import transfer_to
 from hubspec.errors import Broken, HubspecError
 from hubspec.profiles import ModelSettings
 from hubspec.protocols.forms import ModelAnswer, Prompt

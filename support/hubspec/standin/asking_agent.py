@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 
 from hubspec.conversation import ToolCall
-from hubspec.conversation.names import letters, receiver
+from hubspec.conversation.agent_names import letters
+from hubspec.conversation.handover_tools import receiver
 from hubspec.protocols.forms import Prompt
 from hubspec.text.wording import join, shorten
 

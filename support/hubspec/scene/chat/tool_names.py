@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from hubspec.conversation import Approval, ModelCall, ToolCall
-from hubspec.conversation.names import letters
+from hubspec.conversation.agent_names import letters
 from hubspec.errors import Broken
 from hubspec.scene.target import Target
 from hubspec.text.typos import typo_of

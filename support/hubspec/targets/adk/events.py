@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
 from hubspec.conversation import Approval, Handover, Sight, Tokens, ToolCall, ToolResult
-from hubspec.conversation.names import ANY_TRANSFER
+from hubspec.conversation.handover_tools import ANY_TRANSFER
 from hubspec.conversation.tool_outcomes import is_failure
 from hubspec.errors import Broken
 from hubspec.net.statuses import error_text

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from hubspec.conversation import ASSISTANT, Handover, Sight, Tokens, ToolCall
-from hubspec.conversation.names import agent_named
+from hubspec.conversation.agent_names import agent_named
 from hubspec.errors import Broken, Unreadable
 from hubspec.protocols.parsing import ended_early
 from hubspec.targets.driver import ScenarioContext

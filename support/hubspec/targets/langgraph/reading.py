@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from hubspec.conversation import ToolCall, ToolResult
-from hubspec.conversation.names import agent_named
+from hubspec.conversation.agent_names import agent_named
 from hubspec.errors import Unreadable
 from hubspec.net.streams import ServerEvent
 from hubspec.protocols.forms import CUT_OFF, FAILED, Json

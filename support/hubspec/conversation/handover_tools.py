@@ -1,8 +1,9 @@
-"""Which agent a name means, and which functions are a framework's own and so no tools."""
+"""Which functions hand over to an agent, or are a framework's own, and so do not count as tools."""
 
 import re
 from collections.abc import Iterable, Sequence
 
+from hubspec.conversation.agent_names import agent_named
 from hubspec.conversation.events import ToolCall
 
 _TRANSFER = re.compile(r"(?:transfer|hand_?off|hand_?over|delegate)(?:_back)?_to_(.+)", re.IGNORECASE)
@@ -10,19 +11,6 @@ ANY_TRANSFER, ITS_ARGUMENT = "transfer_to_agent", "agent_name"
 """ADK has one function for all hand-overs."""
 _PLUMBING = re.compile(r"adk_request_confirmation|set_model_response|final_result(_\w+)?")
 """ADK asks for approval with the first. ADK and Pydantic AI take a structured answer with the others."""
-
-
-def letters(name: str) -> str:
-    """Frameworks turn "Billing Desk" into billing_desk, and the like."""
-    return re.sub(r"[\W_]", "", name.casefold())
-
-
-def agent_named(name: str, agents: Sequence[str]) -> str | None:
-    """Its name as listed. "billing_agent" is Billing, unless both are listed."""
-    for form in (letters, lambda each: letters(each).removesuffix("agent")):
-        if found := [agent for agent in agents if form(agent) == form(name)]:
-            return found[0]
-    return None
 
 
 def receiver(call: ToolCall, agents: Sequence[str]) -> str | None:
