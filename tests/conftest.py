@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 SLOW_FIXTURES = {"chromium", "allure", "clean_install"}
-"""A test that uses one of them is left to `make test-slow`."""
+"""A test that uses one of them is left to `make test-slow`, as if it were marked `slow`."""
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -13,6 +13,8 @@ from hubspec.errors import BadInput
 from hubspec.profiles import Project as Suite
 from hubspec.results.record import read_run, read_transcripts
 
+pytestmark = pytest.mark.slow
+
 # Allure takes results that share a historyId for retries of one test. This shows which it would be given.
 ALLURE = f"""#!{sys.executable}
 import json, pathlib

@@ -6,6 +6,8 @@ import pytest
 
 from harness import Project
 
+pytestmark = pytest.mark.slow
+
 OWN_STEPS = """
     import os
     from pathlib import Path

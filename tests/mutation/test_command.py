@@ -6,6 +6,8 @@ import pytest
 
 from harness import CHECKOUT
 
+pytestmark = pytest.mark.slow
+
 GREETING = """
     Scenario: A plain greeting
       Given I am chatting with Assistant

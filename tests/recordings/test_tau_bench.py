@@ -79,6 +79,7 @@ def ran(runs, tmp_path_factory):
     return project.behave()
 
 
+@pytest.mark.slow
 def test_the_verdicts_agree_with_the_benchmarks(ran, runs):
     ours = [ran.scenario(f"Task {each['task_id']}")["attempts"][each["trial"]]["outcome"] for each in runs]
     theirs = ["passed" if each["reward"] else "failed" for each in runs]

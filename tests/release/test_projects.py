@@ -20,6 +20,8 @@ from hubspec import profiles
 from hubspec.scene import check_profile
 from hubspec.vocabulary import VOCABULARY
 
+pytestmark = pytest.mark.slow
+
 HERE = Path(__file__).parent
 EXAMPLES = list(map(json.loads, (HERE / "phrases.jsonl").read_text(encoding="utf-8").splitlines()))
 CHECKS = (HERE / "checks.feature").read_text(encoding="utf-8")

@@ -367,6 +367,7 @@ def holds(said, matcher):
     return True
 
 
+@pytest.mark.slow
 def test_every_line_of_real_replies_is_found_as_it_reads():
     path = SHARED / "reference/tau-bench/gpt-4o-airline.json"
     if not path.is_file():
