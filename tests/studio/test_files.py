@@ -84,6 +84,8 @@ def test_a_saved_text_that_is_overwritten_is_announced_and_kept(page, studio):
 
 
 def test_a_late_answer_does_not_bring_back_an_older_list_of_files(page, studio):
+    with page.expect_request("**/cast"):
+        page.reload()  # so that no list that an earlier test asked for is still on its way
     held = []
     # With `times=1`, Playwright would stop intercepting, and the browser would send the held request itself.
     page.route(
@@ -185,8 +187,8 @@ def test_a_notice_goes_with_its_cause(page, studio):
     expect(notice).to_be_empty()
 
     page.route("**/api/*", lambda route: route.abort())
-    come_back(page)
-    expect(notice).to_contain_text("no longer running")
+    # More than once, since the answer to an earlier request may still come, and takes the notice away.
+    wait_until(lambda: come_back(page) or "no longer running" in notice.inner_text())
     page.unroute("**/api/*")
     come_back(page)
     expect(notice).to_be_empty()
