@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-SLOW_FIXTURES = {"chromium", "allure", "clean_install"}
+SLOW_FIXTURES = {"chromium", "allure"}
 """A test that uses one of them is left to `make test-slow`, as if it were marked `slow`."""
 
 

@@ -21,7 +21,10 @@ WRITING = (
 )
 PUBLISHED = {1: 0.420, 2: 0.273, 3: 0.220, 4: 0.200}
 
-pytestmark = pytest.mark.skipif(not RUNS.is_file(), reason="needs tau-bench's gpt-4o-airline.json")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(not RUNS.is_file(), reason="needs tau-bench's gpt-4o-airline.json"),
+]
 
 
 def cells(value, path):
@@ -79,7 +82,6 @@ def ran(runs, tmp_path_factory):
     return project.behave()
 
 
-@pytest.mark.slow
 def test_the_verdicts_agree_with_the_benchmarks(ran, runs):
     ours = [ran.scenario(f"Task {each['task_id']}")["attempts"][each["trial"]]["outcome"] for each in runs]
     theirs = ["passed" if each["reward"] else "failed" for each in runs]
