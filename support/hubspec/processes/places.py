@@ -8,8 +8,9 @@ OPENSSL_FINDS_THE_TRUST_STORE = sys.platform == "linux"
 
 
 def cache_folder() -> Path:
+    """hubspec's own, among the user's caches."""
     usual = Path.home() / ("Library/Caches" if sys.platform == "darwin" else ".cache")
-    return Path(os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA") or usual)
+    return Path(os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA") or usual, "hubspec")
 
 
 def settings_folders() -> list[Path]:

@@ -90,7 +90,7 @@ class _CompiledTemplates(jinja2.FileSystemBytecodeCache):
     @classmethod
     def of_the_user(cls) -> Self | None:
         try:
-            return cls(str(cache_folder() / "hubspec" / "templates"))
+            return cls(str(cache_folder() / "templates"))
         except RuntimeError:  # In a container, a user may have no home.
             return None
 

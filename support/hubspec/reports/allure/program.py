@@ -26,7 +26,7 @@ def find_allure(say: Callable[[str], None]) -> list[str]:
         raise Broken(
             f"{VARIABLE} is {given}, which is not a program.", cure="Point it at Allure 3's `allure`."
         )
-    node, home = _node_program("node"), cache_folder() / "hubspec" / f"allure-{VERSION}"
+    node, home = _node_program("node"), cache_folder() / f"allure-{VERSION}"
     if not (home / _SCRIPT).is_file():
         npm = _node_program("npm")
         say(f"Installing Allure {VERSION} into {home}. This happens once.")
